@@ -1,0 +1,30 @@
+// Every call to the operating system that the standard library does not cover.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+
+namespace weft::os {
+
+// Creates `path`, which must not exist, and returns once the bytes are on the disk.
+// Throws std::system_error, and then leaves no file.
+void write_new_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
+
+// Bytes that this process can still allocate, within its control group's and its own limits.
+[[nodiscard]] uint64_t available_memory();
+
+// Makes Ctrl-C and a termination request set the returned flag. A second one ends the process.
+const std::atomic<bool>& catch_interrupts();
+
+[[nodiscard]] bool stderr_is_terminal();
+[[nodiscard]] int process_id();
+[[nodiscard]] std::filesystem::path executable_path();
+
+// A function from a shared module, which stays loaded. Null, with `error` set, on failure.
+[[nodiscard]] void* load_function(const std::filesystem::path& module, const char* name, std::string& error);
+
+}  // namespace weft::os
