@@ -11,6 +11,9 @@ option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer
 include(cmake/compiler.cmake)
 include(cmake/rooms.cmake)
 
+add_subdirectory(formats/container)
+add_subdirectory(decoder)
+
 if(WEFT_BUILD_TOOLS)
   find_package(fmt CONFIG REQUIRED)
   find_package(nlohmann_json CONFIG REQUIRED)

@@ -1,0 +1,5 @@
+weft_add_room(decoder USES container)
+target_include_directories(weft_decoder PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(weft_decoder PRIVATE -fno-exceptions -fno-rtti)
+endif()

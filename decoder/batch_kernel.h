@@ -1,0 +1,247 @@
+// The vector kernel, written once over an instruction set `Isa` of 32-bit lanes.
+//
+// A file includes this after it has switched its target on, and after decoder/kernel.h. Isa gives:
+//   Vec, kLanes, kVectors (vectors in a batch), kRows (rows summed at once), kOperands, kFieldRun
+//   load, store, splat, add, mul, min, max, bit_and, bit_or, shift_left, shift_right (arithmetic)
+//   dot(sum, activations, weights)      a lane's 4 bytes, or 2 halves, times the weights
+//   dot_fields(run, fields, weights)    the same for bytes under 16, into a run of at most kFieldRun
+//   end_run(sum, run)
+//   blend(shares, fields)               a lane's 4 unsigned bytes times 4 bytes under 16
+#pragma once
+
+#include "decoder/kernel.h"
+
+#define WEFT_UNROLL _Pragma("GCC unroll 8")
+
+namespace weft::decoder {
+
+template <class Isa>
+class BatchKernel {
+ public:
+  static constexpr int kCells = Isa::kLanes * Isa::kVectors;
+  static_assert(kCells <= kMaxBatchCells);
+
+  static void run(const Network& network, const CellBatch& batch, CodeSink sink) {
+    BatchKernel kernel(network, batch);
+    const int side = container::kCellSide >> batch.depth;
+    for (int i = 0; i < side * side; ++i) {
+      const int position = container::Position::first(batch.depth) + i;
+      kernel.run_position(position);
+      sink.take(sink.context, position, kernel.codes_[0]);
+    }
+  }
+
+ private:
+  using Vec = typename Isa::Vec;
+  using Lanes = int32_t[kCells];
+  using Layer = container::LayerLayout;
+  static constexpr int kVectors = Isa::kVectors;
+  static constexpr int kPerLane = Isa::kOperands == Operands::signed_pairs ? 2 : 4;
+  static constexpr int kBits = 32 / kPerLane;
+  static constexpr int kOffset = Isa::kOperands == Operands::unsigned_bytes ? 128 : 0;
+
+  BatchKernel(const Network& network, const CellBatch& batch) : network_(network), batch_(batch) {
+    const container::Shape& shape = *network.shape;
+    if (shape.uniform()) {
+      gather<true>(shape.fine, network.fine, 0, fields_);
+    } else {
+      gather<false>(shape.fine, network.fine, 0, fields_);
+    }
+    gather<true>(shape.coarse, network.coarse, 1, fields_ + shape.fine.fields());
+    for (const container::Grid* grid : {&shape.fine, &shape.coarse}) {
+      if (grid == &shape.fine && !shape.uniform()) continue;
+      grid->for_each_field([&](int /*index*/, const container::Field& field) {
+        stretch_[interpolated_++] = field.slot.stretch();
+      });
+    }
+  }
+
+  static Vec at(const Lanes& lanes, int vector) { return Isa::load(lanes + vector * Isa::kLanes); }
+  static void put(Lanes& lanes, int vector, Vec value) { Isa::store(lanes + vector * Isa::kLanes, value); }
+
+  // Fills `out` with four fields a lane: one field's corners if `ByField`, else the synthesis columns.
+  template <bool ByField>
+  void gather(const container::Grid& grid, const container::GridLayout& layout, int shift, Lanes* out) {
+    for (int p = 0; p < grid.count; ++p) {
+      const container::Plane plane = grid[p];
+      alignas(64) Lanes words[16];
+      for (int cell = 0; cell < kCells; ++cell) {
+        const int x = batch_.x[cell] >> shift;
+        const int y = batch_.y[cell] >> shift;
+        const uint8_t* above = corner_record(network_.latents, grid, layout, p, x, y, 0);
+        const uint8_t* below = corner_record(network_.latents, grid, layout, p, x, y, 2);
+        gather_words<ByField>(above, below, plane.bytes, words, cell);
+      }
+      for (int s = 0; s < plane.slots(); ++s) {
+        const container::Slot slot = plane.slot(s);
+        const Vec mask = Isa::splat(slot.top() * 0x01010101);
+        for (int word = 0; word < plane.bytes; ++word, ++out) {
+          for (int v = 0; v < kVectors; ++v)
+            put(*out, v, Isa::bit_and(Isa::shift_right(at(words[word], v), slot.shift), mask));
+        }
+      }
+    }
+  }
+
+  // `above` and `below` each point at two records of `bytes` bytes.
+  template <bool ByField>
+  static void gather_words(const uint8_t* above, const uint8_t* below, int bytes, Lanes* words, int cell) {
+    if (ByField || bytes == 1) {
+      for (int b = 0; b < bytes; ++b) {
+        words[b][cell] = static_cast<int32_t>(above[b] | above[bytes + b] << 8 | below[b] << 16 |
+                                              uint32_t{below[bytes + b]} << 24);
+      }
+    } else {
+      for (int word = 0; word < bytes / 2; ++word) {
+        words[word][cell] = container::load<int32_t>(above + 4 * word);
+        words[bytes / 2 + word][cell] = container::load<int32_t>(below + 4 * word);
+      }
+    }
+  }
+
+  // The four corners' shares, a byte each, for a point given in sixteenths.
+  static Vec corner_shares(Vec u, Vec v) {
+    const Vec across = Isa::add(Isa::mul(u, Isa::splat(0xFF)), Isa::splat(16));
+    return Isa::mul(across, Isa::add(Isa::mul(v, Isa::splat(0xFFFF)), Isa::splat(16)));
+  }
+
+  static Vec within_coarse_cell(const int32_t* cells, int centre) {
+    return Isa::add(Isa::shift_left(Isa::bit_and(Isa::load(cells), Isa::splat(1)), 3), Isa::splat(centre));
+  }
+
+  // Puts activation `index` of a lane beside those before it in `packed`.
+  static Vec pack(Vec packed, Vec activation, int index) {
+    const Vec bits = kOffset != 0 ? Isa::add(activation, Isa::splat(kOffset))
+                                  : Isa::bit_and(activation, Isa::splat((1 << kBits) - 1));
+    return index == 0 ? bits : Isa::bit_or(packed, Isa::shift_left(bits, kBits * index));
+  }
+
+  void interpolate(container::Position position) {
+    const container::Shape& shape = *network_.shape;
+    const int fine_features = shape.uniform() ? shape.fine.fields() : 0;
+    const Lanes* fields = shape.uniform() ? fields_ : fields_ + shape.fine.fields();
+    const Vec fine_shares =
+        corner_shares(Isa::splat(2 * position.centre_x()), Isa::splat(2 * position.centre_y()));
+    for (int v = 0; v < kVectors; ++v) {
+      const Vec coarse_shares =
+          corner_shares(within_coarse_cell(&batch_.x[v * Isa::kLanes], position.centre_x()),
+                        within_coarse_cell(&batch_.y[v * Isa::kLanes], position.centre_y()));
+      for (int first = 0; first < container::round_up(interpolated_, 4); first += kPerLane) {
+        Vec packed = Isa::splat(0);
+        WEFT_UNROLL for (int i = 0; i < kPerLane; ++i) {
+          Vec feature = Isa::splat(0);
+          if (const int f = first + i; f < interpolated_) {
+            const Vec sum = Isa::blend(f < fine_features ? fine_shares : coarse_shares, at(fields[f], v));
+            feature = Isa::shift_right(
+                Isa::add(Isa::mul(sum, Isa::splat(stretch_[f])), Isa::splat(128 - 128 * 256)), 8);
+          }
+          packed = pack(packed, feature, i);
+        }
+        put(activations_[(shape.synthesis + first) / kPerLane], v, packed);
+      }
+    }
+  }
+
+  template <int Rows>
+  static void add_field_products(const uint8_t* weights, const Layer& layer, const Lanes* inputs,
+                                 Vec (&sums)[Rows][kVectors]) {
+    const int words = layer.columns / 4;
+    for (int first = 0; first < words; first += Isa::kFieldRun) {
+      Vec runs[Rows][kVectors];
+      WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
+        WEFT_UNROLL for (int v = 0; v < kVectors; ++v) runs[r][v] = Isa::splat(0);
+      }
+      const int end = first + Isa::kFieldRun < words ? first + Isa::kFieldRun : words;
+      for (int word = first; word < end; ++word) {
+        WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
+          const Vec weight = Isa::splat(container::load<int32_t>(weights + 2 * r * layer.columns + 4 * word));
+          WEFT_UNROLL for (int v = 0; v < kVectors; ++v) runs[r][v] =
+              Isa::dot_fields(runs[r][v], at(inputs[word], v), weight);
+        }
+      }
+      WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
+        WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[r][v] = Isa::end_run(sums[r][v], runs[r][v]);
+      }
+    }
+  }
+
+  template <int Rows>
+  static void add_products(const uint8_t* weights, const Layer& layer, const Lanes* inputs,
+                           Vec (&sums)[Rows][kVectors]) {
+    const int words = layer.columns / kPerLane;
+    for (int word = 0; word < words; ++word) {
+      WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
+        const Vec weight = Isa::splat(container::load<int32_t>(weights + 2 * r * layer.columns + 4 * word));
+        WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[r][v] =
+            Isa::dot(sums[r][v], at(inputs[word], v), weight);
+      }
+    }
+  }
+
+  template <container::LayerKind Kind, int Rows>
+  void run_rows(const Layer& layer, int position, int first) {
+    constexpr bool kOutput = Kind == container::LayerKind::output;
+    const uint8_t* biases = network_.prepared + 2 * layer.bias_offset(position, first);
+    const uint8_t* weights = network_.prepared + 2 * layer.row_offset(position, first);
+    Vec sums[Rows][kVectors];
+    WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
+      WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[r][v] =
+          Isa::splat(container::load<int32_t>(biases + 8 * r));
+    }
+    if constexpr (Kind == container::LayerKind::synthesis) {
+      add_field_products(weights, layer, fields_, sums);
+    } else {
+      add_products(weights, layer, activations_ + layer.first_input / kPerLane, sums);
+    }
+    Vec packed[kVectors] = {};
+    WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
+      const auto rescale =
+          container::load<container::Rescale>(network_.weights + layer.rescale_offset(first + r));
+      WEFT_UNROLL for (int v = 0; v < kVectors; ++v) {
+        Vec value = Isa::mul(Isa::shift_right(sums[r][v], rescale.pre_shift), Isa::splat(rescale.multiplier));
+        value = Isa::shift_right(Isa::add(value, Isa::splat(rescale.rounding())), rescale.post_shift);
+        value = Isa::min(Isa::max(value, Isa::splat(kOutput ? 0 : -128)),
+                         Isa::splat(kOutput ? container::kCodeMax : 127));
+        if constexpr (kOutput) {
+          put(codes_[first + r], v, value);
+        } else {
+          packed[v] = pack(packed[v], value, r % kPerLane);
+          if (r % kPerLane == kPerLane - 1)
+            put(activations_[(layer.first_output + first + r) / kPerLane], v, packed[v]);
+        }
+      }
+    }
+  }
+
+  template <container::LayerKind Kind>
+  void run_layer(const Layer& layer, int position) {
+    int row = 0;
+    for (; row + Isa::kRows <= layer.rows; row += Isa::kRows)
+      run_rows<Kind, Isa::kRows>(layer, position, row);
+    if constexpr (Kind == container::LayerKind::output) {
+      for (; row + 2 <= layer.rows; row += 2) run_rows<Kind, 2>(layer, position, row);
+      if (row < layer.rows) run_rows<Kind, 1>(layer, position, row);
+    }
+  }
+
+  void run_position(int position) {
+    using Kind = container::LayerKind;
+    interpolate(container::Position::of(position));
+    for (const Layer& layer : network_.layout->layers) {
+      if (layer.kind == Kind::synthesis) run_layer<Kind::synthesis>(layer, position);
+      if (layer.kind == Kind::hidden) run_layer<Kind::hidden>(layer, position);
+      if (layer.kind == Kind::output) run_layer<Kind::output>(layer, position);
+    }
+  }
+
+  // Left uninitialised: each is written before it is read, and clearing them would cost a batch's time.
+  alignas(64) Lanes fields_[container::kMaxFineFields + container::kMaxFeatures];
+  alignas(64) Lanes activations_[container::kMaxActivations / kPerLane];
+  alignas(64) Lanes codes_[container::kMaxChannels];
+  int32_t stretch_[container::kMaxFeatures];
+  int interpolated_ = 0;
+  const Network& network_;
+  const CellBatch& batch_;
+};
+
+}  // namespace weft::decoder

@@ -1,0 +1,54 @@
+// Vector kernels run the network on many cells at once, a cell in each lane.
+#pragma once
+
+#include "decoder/network.h"
+#include "weft/decoder.h"
+
+namespace weft::decoder {
+
+inline constexpr int kMaxBatchCells = 32;
+
+// Takes the network's outputs at one position of every cell, as codes[output * cells + cell].
+struct CodeSink {
+  void (*take)(void* context, int position, const int32_t* codes);
+  void* context;
+};
+
+// Every lane holds a real cell, so a short batch repeats one.
+struct CellBatch {
+  int depth = 0;
+  std::array<int32_t, kMaxBatchCells> x{};
+  std::array<int32_t, kMaxBatchCells> y{};
+};
+
+// How a kernel multiplies, which decides how its weights are prepared.
+enum class Operands : uint8_t {
+  signed_bytes,
+  unsigned_bytes,  // Activations carry +128, which the biases take back.
+  signed_pairs,    // Activations and their weights are 16 bits wide.
+};
+
+struct Kernel {
+  int cells = 0;
+  Operands operands = Operands::signed_bytes;
+  void (*run)(const Network&, const CellBatch&, CodeSink) = nullptr;
+};
+
+// Each is empty in a build for another processor family.
+[[nodiscard]] Kernel avx2_kernel();
+[[nodiscard]] Kernel avx512_vnni_kernel();
+[[nodiscard]] Kernel neon_kernel();
+[[nodiscard]] Kernel neon_dot_kernel();
+
+[[nodiscard]] bool target_supported(weft_target target);
+[[nodiscard]] weft_target best_target();
+// Empty for the scalar target.
+[[nodiscard]] Kernel kernel_for(weft_target target);
+
+// A prepared weight set has the row-major layout with every offset doubled, which leaves room for
+// 16-bit weights.
+[[nodiscard]] size_t prepared_size(const container::WeightLayout& layout);
+void prepare_weights(const container::WeightLayout& layout, const uint8_t* set, Operands operands,
+                     uint8_t* prepared);
+
+}  // namespace weft::decoder

@@ -1,0 +1,39 @@
+#include "decoder/kernel.h"
+
+#if defined(__x86_64__)
+
+// GCC 12 takes the intrinsics' deliberately undefined vectors for uninitialised ones.
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+
+#include "decoder/target_region.h"
+
+WEFT_BEGIN_TARGET("avx512f,avx512bw,avx512vnni")
+#include "decoder/batch_kernel.h"
+#include "decoder/isa_avx512_vnni.h"
+
+namespace weft::decoder {
+namespace {
+
+using NativeVnni = Avx512Vnni<struct Native>;
+
+void run_avx512_vnni(const Network& network, const CellBatch& batch, CodeSink sink) {
+  BatchKernel<NativeVnni>::run(network, batch, sink);
+}
+
+}  // namespace
+}  // namespace weft::decoder
+WEFT_END_TARGET
+
+weft::decoder::Kernel weft::decoder::avx512_vnni_kernel() {
+  return {BatchKernel<NativeVnni>::kCells, NativeVnni::kOperands, run_avx512_vnni};
+}
+
+#else
+
+weft::decoder::Kernel weft::decoder::avx512_vnni_kernel() { return {}; }
+
+#endif

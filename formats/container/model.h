@@ -1,0 +1,112 @@
+// What a .weft file holds. A model points into bytes that its user keeps alive.
+#pragma once
+
+#include <string_view>
+
+#include "formats/container/bytes.h"
+#include "formats/container/shape.h"
+
+namespace weft::container {
+
+inline constexpr int kMaxSide = 16384;
+inline constexpr int kMaxMips = 15;
+inline constexpr int kMaxChannels = 32;
+inline constexpr int kMaxMapChannels = 4;
+inline constexpr int kMaxNameBytes = 255;
+inline constexpr int kCodeMax = 65535;
+inline constexpr size_t kAlignment = 16;
+inline constexpr uint8_t kNoWeights = 255;
+
+enum class Storage : uint8_t { constant, network, plain };
+enum class Curve : uint8_t { linear, sinh };
+enum class SourceType : uint8_t { u8, u16, f32 };
+
+struct Channel {
+  uint8_t role = 0;
+  bool srgb = false;
+  Storage storage = Storage::constant;
+  Curve curve = Curve::linear;
+  uint16_t min_code = 0;
+  uint16_t max_code = 0;
+  float offset = 0;
+  float scale = 1;
+  float knee = 1;
+
+  // The value that a 16-bit code stands for.
+  [[nodiscard]] float value(uint16_t code) const;
+};
+
+struct Map {
+  std::string_view name;
+  int channels = 0;
+  SourceType source_type = SourceType::u8;
+  uint8_t normal_convention = 0;
+  uint8_t block_format = 0;
+  float alpha_cutoff = -1;  // Negative if there is none.
+  float psnr = 0;
+};
+
+struct Tier {
+  int first_mip = 0;
+  int mips = 1;
+  uint8_t weight_set = kNoWeights;  // With none, the network's channels are stored plain too.
+  Bytes data;
+
+  [[nodiscard]] bool has_network() const { return weight_set != kNoWeights; }
+};
+
+struct Model {
+  std::string_view name;
+  int width = 0;
+  int height = 0;
+  std::array<bool, 2> repeats{};
+  float psnr = 0;
+  List<Map, kMaxChannels> maps;
+  List<Channel, kMaxChannels> channels;  // Each map's in turn.
+  std::string_view shape_name;
+  Shape shape;  // Empty if there is no weight set.
+  List<Bytes, kMaxMips> weight_sets;
+  List<Tier, kMaxMips> tiers;
+
+  [[nodiscard]] int mip_count() const {
+    return static_cast<int>(std::bit_width(unsigned(std::max(width, height))));
+  }
+  [[nodiscard]] int mip_width(int mip) const { return std::max(1, width >> mip); }
+  [[nodiscard]] int mip_height(int mip) const { return std::max(1, height >> mip); }
+  [[nodiscard]] int outputs() const;
+  [[nodiscard]] int tier_of(int mip) const;
+  [[nodiscard]] int first_channel(int map) const;
+  // Bytes of one of the channel's plain samples.
+  [[nodiscard]] int sample_bytes(int channel) const;
+};
+
+[[nodiscard]] constexpr size_t aligned(size_t size) {
+  return (size + kAlignment - 1) / kAlignment * kAlignment;
+}
+
+[[nodiscard]] constexpr uint8_t code_to_8_bits(uint16_t code) {
+  return static_cast<uint8_t>((code + 128) / 257);
+}
+
+struct GridLayout {
+  int width = 0;  // In records.
+  int height = 0;
+  std::array<size_t, kMaxPlanes> offsets{};
+};
+
+// Where things lie in a tier's data.
+struct TierLayout {
+  static constexpr size_t kAbsent = SIZE_MAX;
+
+  GridLayout fine;
+  GridLayout coarse;
+  std::array<size_t, kMaxChannels> plain{};  // A channel's mips follow each other from here.
+  size_t size = 0;
+};
+
+[[nodiscard]] TierLayout tier_layout(const Model& model, const Tier& tier);
+
+// Texels of the tier's mips before `mip`.
+[[nodiscard]] size_t texels_before(const Model& model, const Tier& tier, int mip);
+
+}  // namespace weft::container

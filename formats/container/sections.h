@@ -1,0 +1,48 @@
+// The outer layer of a .weft file: a header, and a table of checksummed sections.
+#pragma once
+
+#include <vector>
+
+#include "formats/container/model.h"
+
+namespace weft::container {
+
+inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr int kMaxSections = 128;
+
+using Tag = std::array<char, 4>;
+inline constexpr Tag kDescriptionTag{'D', 'E', 'S', 'C'};
+inline constexpr Tag kShapeTag{'S', 'H', 'A', 'P'};
+inline constexpr Tag kWeightsTag{'W', 'G', 'H', 'T'};
+inline constexpr Tag kTierTag{'T', 'I', 'E', 'R'};
+
+struct Section {
+  Tag tag{};
+  uint16_t index = 0;
+  bool required = true;  // A reader that does not know the tag must refuse the file.
+  Bytes data;
+};
+
+using Sections = List<Section, kMaxSections>;
+
+enum class Fault : uint8_t { none, not_weft, truncated, damaged, unsupported };
+
+struct [[nodiscard]] Result {
+  Fault fault = Fault::none;
+  std::array<char, 160> reason{};
+
+  [[nodiscard]] bool ok() const { return fault == Fault::none; }
+};
+
+[[gnu::format(printf, 2, 3)]] Result refuse(Fault fault, const char* format, ...);
+
+// The tag as a C string, with unprintable bytes replaced.
+[[nodiscard]] std::array<char, 5> tag_name(Tag tag);
+
+// Checks the header, every section's place and checksum, and the padding between them.
+Result read_sections(Bytes file, Sections& sections);
+
+[[nodiscard]] size_t header_size(int section_count);
+[[nodiscard]] std::vector<uint8_t> write_sections(const Sections& sections);
+
+}  // namespace weft::container

@@ -1,0 +1,52 @@
+#include "formats/container/shape.h"
+
+#include <bit>
+
+namespace weft::container {
+namespace {
+
+bool valid_planes(const Grid& grid) {
+  return std::all_of(grid.begin(), grid.end(), [](const Plane& plane) {
+    return std::has_single_bit(plane.bytes) && plane.bytes <= 16 && plane.split <= Split::bits2222;
+  });
+}
+
+bool valid_width(int units) { return units > 0 && units <= kMaxUnits && units % kUnitMultiple == 0; }
+
+}  // namespace
+
+List<LayerShape, kMaxLayers> Shape::layers(int outputs) const {
+  List<LayerShape, kMaxLayers> list;
+  if (!uniform()) {
+    list.push({LayerKind::synthesis, synthesis, kCorners * fine.fields(), kPositions, kPositions, 0, 0});
+  }
+  int first = 0;
+  int end = padded_features();
+  for (const int units : hidden) {
+    list.push({LayerKind::hidden, units, end - first, 1, list.count == 0 ? kPositions : 1, first, end});
+    first = end;
+    end += units;
+  }
+  list.push({LayerKind::output, outputs, end, 1, 1, 0, 0});
+  return list;
+}
+
+int Shape::multiply_adds(int outputs) const {
+  int sum = kCorners * (features() - synthesis);
+  for (const LayerShape& layer : layers(outputs)) sum += layer.rows * layer.columns;
+  return sum;
+}
+
+const char* Shape::problem() const {
+  if (!valid_planes(fine) || !valid_planes(coarse)) return "a plane has an unknown size or split";
+  if (fine.count == 0) return "the fine grid has no plane";
+  if (fine.bytes() > kMaxFineBytes || fine.fields() > kMaxFineFields) return "a fine record is too large";
+  if (features() > kMaxFeatures) return "there are more than 128 features";
+  if (hidden.count == 0) return "there is no hidden layer";
+  if ((!uniform() && !valid_width(synthesis)) || !std::all_of(hidden.begin(), hidden.end(), valid_width)) {
+    return "a layer's width is not a multiple of 8 from 8 to 128";
+  }
+  return nullptr;
+}
+
+}  // namespace weft::container

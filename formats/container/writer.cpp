@@ -1,0 +1,100 @@
+#include "formats/container/writer.h"
+
+#include "formats/container/sections.h"
+#include "formats/container/weights.h"
+
+namespace weft::container {
+namespace {
+
+struct Output {
+  std::vector<uint8_t> bytes;
+
+  template <class T>
+  void put(T value) {
+    bytes.resize(bytes.size() + sizeof value);
+    store(&bytes[bytes.size() - sizeof value], value);
+  }
+
+  template <class... T>
+  void put_bytes(T... values) {
+    (put(static_cast<uint8_t>(values)), ...);
+  }
+
+  void put_name(std::string_view name) {
+    size_t length = std::min<size_t>(name.size(), kMaxNameBytes);
+    while (length > 0 && length < name.size() && (name[length] & 0xC0) == 0x80) --length;
+    put_bytes(length);
+    for (const char c : name.substr(0, length)) put(c);
+  }
+};
+
+std::vector<uint8_t> description_bytes(const Model& model) {
+  Output out;
+  out.put(static_cast<uint16_t>(model.width));
+  out.put(static_cast<uint16_t>(model.height));
+  out.put_bytes(model.repeats[0], model.repeats[1]);
+  out.put(model.psnr);
+  out.put_name(model.name);
+  out.put_bytes(model.maps.count);
+  const Channel* channel = model.channels.begin();
+  for (const Map& map : model.maps) {
+    out.put_name(map.name);
+    out.put_bytes(map.channels, map.source_type, map.normal_convention, map.block_format);
+    out.put(map.alpha_cutoff);
+    out.put(map.psnr);
+    for (int c = 0; c < map.channels; ++c, ++channel) {
+      out.put_bytes(channel->role, channel->srgb, channel->storage, channel->curve);
+      out.put(channel->min_code);
+      out.put(channel->max_code);
+      for (const float number : {channel->offset, channel->scale, channel->knee}) out.put(number);
+    }
+  }
+  out.put_bytes(model.tiers.count);
+  for (const Tier& tier : model.tiers) out.put_bytes(tier.mips, tier.weight_set);
+  return out.bytes;
+}
+
+std::vector<uint8_t> shape_bytes(const Model& model) {
+  Output out;
+  out.put_name(model.shape_name);
+  for (const Grid* grid : {&model.shape.fine, &model.shape.coarse}) {
+    out.put_bytes(grid->count);
+    for (const Plane& plane : *grid) out.put_bytes(plane.bytes, plane.split);
+  }
+  out.put_bytes(model.shape.synthesis, model.shape.hidden.count);
+  for (const int units : model.shape.hidden) out.put_bytes(units);
+  return out.bytes;
+}
+
+}  // namespace
+
+std::vector<uint8_t> write_model(const Model& model) {
+  const std::vector<uint8_t> description = description_bytes(model);
+  const std::vector<uint8_t> shape = shape_bytes(model);
+  Sections sections;
+  sections.push({kDescriptionTag, 0, true, description});
+  if (model.weight_sets.count > 0) sections.push({kShapeTag, 0, true, shape});
+  for (int i = 0; i < model.weight_sets.count; ++i) {
+    sections.push({kWeightsTag, static_cast<uint16_t>(i), true, model.weight_sets[i]});
+  }
+  // Small mips come first, which is the order that a streaming engine wants them in.
+  for (int i = model.tiers.count - 1; i >= 0; --i) {
+    sections.push({kTierTag, static_cast<uint16_t>(i), true, model.tiers[i].data});
+  }
+  return write_sections(sections);
+}
+
+size_t file_size(const Model& model) {
+  const int sets = model.weight_sets.count;
+  size_t size =
+      header_size(1 + (sets > 0 ? 1 + sets : 0) + model.tiers.count) + description_bytes(model).size();
+  if (sets > 0) {
+    size = aligned(aligned(size) + shape_bytes(model).size()) +
+           sets * weight_layout(model.shape, model.outputs()).size;
+  }
+  for (int i = model.tiers.count - 1; i >= 0; --i)
+    size = aligned(size) + tier_layout(model, model.tiers[i]).size;
+  return size;
+}
+
+}  // namespace weft::container

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/container/model.h"
+
+namespace weft::container {
+
+// Names longer than kMaxNameBytes are cut between two characters.
+[[nodiscard]] std::vector<uint8_t> write_model(const Model& model);
+
+// The size that write_model will give once the tiers and weight sets have their data.
+[[nodiscard]] size_t file_size(const Model& model);
+
+}  // namespace weft::container
