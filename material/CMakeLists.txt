@@ -1,2 +1,2 @@
 weft_add_room(material)
-target_link_libraries(weft_material PRIVATE fmt::fmt)
+target_link_libraries(weft_material PRIVATE fmt::fmt TBB::tbb)
