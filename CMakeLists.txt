@@ -19,6 +19,7 @@ if(WEFT_BUILD_TOOLS)
   find_package(nlohmann_json CONFIG REQUIRED)
   find_package(TBB CONFIG REQUIRED)
   add_subdirectory(material)
+  add_subdirectory(formats)
   add_subdirectory(pipeline)
 endif()
 

@@ -1,0 +1,21 @@
+// Works out from a map's texels which of its file's channels hold something.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/notes.h"
+#include "material/material.h"
+
+namespace weft {
+
+// `channels` describes R, G, B and A of `images`, which are one map's supplied levels. Narrows it to
+// the channels worth keeping, and returns their letters.
+[[nodiscard]] std::string choose_channels(const std::vector<Image>& images, std::vector<Channel>& channels,
+                                          std::string_view subject, Notes& notes);
+
+// Deals with normals stored as -1 to 1 or without Z, and makes unused channels constant.
+// `map.levels` holds just the supplied levels.
+void tidy_channels(Map& map, std::string_view subject, Notes& notes);
+
+}  // namespace weft

@@ -1,0 +1,105 @@
+#include "formats/folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/image_reader.h"
+#include "formats/limits.h"
+#include "formats/map_name.h"
+#include "material/roles.h"
+
+namespace weft {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool is_preview(const fs::path& file) {
+  const MapName name = parse_map_name(file.stem().string());
+  return name.preview && name.readings.empty();
+}
+
+bool is_clutter_folder(const fs::path& folder) {
+  const std::string name = lower_case(folder.filename().string());
+  return name == "__macosx" || name == "thumbs" || name == "previews" || name == "preview";
+}
+
+void note_other_file(const fs::path& file, Notes& notes) {
+  constexpr std::string_view kUnreadable[] = {"ktx",  "ktx2", "basis", "astc", "avif",
+                                              "heic", "jxl",  "jp2",   "gif"};
+  const std::string extension = extension_of(file);
+  if (std::count(std::begin(kUnreadable), std::end(kUnreadable), extension) > 0) {
+    notes.guess(file.string(),
+                fmt::format("skipped: .{} images are not supported; save it as PNG", extension));
+  } else if (lower_case(file.filename().string()).ends_with("manifest.json")) {
+    notes.warn(file.string(), "skipped: to use a manifest, give it as the input instead of its folder");
+  } else {
+    notes.decide(file.string(), "skipped: not an image");
+  }
+}
+
+class Scanner {
+ public:
+  Scanner(FolderContents& contents, Notes& notes) : contents_(contents), notes_(notes) {}
+
+  void scan(const fs::path& folder, int depth) {
+    std::vector<fs::path> images;
+    std::vector<fs::path> folders;
+    for (const fs::path& entry : list_folder(folder)) {
+      if (++entries_ > kMaxInputFiles) {
+        refuse(folder.string(),
+               fmt::format("takes the input past the limit of {} files; split it up", kMaxInputFiles));
+      }
+      sort_entry(entry, images, folders);
+    }
+    const bool has_maps = !std::all_of(images.begin(), images.end(), is_preview);
+    const size_t found_before = contents_.images.size();
+    for (const fs::path& inner : folders) {
+      if (has_maps || depth == kMaxFolderDepth || fs::is_symlink(inner) || is_clutter_folder(inner)) {
+        notes_.decide(inner.string(), "skipped: a folder; give it as an input to use it");
+      } else {
+        scan(inner, depth + 1);
+      }
+    }
+    if (has_maps || (!images.empty() && depth == 0 && contents_.images.size() == found_before)) {
+      contents_.images.push_back(std::move(images));
+      return;
+    }
+    for (const fs::path& preview : images) notes_.decide(preview.string(), "skipped: a preview");
+    contents_.others.insert(contents_.others.end(), images.begin(), images.end());
+  }
+
+ private:
+  void sort_entry(const fs::path& entry, std::vector<fs::path>& images, std::vector<fs::path>& folders) {
+    std::error_code ignored;
+    const std::string extension = extension_of(entry);
+    if (entry.filename().string().starts_with('.')) {
+      notes_.decide(entry.string(), "skipped: hidden");
+    } else if (fs::is_directory(entry, ignored)) {
+      folders.push_back(entry);
+    } else if (has_image_extension(entry)) {
+      images.push_back(entry);
+    } else if (has_model_extension(entry)) {
+      contents_.models.push_back(entry);
+    } else {
+      note_other_file(entry, notes_);
+      // An earlier result may be replaced.
+      if (extension != "weft") contents_.others.push_back(entry);
+    }
+  }
+
+  FolderContents& contents_;
+  Notes& notes_;
+  size_t entries_ = 0;
+};
+
+}  // namespace
+
+FolderContents scan_folder(const fs::path& folder, Notes& notes) {
+  FolderContents contents;
+  Scanner(contents, notes).scan(folder, 0);
+  return contents;
+}
+
+}  // namespace weft

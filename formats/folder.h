@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "formats/notes.h"
+
+namespace weft {
+
+struct FolderContents {
+  std::vector<std::vector<std::filesystem::path>> images;  // One list for each folder that has any.
+  std::vector<std::filesystem::path> models;
+  std::vector<std::filesystem::path> others;  // Files that are neither.
+};
+
+// Looks into subfolders only where a folder holds no images but previews, as archives often unpack.
+[[nodiscard]] FolderContents scan_folder(const std::filesystem::path& folder, Notes& notes);
+
+}  // namespace weft

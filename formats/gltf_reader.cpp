@@ -1,0 +1,160 @@
+// A model's container, and where its images are.
+#include <fmt/core.h>
+
+#include "formats/gltf.h"
+#include "formats/limits.h"
+#include "formats/uri.h"
+
+namespace weft {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using Read = std::function<std::vector<std::byte>(ByteRange)>;
+using SharedBytes = std::shared_ptr<const std::vector<std::byte>>;
+
+constexpr uint64_t kGlbHeaderBytes = 12;
+constexpr uint64_t kChunkHeaderBytes = 8;
+constexpr int64_t kLargestOffset = int64_t{1} << 48;
+
+[[noreturn]] void refuse_truncated(const fs::path& file) {
+  refuse(file.string(), "damaged GLB file: it is truncated; copy or export it again");
+}
+
+// The data of the chunk at `offset`, if it has this type.
+std::optional<ByteRange> find_chunk(const fs::path& file, uint64_t size, const Read& read, uint64_t offset,
+                                    std::string_view type) {
+  if (offset + kChunkHeaderBytes > size) return std::nullopt;
+  const std::vector<std::byte> header = read({offset, kChunkHeaderBytes});
+  const ByteRange data = {offset + kChunkHeaderBytes, little_endian(Bytes(header).first(4))};
+  if (data.offset + data.size > size) refuse_truncated(file);
+  return as_text(header).substr(4).starts_with(type) ? std::optional(data) : std::nullopt;
+}
+
+JsonValue parse_root(const fs::path& file, ByteRange text, const Read& read, Notes& notes) {
+  if (text.size > kMaxModelJsonBytes) {
+    refuse(file.string(), fmt::format("has more than the limit of {} MiB of JSON; export it as GLB",
+                                      kMaxModelJsonBytes / kMiB));
+  }
+  JsonValue root = JsonValue::parse(read(text), file.string(), notes);
+  const JsonValue version = root.at("asset").at("version");
+  if (!version.text().starts_with("2")) version.expected("glTF version 2");
+  return root;
+}
+
+GltfModel parse_glb(const fs::path& file, uint64_t size, Bytes header, const Read& read, Notes& notes) {
+  if (header.size() < kGlbHeaderBytes) refuse_truncated(file);
+  if (const uint32_t version = little_endian(header.subspan(4, 4)); version != 2) {
+    refuse(file.string(), fmt::format("is GLB version {}; export it as glTF 2", version));
+  }
+  const uint64_t length = little_endian(header.subspan(8, 4));
+  if (length > size) refuse_truncated(file);
+  const std::optional<ByteRange> text = find_chunk(file, length, read, kGlbHeaderBytes, "JSON");
+  if (!text) refuse(file.string(), "damaged GLB file: it does not start with JSON; copy or export it again");
+  const uint64_t rest = text->offset + text->size;
+  return {file,
+          parse_root(file, *text, read, notes),
+          find_chunk(file, length, read, rest, "BIN"),
+          {rest, length - rest},
+          {},
+          {}};
+}
+
+SharedBytes decode_data_uri(const JsonValue& uri) {
+  std::optional<std::vector<std::byte>> bytes = data_uri_bytes(uri.text());
+  if (!bytes) uri.expected("a data URI in base64");
+  return std::make_shared<const std::vector<std::byte>>(std::move(*bytes));
+}
+
+uint64_t offset_or_zero(const JsonValue& object, std::string_view key) {
+  const std::optional<JsonValue> value = object.find(key);
+  return value ? value->integer(0, kLargestOffset) : 0;
+}
+
+void point_at_view(const GltfModel& model, const JsonValue& view, ImageSource& image) {
+  const size_t index = view.at("buffer").index_into(model.root.at("buffers"));
+  const JsonValue buffer = model.root.at("buffers").item(index);
+  ByteRange range = {offset_or_zero(view, "byteOffset"), offset_or_zero(view, "byteLength")};
+  uint64_t available = kLargestOffset;  // An external buffer is measured when it is read.
+  if (const std::optional<JsonValue> uri = buffer.find("uri"); !uri) {
+    if (!model.binary || index != 0) refuse(buffer.where(), "expected the key \"uri\"");
+    available = model.binary->offset + model.binary->size;
+    range.offset += model.binary->offset;
+  } else if (uri_scheme(uri->text()) == "data") {
+    SharedBytes& bytes = model.decoded_buffers[index];
+    if (!bytes) bytes = decode_data_uri(*uri);
+    image.bytes = bytes;
+    available = bytes->size();
+  } else {
+    image.file = uri->text();
+  }
+  if (range.offset + range.size > available)
+    refuse(view.where(), "expected a range that lies inside its buffer");
+  image.range = range;
+}
+
+}  // namespace
+
+GltfModel parse_model(const fs::path& file, uint64_t size, const Read& read, Notes& notes) {
+  const std::vector<std::byte> header = read({0, std::min(size, kGlbHeaderBytes)});
+  if (as_text(header).starts_with("glTF")) return parse_glb(file, size, header, read, notes);
+  return {file, parse_root(file, {0, size}, read, notes), std::nullopt, {}, {}, {}};
+}
+
+GltfModel read_model(const fs::path& file, Notes& notes) {
+  const auto read = [&](ByteRange range) { return read_file_range(file, range); };
+  return parse_model(file, checked_file_size(file, kMaxModelBytes), read, notes);
+}
+
+ImageSource model_image(const GltfModel& model, size_t index) {
+  const JsonValue image = model.root.at("images").item(index);
+  const std::optional<JsonValue> uri = image.find("uri");
+  if (uri && uri->text().empty()) uri->expected("a file's name or a data URI");
+  if (uri && uri_scheme(uri->text()) != "data") return ImageSource(uri->text());
+  ImageSource source;
+  source.model = model.file;
+  source.model_image = index;
+  if (uri) {
+    source.bytes = decode_data_uri(*uri);
+  } else {
+    const JsonValue views = model.root.at("bufferViews");
+    point_at_view(model, views.item(image.at("bufferView").index_into(views)), source);
+  }
+  return source;
+}
+
+void find_model_file(const GltfModel& model, ImageSource& image, Notes& notes) {
+  image.file = image.file.empty() ? model.file : find_uri_file(model, image.file.string(), notes);
+}
+
+fs::path find_uri_file(const GltfModel& model, std::string_view uri, Notes& notes) {
+  const std::string scheme = uri_scheme(uri);
+  if (scheme == "file") {
+    uri.remove_prefix(std::string_view(uri.substr(5).starts_with("///") ? "file://" : "file:").size());
+  } else if (!scheme.empty()) {
+    refuse(model.file.string(),
+           fmt::format("Weft does not download {}; save it beside the model and name it there", uri));
+  }
+  const fs::path folder = model.file.parent_path();
+  std::error_code ignored;
+  fs::path decoded = find_named_file(folder, percent_decode(uri), notes);
+  // Some exporters do not escape a % in a file's name.
+  return fs::exists(decoded, ignored) || !fs::exists(folder / uri, ignored) ? std::move(decoded)
+                                                                            : folder / uri;
+}
+
+std::vector<fs::path> referenced_files(const GltfModel& model) {
+  std::vector<fs::path> files;
+  Notes repeated;
+  for (const char* key : {"images", "buffers"}) {
+    const std::optional<JsonValue> list = model.root.find(key);
+    for (size_t i = 0; list && i < list->size(); ++i) {
+      const std::optional<JsonValue> uri = list->item(i).find("uri");
+      if (uri && names_a_file(uri->text())) files.push_back(find_uri_file(model, uri->text(), repeated));
+    }
+  }
+  return files;
+}
+
+}  // namespace weft

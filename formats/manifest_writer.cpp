@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "formats/manifest.h"
+#include "formats/manifest_labels.h"
+#include "material/channels.h"
+#include "material/roles.h"
+
+namespace weft {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Folder = std::optional<std::filesystem::path>;
+
+// 0.3, not 0.30000001192092896.
+double as_typed(float value) {
+  const std::string text = fmt::format("{}", value);
+  double shortest = 0;
+  std::from_chars(text.data(), text.data() + text.size(), shortest);
+  return shortest;
+}
+
+Json semantics_of(const std::vector<Channel>& channels) {
+  Json semantics = Json::object();
+  for (size_t first = 0, end = 1; first < channels.size(); first = end++) {
+    const Role role = channels[first].role;
+    while (end < channels.size() && channels[end].role == role) ++end;
+    const auto* label = std::find_if(std::begin(kManifestLabels), std::end(kManifestLabels),
+                                     [&](const auto& known) { return known.second == role; });
+    const Json run = kChannelLetters.substr(first, end - first);
+    Json& runs = semantics[std::string(label->first)];
+    runs = runs.is_null() ? run : Json::array({runs, run});
+  }
+  return semantics;
+}
+
+Json level_entry(const Map& map, const LevelSource& level, const Folder& folder) {
+  const std::filesystem::path& file = level.image.model_image ? level.image.model : level.image.file;
+  Json entry;
+  entry["fileName"] = (folder ? path_from(*folder, file) : std::filesystem::absolute(file)).generic_string();
+  if (level.image.model_image) entry["modelImage"] = *level.image.model_image;
+  entry["name"] = map.name;
+  entry["channelSwizzle"] = level.swizzle;
+  if (level.mip > 0) entry["mipLevel"] = level.mip;
+  if (level.flip) entry["verticalFlip"] = true;
+  return entry;
+}
+
+void add_settings(const Map& map, Json& entry) {
+  const std::vector<Channel>& channels = map.channels;
+  entry["isSRGB"] =
+      std::any_of(channels.begin(), channels.end(), [](const Channel& channel) { return channel.srgb; });
+  entry["semantics"] = semantics_of(channels);
+  if (map.normal_convention != NormalConvention::none)
+    entry["normalConvention"] = normal_convention_name(map.normal_convention);
+  if (has_role(channels, Role::opacity))
+    entry["alphaCutoff"] = map.alpha_cutoff ? Json(as_typed(*map.alpha_cutoff)) : Json(false);
+  if (std::any_of(channels.begin(), channels.end(),
+                  [](const Channel& channel) { return channel.loss_weight != 1; })) {
+    for (const Channel& channel : channels)
+      entry["lossFunctionScale"].push_back(as_typed(channel.loss_weight));
+  }
+  if (!map.block_format.empty()) entry["bcFormat"] = map.block_format;
+  if (map.plain) entry["plain"] = true;
+  if (map.min_psnr) entry["minPsnr"] = as_typed(*map.min_psnr);
+}
+
+Json material_object(const MaterialSource& material, const Folder& folder) {
+  Json object;
+  object["name"] = material.name;
+  object["width"] = material.width;
+  object["height"] = material.height;
+  for (const std::optional<Wrap> wrap : material.wrap)
+    object["wrap"].push_back(wrap_name(wrap.value_or(Wrap::clamp)));
+  if (material.bpp) object["bpp"] = *material.bpp;
+  if (material.psnr) object["psnr"] = *material.psnr;
+  if (material.discard_hidden) object["discardHidden"] = true;
+  for (const MapSource& source : material.maps) {
+    for (const LevelSource& level : source.levels) {
+      Json entry = level_entry(source.map, level, folder);
+      if (level.mip == 0) add_settings(source.map, entry);
+      object["textures"].push_back(std::move(entry));
+    }
+  }
+  return object;
+}
+
+}  // namespace
+
+std::string write_manifest(const std::vector<MaterialSource>& materials, const Folder& folder) {
+  Json list;
+  for (const MaterialSource& material : materials) list.push_back(material_object(material, folder));
+  try {
+    return (list.size() == 1 ? list.front() : Json{{"materials", list}}).dump(2) + "\n";
+  } catch (const Json::type_error&) {
+    refuse(materials.front().name, "a manifest cannot hold a file name that is not UTF-8; rename the file");
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,136 @@
+#include "formats/named_material.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "formats/redundant_maps.h"
+#include "material/roles.h"
+
+namespace weft {
+namespace {
+
+bool is_unreal_style(const NamedFile& file) { return lower_case(file.name.stem).starts_with("t_"); }
+
+Candidate make_candidate(const NamedFile& file, FallbackReader fallback) {
+  const RoleWord word = file.reading ? file.reading->word : RoleWord{};
+  Candidate map{file, make_map_source(file.name.stem, ImageSource(file.file), word.roles), ""};
+  map.source.map.normal_convention = word.convention;
+  LevelSource& level = map.source.levels.front();
+  try {
+    level.info = probe_image(level.image, fallback);
+  } catch (const std::runtime_error& error) {
+    map.error = error.what();
+  }
+  if (!level.info.floating) mark_color_as_srgb(map.source);
+  return map;
+}
+
+void note_role(const Candidate& map, Notes& notes) {
+  const NamedFile& file = map.named;
+  if (!file.reading) {
+    notes.guess(file.file.string(),
+                "its name gives no known role, so it is kept as data; rename it or use a manifest");
+    return;
+  }
+  std::string doubt(file.reading->word.doubt);
+  const std::string word = file.name.word_of(*file.reading);
+  if (doubt.empty() && (file.reading->weak || (word.size() == 1 && !is_unreal_style(file)))) {
+    doubt = fmt::format("only \"{}\" in its name says so", word);
+  }
+  if (doubt.empty()) return;
+  const std::span channels(map.source.map.channels);
+  const std::string roles = describe_roles(channels.first(channels.back().role == Role::data ? 3 : 4));
+  notes.guess(file.file.string(),
+              fmt::format("assumed to be {}, though {}; rename it or use a manifest if it is not",
+                          file.reading->word.packed ? roles : role_name(channels[0].role), doubt));
+}
+
+struct Inference {
+  NormalConvention convention;
+  Note::Kind kind;
+  std::string_view reason;
+};
+
+// Exporters leave the convention out of the normal map's name, but the other names give them away.
+Inference infer_convention(const NamedFile& normal, const FileGroup& group) {
+  using enum NormalConvention;
+  std::set<std::string> exact;
+  std::set<std::string> words;
+  for (const NamedFile& file : group.files) {
+    if (!file.reading) continue;
+    exact.insert(file.name.word_of(*file.reading));
+    words.insert(lower_case(file.name.word_of(*file.reading)));
+  }
+  for (const char* word :
+       {"metallicsmoothness", "specularsmoothness", "albedotransparency", "maskmap", "basemap"}) {
+    if (words.contains(word)) return {opengl, Note::Kind::warning, "the maps are named as for Unity"};
+  }
+  if (exact.contains("occlusionRoughnessMetallic") || exact.contains("baseColor") ||
+      words.contains("metallicroughness")) {
+    return {opengl, Note::Kind::warning, "the maps are named as for glTF"};
+  }
+  if (is_unreal_style(normal) || words.contains("occlusionroughnessmetallic")) {
+    return {directx, Note::Kind::warning, "the maps are named as for Unreal"};
+  }
+  const size_t resolution = lower_case(normal.name.stem).find(normal.name.resolution);
+  if (words.contains("color") && words.contains("normal") && !normal.name.resolution.empty() &&
+      resolution < normal.reading->begin) {
+    return {directx, Note::Kind::guess, "the maps are named as in older ambientCG downloads"};
+  }
+  return {opengl, Note::Kind::guess, "its name does not say"};
+}
+
+void settle_convention(Candidate& map, const FileGroup& group) {
+  Map& settings = map.source.map;
+  if (!has_role(settings.channels, Role::normal) || settings.normal_convention != NormalConvention::none)
+    return;
+  const Inference inference = infer_convention(map.named, group);
+  settings.normal_convention = inference.convention;
+  map.source.convention_note =
+      convention_note(inference.kind, map.named.file.string(), inference.convention, inference.reason);
+}
+
+bool is_mip_of(const NamedFile& mip, const NamedFile& top) {
+  return mip.name.mip > 0 && top.name.mip == 0 &&
+         name_without_mip(mip.name.stem) == name_without_mip(top.name.stem);
+}
+
+void attach_mips(Candidate& map, const FileGroup& group) {
+  for (const NamedFile& file : group.files) {
+    if (is_mip_of(file, map.named))
+      add_level(map.source, {file.name.mip, ImageSource(file.file), {}, "", false});
+  }
+}
+
+}  // namespace
+
+MaterialSource describe_group(const FileGroup& group, NormalConvention preferred, FallbackReader fallback,
+                              Notes& notes) {
+  MaterialSource material;
+  material.name = group.name;
+  if (group.tile != 0) make_udim_tile(material, group.tile, notes);
+
+  std::vector<Candidate> maps;
+  for (const NamedFile& file : group.files) {
+    const auto is_top = [&](const NamedFile& top) { return is_mip_of(file, top); };
+    if (file.name.mip == 0 || std::none_of(group.files.begin(), group.files.end(), is_top)) {
+      maps.push_back(make_candidate(file, fallback));
+    }
+  }
+  drop_other_versions(maps, preferred, notes);
+  for (const Candidate& map : maps) {
+    if (material.error.empty()) material.error = map.error;
+  }
+  drop_repeated_channels(maps, notes);
+  for (Candidate& map : maps) {
+    note_role(map, notes);
+    settle_convention(map, group);
+    attach_mips(map, group);
+    material.maps.push_back(std::move(map.source));
+  }
+  return material;
+}
+
+}  // namespace weft
