@@ -1,0 +1,179 @@
+#include "pipeline/input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "formats/folder.h"
+#include "formats/gltf.h"
+#include "formats/limits.h"
+#include "formats/manifest.h"
+#include "formats/named_material.h"
+#include "material/roles.h"
+#include "pipeline/fallback_reader.h"
+#include "pipeline/source_headers.h"
+
+namespace weft {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+class Resolver {
+ public:
+  explicit Resolver(const InputOptions& options) : options_(options) {}
+
+  void add(const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+      add_folder(path);
+    } else if (is_udim_pattern(path)) {
+      for (const auto& tile : find_udim_tiles(path)) loose_images_.push_back(tile.second);
+    } else if (path == "-") {
+      add_manifest(read_standard_input(kMaxManifestBytes), "standard input", "", folder_name(""));
+    } else if (extension_of(path) == "json") {
+      add_manifest_file(path);
+    } else if (has_model_extension(path)) {
+      if (!add_model(path))
+        refuse(path.string(), "no material of this model has a texture, so there is nothing to compress");
+    } else if (std::find(loose_images_.begin(), loose_images_.end(), path) == loose_images_.end()) {
+      loose_images_.push_back(path);
+    }
+  }
+
+  Input finish() && {
+    if (!loose_images_.empty()) add_images(loose_images_, true);
+    if (input_.materials.size() != model_materials_) input_.model.reset();
+    name_everything();
+    apply_options(options_, input_.materials, input_.notes);
+    for (MaterialSource& material : input_.materials) read_headers(material, input_.notes);
+    const auto is_bad = [](const MaterialSource& material) { return !material.error.empty(); };
+    if (std::all_of(input_.materials.begin(), input_.materials.end(), is_bad)) {
+      throw std::runtime_error(input_.materials.front().error);
+    }
+    input_.notes.report(options_.strict, input_.warnings);
+    return std::move(input_);
+  }
+
+ private:
+  void add_folder(const fs::path& folder) {
+    const FolderContents contents = scan_folder(folder, input_.notes);
+    add_files(contents.others);
+    add_files(contents.models);
+    // A model says what its images are, which their names only suggest.
+    if (contents.models.size() == 1 && add_model(contents.models.front()))
+      return note_unused_images(contents);
+    if (contents.images.empty() && contents.models.size() > 1) {
+      for (const fs::path& model : contents.models) add(model);
+      return;
+    }
+    for (const fs::path& model : contents.models) {
+      input_.notes.warn(
+          model.string(),
+          "skipped: the images beside it are read by their names; give it as the input to use it");
+    }
+    if (contents.images.empty()) {
+      refuse(folder.string(),
+             "holds no images; give a folder of maps, image files, a manifest or a glTF model");
+    }
+    for (const std::vector<fs::path>& images : contents.images) add_images(images, false);
+  }
+
+  void note_unused_images(const FolderContents& contents) {
+    std::set<fs::path> used;
+    for (const fs::path& file : input_.files) used.insert(fs::absolute(file).lexically_normal());
+    for (const std::vector<fs::path>& images : contents.images) {
+      for (const fs::path& image : images) {
+        if (used.contains(fs::absolute(image).lexically_normal())) continue;
+        input_.notes.warn(image.string(),
+                          "skipped: the model in its folder does not use it; give the images as inputs to "
+                          "ignore the model");
+      }
+      add_files(images);
+    }
+  }
+
+  // Returns whether the model has any textures.
+  bool add_model(const fs::path& file) {
+    const auto model = std::make_shared<GltfModel>(read_model(file, input_.notes));
+    std::vector<MaterialSource> sets = find_texture_sets(*model, input_.notes);
+    for (MaterialSource& set : sets) {
+      for (MapSource& source : set.maps) find_model_file(*model, source.levels.front().image, input_.notes);
+    }
+    input_.files.push_back(file);
+    add_files(referenced_files(*model));
+    input_.model = model;
+    model_materials_ = sets.size();
+    add_materials(std::move(sets));
+    return model_materials_ > 0;
+  }
+
+  void add_manifest_file(const fs::path& file) {
+    const std::string stem = file.stem().string();
+    input_.files.push_back(file);
+    add_manifest(read_whole_file(file, kMaxManifestBytes), file.string(), file.parent_path(),
+                 lower_case(stem) == "manifest" ? folder_name(file.parent_path()) : stem);
+  }
+
+  void add_manifest(Bytes bytes, const std::string& label, const fs::path& folder, const std::string& name) {
+    add_materials(
+        find_manifest_images(parse_manifest(bytes, label, name, input_.notes), folder, input_.notes));
+  }
+
+  void add_materials(std::vector<MaterialSource> materials) {
+    for (MaterialSource& material : materials) {
+      for (const MapSource& source : material.maps) {
+        for (const LevelSource& level : source.levels) {
+          input_.files.push_back(level.image.file);
+          if (level.image.model_image) input_.files.push_back(level.image.model);
+        }
+      }
+      input_.materials.push_back(std::move(material));
+    }
+  }
+
+  void add_images(const std::vector<fs::path>& images, bool hand_picked) {
+    add_files(images);
+    NormalConvention preferred = options_.source_normals;
+    if (preferred == NormalConvention::none) preferred = options_.conventions.normals;
+    if (preferred == NormalConvention::none) preferred = NormalConvention::opengl;
+    const std::string name = folder_name(images.front().parent_path());
+    for (const FileGroup& group : group_by_name(images, name, hand_picked, input_.notes)) {
+      input_.materials.push_back(describe_group(group, preferred, openimageio_reader, input_.notes));
+    }
+  }
+
+  void add_files(const std::vector<fs::path>& files) {
+    input_.files.insert(input_.files.end(), files.begin(), files.end());
+  }
+
+  void name_everything() {
+    std::vector<std::string*> material_names;
+    for (MaterialSource& material : input_.materials) {
+      material_names.push_back(&material.name);
+      std::vector<std::string*> map_names;
+      for (MapSource& source : material.maps) map_names.push_back(&source.map.name);
+      make_names_unique(map_names);
+    }
+    make_names_unique(material_names);
+  }
+
+  const InputOptions& options_;
+  Input input_;
+  std::vector<fs::path> loose_images_;
+  size_t model_materials_ = 0;  // How many came from the last model.
+};
+
+}  // namespace
+
+Input resolve_input(const std::vector<fs::path>& inputs, const InputOptions& options) {
+  if (inputs.empty()) throw std::runtime_error("no input was given");
+  if (inputs.size() > kMaxInputFiles)
+    refuse("the command line", fmt::format("has more than {} inputs", kMaxInputFiles));
+  Resolver resolver(options);
+  for (const fs::path& path : inputs) resolver.add(path);
+  return std::move(resolver).finish();
+}
+
+}  // namespace weft

@@ -1,0 +1,46 @@
+// From the paths on a command line to materials in memory. Errors are std::runtime_error.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/source.h"
+#include "pipeline/input_options.h"
+
+namespace weft {
+
+struct GltfModel;
+
+struct Input {
+  [[nodiscard]] bool is_model() const { return model != nullptr; }
+
+  std::vector<MaterialSource> materials;  // At least one.
+  std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> files;  // Every source file that was read or found.
+  Notes notes;                               // The warnings, and the decisions that are not warnings.
+  std::shared_ptr<const GltfModel> model;    // Set if the whole input is one model.
+};
+
+// `inputs` are folders, images, manifests ("-" is standard input) and glTF models. Reads only the
+// images' headers. A bad image is an error here only if no material is left that could be loaded;
+// otherwise load_material() throws for the material that has it.
+[[nodiscard]] Input resolve_input(const std::vector<std::filesystem::path>& inputs,
+                                  const InputOptions& options);
+
+// Every map at the material's size, with all of its mips, in the conventions that the options ask for.
+// The result depends on neither the thread count nor the CPU.
+[[nodiscard]] Material load_material(const MaterialSource& source, std::vector<std::string>& warnings);
+
+struct LoadedMaterial {
+  Material material;
+  MaterialSource settled;  // The source, with all that the texels decided written into it.
+  Notes notes;
+};
+
+// load_material(), with an account of how it went.
+[[nodiscard]] LoadedMaterial load_and_explain(const MaterialSource& source,
+                                              std::vector<std::string>& warnings);
+
+}  // namespace weft

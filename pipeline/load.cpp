@@ -1,0 +1,208 @@
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "formats/channel_choice.h"
+#include "formats/map_name.h"
+#include "material/channels.h"
+#include "material/coverage.h"
+#include "material/mips.h"
+#include "material/resample.h"
+#include "material/roles.h"
+#include "material/tiling.h"
+#include "pipeline/fallback_reader.h"
+#include "pipeline/input.h"
+
+namespace weft {
+namespace {
+
+constexpr float kUsualCutoff = 0.5F;
+
+Image read_level(const LevelSource& level, Notes& notes) {
+  Image image = read_image(level.image, openimageio_reader);
+  if (image.width() != level.info.width || image.height() != level.info.height) {
+    refuse(level.image.label(), "changed while it was being read; try again");
+  }
+  if (level.flip) flip_vertically(image);
+  if (const size_t count = replace_non_finite(image); count > 0) {
+    notes.warn(level.image.label(),
+               fmt::format("{} values are not finite; NaN is read as 0, and an infinity as its "
+                           "channel's largest or smallest finite value",
+                           count));
+  }
+  return image;
+}
+
+void settle_cutoff(MapSource& source, Map& map, Notes& notes) {
+  const std::vector<int> opacity = channels_with(map.channels, Role::opacity);
+  if (opacity.empty()) {
+    map.alpha_cutoff.reset();
+  } else if (!source.cutoff_known && looks_cut_out(map.levels.front(), opacity.front())) {
+    map.alpha_cutoff = kUsualCutoff;
+    notes.guess(source.levels.front().image.label(),
+                "assumed to be a cut-out at 0.5, since its opacity is nearly all 0 or 1; --alpha-cutoff "
+                "overrides this");
+  }
+  source.map.alpha_cutoff = map.alpha_cutoff;
+  source.cutoff_known = true;
+}
+
+// The result holds just the supplied levels, at their own sizes.
+Map read_map(MapSource& source, Notes& notes) {
+  const std::string subject = source.levels.front().image.label();
+  std::vector<Image> images;
+  SampleType type = SampleType::u8;
+  for (const LevelSource& level : source.levels) {
+    type = std::max(type, images.emplace_back(read_level(level, notes)).type());
+  }
+  std::string& letters = source.levels.front().swizzle;
+  if (letters.empty()) letters = choose_channels(images, source.map.channels, subject, notes);
+
+  Map map = source.map;
+  map.handmade_mips = images.size() > 1;
+  for (size_t i = 0; i < images.size(); ++i) {
+    if (source.levels[i].swizzle.empty()) source.levels[i].swizzle = letters;
+    map.levels.push_back(convert_samples(swizzle(std::move(images[i]), source.levels[i].swizzle), type));
+  }
+  tidy_channels(map, subject, notes);
+  settle_cutoff(source, map, notes);
+  return map;
+}
+
+// Notes and errors come out in the maps' order, whichever thread finishes first.
+std::vector<Map> read_maps(std::vector<MapSource>& sources, Notes& notes) {
+  std::vector<Map> maps(sources.size());
+  std::vector<Notes> map_notes(sources.size());
+  std::vector<std::exception_ptr> errors(sources.size());
+  tbb::parallel_for(size_t{0}, sources.size(), [&](size_t i) {
+    try {
+      maps[i] = read_map(sources[i], map_notes[i]);
+    } catch (...) {
+      errors[i] = std::current_exception();
+    }
+  });
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (errors[i]) std::rethrow_exception(errors[i]);
+    notes.append(map_notes[i]);
+  }
+  return maps;
+}
+
+[[noreturn]] void refuse_channel_count(const std::string& material, std::string_view count,
+                                       const std::vector<std::string>& maps) {
+  refuse(material, fmt::format("has {} channels, and the limit is {}; split these maps between materials: {}",
+                               count, kMaxMaterialChannels, fmt::join(maps, ", ")));
+}
+
+void check_map_count(const MaterialSource& source) {
+  if (source.maps.size() <= kMaxMaterialChannels) return;
+  std::vector<std::string> names;
+  for (const MapSource& map : source.maps) names.push_back(map.map.name);
+  refuse_channel_count(source.name, fmt::format("at least {}", names.size()), names);
+}
+
+void check_channel_count(const Material& material) {
+  size_t count = 0;
+  std::vector<std::string> names;
+  for (const Map& map : material.maps) {
+    count += map.channels.size();
+    names.push_back(fmt::format("{} ({})", map.name, map.channels.size()));
+  }
+  if (count > kMaxMaterialChannels) refuse_channel_count(material.name, std::to_string(count), names);
+}
+
+void settle_wrap(MaterialSource& source, Material& material, Notes& notes) {
+  if (!source.wrap[0] || !source.wrap[1]) material.wrap = measure_wrap(material.maps);
+  for (const int axis : {0, 1}) {
+    if (!source.wrap[axis]) {
+      notes.decide(material.name,
+                   fmt::format("its {} edges {}; --wrap overrides this",
+                               axis == 0 ? "left and right" : "top and bottom",
+                               material.wrap[axis] == Wrap::repeat ? "continue each other, so it repeats"
+                                                                   : "do not continue, so it clamps"));
+    }
+    material.wrap[axis] = source.wrap[axis].value_or(material.wrap[axis]);
+    source.wrap[axis] = material.wrap[axis];
+  }
+}
+
+// Brings mip 0 to the material's size, and moves hand-made mips to their places.
+void fit_levels(Map& map, const MapSource& source, const Material& material, Notes& notes) {
+  std::vector<Image> levels(mip_count(material.width, material.height));
+  for (size_t i = 0; i < map.levels.size(); ++i) levels[source.levels[i].mip] = std::move(map.levels[i]);
+  Image& top = levels.front();
+  if (top.width() != material.width || top.height() != material.height) {
+    notes.warn(source.levels.front().image.label(),
+               fmt::format("resampled from {}x{} to the material's {}x{}", top.width(), top.height(),
+                           material.width, material.height));
+    top = resample(top, map.channels, material.width, material.height, material.wrap);
+  }
+  map.levels = std::move(levels);
+}
+
+// The word for a converted map's name, whose old word would now mislead whoever loads it.
+std::string word_for(const Map& map) {
+  if (has_role(map.channels, Role::normal)) {
+    return map.normal_convention == NormalConvention::opengl ? "NormalGL" : "NormalDX";
+  }
+  std::string letters;
+  for (const Channel& channel : map.channels) letters += packed_letter(channel.role);
+  if (letters.size() > 2 && letters[0] != letters[1]) return letters;
+  const std::string word = has_role(map.channels, Role::gloss) ? "Gloss" : "Roughness";
+  return has_role(map.channels, Role::specular) ? "Specular" + word : word;
+}
+
+void convert(const MaterialSource& source, Material& material, Notes& notes) {
+  const Conventions& wanted = source.conventions;
+  for (Map& map : material.maps) {
+    const bool flipped = convert_normals(map, wanted.normals);
+    const bool inverted = wanted.microsurface && convert_microsurface(map, *wanted.microsurface);
+    if (!flipped && !inverted) continue;
+    const std::string name = source.names_are_fixed ? map.name : replace_role_word(map.name, word_for(map));
+    notes.decide(map.name, fmt::format("converted to {}, as {}",
+                                       flipped ? normal_convention_name(wanted.normals)
+                                               : role_name(*wanted.microsurface),
+                                       name));
+    map.name = name;
+  }
+  if (!wanted.packing.empty()) {
+    repack(material, wanted.packing);
+    notes.decide(material.name, "repacked as " + wanted.packing);
+    check_channel_count(material);
+  }
+  std::vector<std::string*> names;
+  for (Map& map : material.maps) names.push_back(&map.name);
+  make_names_unique(names);
+}
+
+}  // namespace
+
+LoadedMaterial load_and_explain(const MaterialSource& source, std::vector<std::string>& warnings) {
+  if (!source.error.empty()) throw std::runtime_error(source.error);
+  check_map_count(source);
+  LoadedMaterial loaded{{}, source, {}};
+  Material& material = loaded.material;
+  material.name = source.name;
+  material.width = source.width;
+  material.height = source.height;
+  material.discard_hidden = source.discard_hidden;
+  material.bpp = source.bpp;
+  material.psnr = source.psnr;
+  material.maps = read_maps(loaded.settled.maps, loaded.notes);
+  check_channel_count(material);
+  settle_wrap(loaded.settled, material, loaded.notes);
+  for (size_t i = 0; i < material.maps.size(); ++i)
+    fit_levels(material.maps[i], source.maps[i], material, loaded.notes);
+  build_mips(material);
+  convert(source, material, loaded.notes);
+  loaded.notes.report(source.strict, warnings);
+  return loaded;
+}
+
+Material load_material(const MaterialSource& source, std::vector<std::string>& warnings) {
+  return load_and_explain(source, warnings).material;
+}
+
+}  // namespace weft
