@@ -48,6 +48,7 @@ extern const ImageCodec kTgaCodec;
 extern const ImageCodec kRadianceCodec;
 extern const ImageCodec kJpegCodec;
 extern const ImageCodec kExrCodec;
+extern const ImageCodec kWebpCodec;
 
 // Refuses a size past the limit. The numbers come straight from a header.
 [[nodiscard]] ImageInfo checked_image_info(std::string_view format, int64_t width, int64_t height,

@@ -58,7 +58,10 @@ Map read_map(MapSource& source, Notes& notes) {
     type = std::max(type, images.emplace_back(read_level(level, notes)).type());
   }
   std::string& letters = source.levels.front().swizzle;
+  const bool expects_cutout = source.map.alpha_cutoff && has_role(source.map.channels, Role::opacity);
   if (letters.empty()) letters = choose_channels(images, source.map.channels, subject, notes);
+  if (expects_cutout && !has_role(source.map.channels, Role::opacity))
+    notes.decide(subject, "has no opacity, so its cutoff does nothing");
 
   Map map = source.map;
   map.handmade_mips = images.size() > 1;

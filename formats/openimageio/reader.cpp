@@ -3,6 +3,7 @@
 #include <OpenImageIO/imageio.h>
 
 #include "formats/image_codec.h"
+#include "formats/openimageio/dds.h"
 #include "material/channels.h"
 #include "material/roles.h"
 
@@ -36,9 +37,6 @@ class OpenFile {
   [[nodiscard]] ImageInfo info() const {
     const OIIO::ImageSpec& spec = input_->spec();
     if (spec.deep || spec.depth > 1) throw std::runtime_error("deep and volume images are not supported");
-    if (spec.get_string_attribute("textureformat").find("Cube") != std::string::npos) {
-      throw std::runtime_error("cube maps are not supported; save each face as an image");
-    }
     const int channels = static_cast<int>(pick_channels(spec.channelnames).size());
     ImageInfo info = checked_image_info(format_, spec.width, spec.height, channels, sample_type(spec.format));
     info.floating = spec.format.is_floating_point();
@@ -77,9 +75,32 @@ class OpenFile {
   std::unique_ptr<OIIO::ImageInput> input_;
 };
 
-ImageInfo probe(Bytes file, std::string_view format) { return OpenFile(file, format).info(); }
+Image read_plain_dds(const PlainDds& dds, const ImageInfo& info) {
+  const size_t row_bytes = size_t{dds.width} * dds.channels * dds.type.size();
+  if (dds.texels.size() < row_bytes * dds.height) throw_truncated(info.format);
+  const int stored_channels =
+      dds.channels == 2 ? 3 : dds.channels;  // A pair is red and green, not grey and alpha.
+  Image image(info.width, info.height, stored_channels, info.type);
+  OIIO::convert_image(dds.channels, info.width, info.height, 1, dds.texels.data(), dds.type, OIIO::AutoStride,
+                      OIIO::AutoStride, OIIO::AutoStride, image.bytes().data(), type_desc(info.type),
+                      static_cast<OIIO::stride_t>(stored_channels * sample_bytes(info.type)),
+                      OIIO::AutoStride, OIIO::AutoStride);
+  return dds.swizzle.empty() ? std::move(image) : swizzle(std::move(image), dds.swizzle);
+}
 
-Image decode(Bytes file, const ImageInfo& info) { return OpenFile(file, info.format).read(info); }
+ImageInfo probe(Bytes file, std::string_view format) {
+  if (format != "DDS") return OpenFile(file, format).info();
+  const std::optional<PlainDds> dds = find_plain_dds(file);
+  if (!dds) return OpenFile(with_known_dds_format(file), format).info();
+  const int channels = dds->channels == 2 || dds->swizzle.size() == 3 ? 3 : dds->channels;
+  return checked_image_info(format, dds->width, dds->height, channels, sample_type(dds->type));
+}
+
+Image decode(Bytes file, const ImageInfo& info) {
+  if (info.format != "DDS") return OpenFile(file, info.format).read(info);
+  const std::optional<PlainDds> dds = find_plain_dds(file);
+  return dds ? read_plain_dds(*dds, info) : OpenFile(with_known_dds_format(file), info.format).read(info);
+}
 
 }  // namespace
 }  // namespace weft
