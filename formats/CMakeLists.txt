@@ -1,10 +1,10 @@
-find_package(JPEG REQUIRED)
+find_package(JPEG REQUIRED GLOBAL)
+find_package(ZLIB REQUIRED GLOBAL)
 find_package(PNG REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(tinyexr CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
-pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
+pkg_check_modules(webp REQUIRED IMPORTED_TARGET GLOBAL libwebp)
 
 weft_add_room(formats USES material)
 target_link_libraries(weft_formats

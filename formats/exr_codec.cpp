@@ -90,8 +90,9 @@ class ExrFile {
     return reinterpret_cast<const unsigned char*>(file_.data());
   }
 
-  // tinyexr would misread these.
+  // tinyexr would misread these, or hold every layer of a render in memory.
   void check_layout() const {
+    if (header_.num_channels > 8) throw UnsupportedImage("EXR with more than 8 channels");
     if (header_.line_order != 0) throw UnsupportedImage("EXR that is not stored from the top down");
     for (int c = 0; c < header_.num_channels; ++c) {
       const EXRChannelInfo& channel = header_.channels[c];

@@ -34,7 +34,11 @@ class Decompressor {
                               SampleType::u8);
   }
 
-  void read_texels(Image& image) {
+  Image read_texels(const ImageInfo& info) {
+    // Huffman coding spends at least a bit on each block of 8x8.
+    if (state_.arith_code == 0 && file_.size() * 8 * 64 < uint64_t{1} * info.width * info.height)
+      throw_truncated("JPEG");
+    Image image(info.width, info.height, info.channels, info.type);
     guarded([&] {
       jpeg_start_decompress(&state_);
       while (state_.output_scanline < state_.output_height) {
@@ -42,6 +46,7 @@ class Decompressor {
         jpeg_read_scanlines(&state_, &row, 1);
       }
     });
+    return image;
   }
 
  private:
@@ -79,10 +84,7 @@ ImageInfo probe(Bytes file, std::string_view /*format*/) { return Decompressor(f
 
 Image decode(Bytes file, const ImageInfo& /*info*/) {
   Decompressor decompressor(file);
-  const ImageInfo info = decompressor.read_header();
-  Image image(info.width, info.height, info.channels, info.type);
-  decompressor.read_texels(image);
-  return image;
+  return decompressor.read_texels(decompressor.read_header());
 }
 
 }  // namespace

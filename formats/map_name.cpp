@@ -110,9 +110,9 @@ void mark_endings(Tokens& tokens) {
       tokens[count - 2].lower == "k" &&
       is_any_of(tokens[count - 4].lower,
                 {"col", "nrm", "ao", "disp", "16", "bump", "gloss", "refl", "roughness", "metalness"})) {
-    tokens.back().kind = Kind::qualifier;
+    tokens.pop_back();
   }
-  for (size_t i = count; i-- > 1;) {
+  for (size_t i = tokens.size(); i-- > 1;) {
     if (tokens[i].lower == "rgb" && tokens[i - 1].lower == "s") {
       tokens[i].kind = tokens[i - 1].kind = Kind::qualifier;
     } else if (is_any_of(tokens[i].lower,

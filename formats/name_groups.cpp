@@ -56,14 +56,36 @@ void choose_readings(Files& files) {
   }
   for (NamedFile& file : files) {
     const std::vector<NameReading>& readings = file.name.readings;
-    const auto supported = std::find_if(readings.begin(), readings.end(),
-                                        [&](const NameReading& reading) { return votes.count(reading) > 0; });
+    const auto supported = std::find_if(readings.begin(), readings.end(), [&](const NameReading& reading) {
+      const bool own_vote =
+          &reading != &readings.front() && reading.material.key == readings.front().material.key;
+      return !own_vote && votes.count(reading) > 0;
+    });
     if (supported != readings.end()) {
       file.reading = *supported;
     } else if (!readings.empty()) {
       // In the middle of a name, a short word such as "metal" or "color" more likely describes the material.
       const NameReading& first = readings.front();
       if (!first.weak || first.end - first.begin > 5) file.reading = first;
+    }
+  }
+}
+
+// "Wall_Coat_Roughness" is more data for Wall: neither its roughness nor another material's.
+void demote_extra_layers(Files& files) {
+  constexpr std::string_view kLayers[] = {"bent",       "coat",        "clearcoat",    "sheen",      "fuzz",
+                                          "subsurface", "sss",         "scatter",      "scattering", "world",
+                                          "worldspace", "objectspace", "transmission", "rough"};
+  std::map<std::string, size_t> sizes;
+  for (const NamedFile& file : files) {
+    if (file.reading) ++sizes[file.reading->material.key];
+  }
+  for (NamedFile& file : files) {
+    const std::string key = file.reading ? file.reading->material.key : "";
+    for (const std::string_view layer : kLayers) {
+      const auto parent =
+          key.ends_with(layer) ? sizes.find(key.substr(0, key.size() - layer.size())) : sizes.end();
+      if (parent != sizes.end() && parent->second > sizes[key]) file.reading.reset();
     }
   }
 }
@@ -174,6 +196,7 @@ std::vector<FileGroup> group_by_name(const std::vector<std::filesystem::path>& f
   for (const std::filesystem::path& file : files)
     named.push_back({file, parse_map_name(file.stem().string()), {}});
   choose_readings(named);
+  demote_extra_layers(named);
 
   FilesByKey materials;
   Files unknown;

@@ -13,6 +13,21 @@ namespace {
 
 bool is_unreal_style(const NamedFile& file) { return lower_case(file.name.stem).starts_with("t_"); }
 
+// A lone M is metalness, unless another map has that.
+NamedFile settle_lone_m(NamedFile file, const FileGroup& group) {
+  const auto has_metalness = [&](const NamedFile& other) {
+    if (!other.reading || other.reading->end - other.reading->begin == 1) return false;
+    const std::array<Role, 4>& roles = other.reading->word.roles;
+    return std::find(roles.begin(), roles.end(), Role::metalness) != roles.end();
+  };
+  if (file.reading && lower_case(file.name.word_of(*file.reading)) == "m" &&
+      std::any_of(group.files.begin(), group.files.end(), has_metalness)) {
+    file.reading->word.roles = whole_image_roles(Role::mask);
+    file.reading->word.doubt = "M can also mean metalness";
+  }
+  return file;
+}
+
 Candidate make_candidate(const NamedFile& file, FallbackReader fallback) {
   const RoleWord word = file.reading ? file.reading->word : RoleWord{};
   Candidate map{file, make_map_source(file.name.stem, ImageSource(file.file), word.roles), ""};
@@ -43,7 +58,7 @@ void note_role(const Candidate& map, Notes& notes) {
   const std::span channels(map.source.map.channels);
   const std::string roles = describe_roles(channels.first(channels.back().role == Role::data ? 3 : 4));
   notes.guess(file.file.string(),
-              fmt::format("assumed to be {}, though {}; rename it or use a manifest if it is not",
+              fmt::format("assumed to be {} ({}); rename it or use a manifest if it is not",
                           file.reading->word.packed ? roles : role_name(channels[0].role), doubt));
 }
 
@@ -116,7 +131,7 @@ MaterialSource describe_group(const FileGroup& group, NormalConvention preferred
   for (const NamedFile& file : group.files) {
     const auto is_top = [&](const NamedFile& top) { return is_mip_of(file, top); };
     if (file.name.mip == 0 || std::none_of(group.files.begin(), group.files.end(), is_top)) {
-      maps.push_back(make_candidate(file, fallback));
+      maps.push_back(make_candidate(settle_lone_m(file, group), fallback));
     }
   }
   drop_other_versions(maps, preferred, notes);

@@ -20,6 +20,16 @@ namespace fs = std::filesystem;
 
 namespace {
 
+bool is_manifest(const fs::path& file) {
+  using namespace std::string_view_literals;
+  if (has_image_extension(file)) return false;
+  if (extension_of(file) == "json") return true;
+  const uint64_t size = checked_file_size(file, kMaxImageFileBytes);
+  const std::vector<std::byte> start = read_file_range(file, {0, std::min<uint64_t>(size, 64)});
+  const size_t first = as_text(start).find_first_not_of(" \t\r\n\0\xef\xbb\xbf\xfe\xff"sv);
+  return first != std::string_view::npos && as_text(start)[first] == '{';
+}
+
 class Resolver {
  public:
   explicit Resolver(const InputOptions& options) : options_(options) {}
@@ -30,20 +40,20 @@ class Resolver {
       add_folder(path);
     } else if (is_udim_pattern(path)) {
       for (const auto& tile : find_udim_tiles(path)) loose_images_.push_back(tile.second);
-    } else if (path == "-") {
+    } else if (path == "-" || path == "/dev/stdin") {
       add_manifest(read_standard_input(kMaxManifestBytes), "standard input", "", folder_name(""));
-    } else if (extension_of(path) == "json") {
-      add_manifest_file(path);
     } else if (has_model_extension(path)) {
       if (!add_model(path))
         refuse(path.string(), "no material of this model has a texture, so there is nothing to compress");
+    } else if (is_manifest(path)) {
+      add_manifest_file(path);
     } else if (std::find(loose_images_.begin(), loose_images_.end(), path) == loose_images_.end()) {
       loose_images_.push_back(path);
     }
   }
 
   Input finish() && {
-    if (!loose_images_.empty()) add_images(loose_images_, true);
+    if (!loose_images_.empty()) add_loose_images();
     if (input_.materials.size() != model_materials_) input_.model.reset();
     name_everything();
     apply_options(options_, input_.materials, input_.notes);
@@ -78,6 +88,21 @@ class Resolver {
              "holds no images; give a folder of maps, image files, a manifest or a glTF model");
     }
     for (const std::vector<fs::path>& images : contents.images) add_images(images, false);
+  }
+
+  // A shell's * brings in the clutter too.
+  void add_loose_images() {
+    const bool any_images = std::any_of(loose_images_.begin(), loose_images_.end(), has_image_extension);
+    std::vector<fs::path> images;
+    for (const fs::path& file : loose_images_) {
+      if (any_images && file.has_extension() && !has_image_extension(file)) {
+        input_.notes.guess(file.string(), "skipped: its extension is not that of a supported image");
+        input_.files.push_back(file);
+      } else {
+        images.push_back(file);
+      }
+    }
+    add_images(images, true);
   }
 
   void note_unused_images(const FolderContents& contents) {

@@ -98,6 +98,8 @@ ImageInfo probe(Bytes file, std::string_view format) {
 
 Image decode(Bytes file, const ImageInfo& info) {
   if (info.format != "DDS") return OpenFile(file, info.format).read(info);
+  // No format has under four bits a texel.
+  if (file.size() * 2 < uint64_t{1} * info.width * info.height) throw_truncated(info.format);
   const std::optional<PlainDds> dds = find_plain_dds(file);
   return dds ? read_plain_dds(*dds, info) : OpenFile(with_known_dds_format(file), info.format).read(info);
 }
