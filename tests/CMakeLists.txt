@@ -17,5 +17,11 @@ endfunction()
 
 if(WEFT_BUILD_TOOLS)
   weft_add_tests(material weft_material)
-  weft_add_tests(pipeline weft_pipeline)
+  weft_add_tests(formats weft_formats JPEG::JPEG ZLIB::ZLIB PkgConfig::webp)
+  weft_add_tests(pipeline weft_pipeline TBB::tbb ZLIB::ZLIB)
+  if(TARGET weft_openimageio)
+    # A program looks for the module beside itself.
+    add_dependencies(pipeline_tests weft_openimageio)
+    file(CREATE_LINK ../weft_openimageio.so ${CMAKE_CURRENT_BINARY_DIR}/weft_openimageio.so SYMBOLIC)
+  endif()
 endif()

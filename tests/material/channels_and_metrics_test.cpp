@@ -1,0 +1,90 @@
+#include "material/channels.h"
+#include "material/conventions.h"
+#include "material/metrics.h"
+#include "material/roles.h"
+#include "tests/support/texels.h"
+
+namespace weft::test {
+namespace {
+
+using enum Role;
+
+TEST(Export, TwoChannelsAreGreyAndAlphaOnlyIfTheSecondIsAlpha) {
+  const Image pair = image_of(2, 1, 2, {204, 128, 255, 255});
+  EXPECT_EQ(image_for_export(pair, {{color}, {opacity}}), pair);
+  EXPECT_EQ(samples_of(image_for_export(pair, {{roughness}, {metalness}})),
+            (Samples{204, 128, 0, 255, 255, 0}));
+  const Image normals = image_for_export(convert_samples(pair, SampleType::f32), {{normal}, {normal}});
+  EXPECT_NEAR(normals.at(0, 0, 2) * 2 - 1, 0.8, 1e-4);
+  EXPECT_EQ(normals.at(1, 0, 2) * 2 - 1, 0);
+}
+
+std::string contents_of(const Material& material) {
+  std::string text;
+  for (const Map& map : material.maps) {
+    text += map.name + ":" + describe_roles(map.channels);
+    for (const int sample : texel_at(map.levels.back())) text += " " + std::to_string(sample);
+    text += "; ";
+  }
+  return text;
+}
+
+TEST(Repack, GathersRolesFromAnySourceAndKeepsTheRest) {
+  Material material =
+      with_mips({map_of("c", {color, color, color}, image_of(2, 2, 3, {1, 2, 3})),
+                 map_of("m", {metalness, occlusion, mask, gloss}, image_of(2, 2, 4, {10, 20, 30, 55})),
+                 map_of("o", {opacity}, image_of(2, 2, 1, {99}))});
+  repack(material, "ORM");
+  EXPECT_EQ(contents_of(material),
+            "c:color+opacity 1 2 3 99; m_mask:mask 30; wall_ORM:occlusion+roughness+metalness 20 200 10; ");
+  repack(material, kSeparateMaps);
+  EXPECT_EQ(contents_of(material),
+            "c:color 1 2 3; c_opacity:opacity 99; m_mask:mask 30; wall_ORM_roughness:roughness 200; "
+            "wall_ORM_metalness:metalness 10; wall_ORM_occlusion:occlusion 20; ");
+}
+
+TEST(Repack, FillsMissingRolesAndKeepsSixteenBits) {
+  Material material = with_mips({map_of("h", {height}, image_of(2, 2, 1, {0x1235}, SampleType::u16))});
+  repack(material, "ORMH");
+  EXPECT_EQ(contents_of(material), "wall_ORMH:occlusion+roughness+metalness+height 65535 65535 0 4661; ");
+}
+
+TEST(Repack, APackingNamesEachRoleOnce) {
+  EXPECT_EQ(parse_packing("orm"), "ORM");
+  EXPECT_EQ(parse_packing("MOXS"), "MOXS");
+  for (const char* text : {"OAM", "RGM", "OR", "ORMHX", "ORZ", "XXX"})
+    EXPECT_FALSE(parse_packing(text)) << text;
+}
+
+TEST(Metrics, ErrorIsPerChannelWhateverTheSampleTypes) {
+  const Image reference = image_of(2, 2, 2, {0, 255});
+  const std::vector<double> errors =
+      mean_squared_errors(reference, image_of(2, 2, 2, {13107, 65535}, SampleType::u16));
+  EXPECT_NEAR(errors[0], 0.04, 1e-7);
+  EXPECT_EQ(errors[1], 0);
+  EXPECT_NEAR(psnr(0.0001), 40, 1e-9);
+  EXPECT_EQ(psnr(0), 100);
+  EXPECT_TRUE(fails_with([&] { return mean_squared_errors(reference, image_of(2, 1, 2, {0})); },
+                         {"different sizes"}));
+}
+
+TEST(Metrics, NormalsGiveTheirMeanAndWorstAngle) {
+  const Image flat = image_of(2, 1, 3, {128, 128, 255});
+  const Image tilted = image_of(2, 1, 3, {128, 128, 255, 255, 128, 128});
+  const AngularError error =
+      angular_error(map_of("n", {normal, normal, normal}, flat), tilted).value_or(AngularError{});
+  EXPECT_NEAR(error.worst_degrees, 90, 0.5);
+  EXPECT_NEAR(error.mean_degrees, 45, 0.3);
+  EXPECT_FALSE(angular_error(map_of("c", {color, color, color}, flat), tilted));
+}
+
+TEST(Metrics, FlipsCountBothWays) {
+  Map map = map_of("o", {opacity}, image_of(4, 1, 1, {0, 127, 128, 255}));
+  const Image decoded = image_of(4, 1, 1, {100, 128, 127, 200});
+  EXPECT_FALSE(flipped_share(map, decoded));
+  map.alpha_cutoff = 0.5F;
+  EXPECT_EQ(flipped_share(map, decoded), 0.5);
+}
+
+}  // namespace
+}  // namespace weft::test
