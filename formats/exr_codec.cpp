@@ -69,6 +69,8 @@ class ExrFile {
     for (int c = 0; c < header_.num_channels; ++c) header_.requested_pixel_types[c] = TINYEXR_PIXELTYPE_FLOAT;
     const char* error = nullptr;
     const int status = LoadEXRImageFromMemory(&image_, &header_, data(), file_.size(), &error);
+    // On failure tinyexr frees the image, but leaves its pointers.
+    if (status != TINYEXR_SUCCESS) InitEXRImage(&image_);
     check(status, error);
     Image image(info.width, info.height, info.channels, SampleType::f32);
     if (header_.tiled == 0) copy_block(image_.images, info.width, {0, 0, info.width, info.height}, image);

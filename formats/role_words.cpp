@@ -1,8 +1,8 @@
 #include "formats/role_words.h"
 
 #include <algorithm>
-#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/source.h"
@@ -37,15 +37,19 @@ constexpr Words kWords[] = {
 
 constexpr std::string_view kUsualPackings = " orm arm rma mra rmo mro omr amr ord rmao mrao ormh rmah armh ";
 
-bool is_listed(std::string_view list, std::string_view word) {
-  return !word.empty() && list.find(" " + std::string(word) + " ") != std::string_view::npos;
-}
-
 std::optional<Role> single_role(std::string_view word) {
-  for (const Words& words : kWords) {
-    if (is_listed(words.list, word)) return words.role;
-  }
-  return std::nullopt;
+  static const std::unordered_map<std::string_view, Role> roles = [] {
+    std::unordered_map<std::string_view, Role> all;
+    for (const Words& words : kWords) {
+      for (size_t begin = 1, end = 0; begin < words.list.size(); begin = end + 1) {
+        end = words.list.find(' ', begin);
+        all[words.list.substr(begin, end - begin)] = words.role;
+      }
+    }
+    return all;
+  }();
+  const auto found = roles.find(word);
+  return found != roles.end() ? std::optional(found->second) : std::nullopt;
 }
 
 RoleWord single(Role role, NormalConvention convention = NormalConvention::none) {
@@ -109,7 +113,7 @@ std::optional<RoleWord> compound(std::string_view word) {
 }
 
 std::optional<RoleWord> packed_letters(std::string_view word, const std::string& lower) {
-  const bool usual = is_listed(kUsualPackings, lower);
+  const bool usual = kUsualPackings.find(" " + lower + " ") != std::string_view::npos;
   // In "RMAO" and "MRAO" the last two letters are one role.
   const std::optional<std::string> letters =
       parse_packing(usual && lower.ends_with("ao") ? word.substr(0, 3) : word);

@@ -15,10 +15,7 @@ namespace {
 std::string file_name_key(std::string_view name) {
   std::string key = lower_case(name);
   for (char& c : key) {
-    if (static_cast<unsigned char>(c) < 0x20 ||
-        std::string_view("/\\:*?\"<>|").find(c) != std::string_view::npos) {
-      c = '_';
-    }
+    if (std::string_view("/\\:*?\"<>|").find(c) != std::string_view::npos) c = '_';
   }
   return key;
 }
@@ -66,6 +63,8 @@ void make_names_unique(const std::vector<std::string*>& names) {
   std::set<std::string> taken;
   std::vector<std::string*> repeats;
   for (std::string* name : names) {
+    std::replace_if(
+        name->begin(), name->end(), [](unsigned char c) { return c < 0x20; }, '_');
     if (!taken.insert(file_name_key(*name)).second) repeats.push_back(name);
   }
   std::map<std::string, int> last_numbers;

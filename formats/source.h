@@ -76,7 +76,7 @@ void mark_color_as_srgb(MapSource& source);
 // A tile's edges meet other tiles, so it does not wrap.
 void make_udim_tile(MaterialSource& material, int tile, Notes& notes);
 
-// Makes the names distinct as file names, even where letter case is ignored.
+// Makes the names distinct as file names, even where letter case is ignored, and safe to print.
 void make_names_unique(const std::vector<std::string*>& names);
 
 }  // namespace weft

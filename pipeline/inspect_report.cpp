@@ -14,7 +14,8 @@ using Json = nlohmann::json;
 // Null for a map that a conversion made.
 const LevelSource* source_of(const Map& map, const LoadedMaterial& loaded) {
   for (const MapSource& source : loaded.settled.maps) {
-    if (source.map.name == map.name) return &source.levels.front();
+    if (source.map.name == map.name && source.map.channels.size() >= map.channels.size())
+      return &source.levels.front();
   }
   return nullptr;
 }

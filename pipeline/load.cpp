@@ -58,10 +58,7 @@ Map read_map(MapSource& source, Notes& notes) {
     type = std::max(type, images.emplace_back(read_level(level, notes)).type());
   }
   std::string& letters = source.levels.front().swizzle;
-  const bool expects_cutout = source.map.alpha_cutoff && has_role(source.map.channels, Role::opacity);
   if (letters.empty()) letters = choose_channels(images, source.map.channels, subject, notes);
-  if (expects_cutout && !has_role(source.map.channels, Role::opacity))
-    notes.decide(subject, "has no opacity, so its cutoff does nothing");
 
   Map map = source.map;
   map.handmade_mips = images.size() > 1;
@@ -114,6 +111,15 @@ void check_channel_count(const Material& material) {
     names.push_back(fmt::format("{} ({})", map.name, map.channels.size()));
   }
   if (count > kMaxMaterialChannels) refuse_channel_count(material.name, std::to_string(count), names);
+}
+
+void note_idle_cutoff(const MaterialSource& source, const Material& material, Notes& notes) {
+  const auto has_cutoff = [](const Map& map) { return map.alpha_cutoff.has_value(); };
+  if (std::any_of(source.maps.begin(), source.maps.end(),
+                  [&](const MapSource& asked) { return has_cutoff(asked.map); }) &&
+      std::none_of(material.maps.begin(), material.maps.end(), has_cutoff)) {
+    notes.decide(material.name, "has no opacity, so its alpha cutoff does nothing");
+  }
 }
 
 void settle_wrap(MaterialSource& source, Material& material, Notes& notes) {
@@ -195,6 +201,7 @@ LoadedMaterial load_and_explain(const MaterialSource& source, std::vector<std::s
   material.psnr = source.psnr;
   material.maps = read_maps(loaded.settled.maps, loaded.notes);
   check_channel_count(material);
+  note_idle_cutoff(source, material, loaded.notes);
   settle_wrap(loaded.settled, material, loaded.notes);
   for (size_t i = 0; i < material.maps.size(); ++i)
     fit_levels(material.maps[i], source.maps[i], material, loaded.notes);

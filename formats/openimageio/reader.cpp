@@ -88,7 +88,20 @@ Image read_plain_dds(const PlainDds& dds, const ImageInfo& info) {
   return dds.swizzle.empty() ? std::move(image) : swizzle(std::move(image), dds.swizzle);
 }
 
+// OpenImageIO allocates by a PSD's sizes as it opens the file, without checking them.
+void check_psd_sizes(Bytes file) {
+  const auto number = [&](uint64_t offset) -> uint64_t {
+    if (offset + 4 > file.size()) throw_truncated("PSD");
+    return big_endian(file.subspan(offset, 4));
+  };
+  static_cast<void>(checked_image_info("PSD", number(18), number(14), 1, SampleType::u8));
+  const uint64_t resources = 30 + number(26);
+  const uint64_t layers = resources + 4 + number(resources);
+  if (layers + number(layers) > file.size()) throw_truncated("PSD");
+}
+
 ImageInfo probe(Bytes file, std::string_view format) {
+  if (format == "PSD") check_psd_sizes(file);
   if (format != "DDS") return OpenFile(file, format).info();
   const std::optional<PlainDds> dds = find_plain_dds(file);
   if (!dds) return OpenFile(with_known_dds_format(file), format).info();

@@ -138,6 +138,12 @@ TEST(Exr, FloatsAreExactAndInPlace) {
   EXPECT_EQ(read("h.exr", as_text(encode_exr(image))), image);
 }
 
+TEST(Exr, DamagedDataIsRefused) {
+  std::string file(as_text(encode_exr(image_of(64, 64, 3, {1, 2, 3}))));
+  file[file.size() - 10] ^= 1;
+  EXPECT_TRUE(fails_with([&] { return read("a.exr", file); }, {"a.exr", "damaged"}));
+}
+
 TEST(Exr, ChannelsAreFoundByName) {
   using Names = std::vector<std::string>;
   EXPECT_EQ(pick_channels(Names{"A", "B", "G", "R", "Z"}), (Samples{3, 2, 1, 0}));
