@@ -52,8 +52,8 @@ class ExrFile {
     const int status = ParseEXRHeaderFromMemory(&header_, &version, data(), file_.size(), &error);
     check(status, error);
 
-    std::vector<std::string> names;
-    for (int c = 0; c < header_.num_channels; ++c) names.emplace_back(header_.channels[c].name);
+    std::vector<std::string> names(header_.num_channels);
+    for (size_t c = 0; c < names.size(); ++c) names[c] = header_.channels[c].name;
     picked_ = pick_channels(names);
     const EXRBox2i& window = header_.data_window;
     ImageInfo info = checked_image_info("EXR", int64_t{window.max_x} - window.min_x + 1,

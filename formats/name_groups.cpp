@@ -73,9 +73,9 @@ void choose_readings(Files& files) {
 
 // "Wall_Coat_Roughness" is more data for Wall: neither its roughness nor another material's.
 void demote_extra_layers(Files& files) {
-  constexpr std::string_view kLayers[] = {"bent",       "coat",        "clearcoat",    "sheen",      "fuzz",
-                                          "subsurface", "sss",         "scatter",      "scattering", "world",
-                                          "worldspace", "objectspace", "transmission", "rough"};
+  constexpr std::string_view kLayers[] = {
+      "bent",       "coat",  "clearcoat",  "sheen",       "fuzz",         "subsurface", "sss",   "scatter",
+      "scattering", "world", "worldspace", "objectspace", "transmission", "rough",      "normal"};
   std::map<std::string, size_t> sizes;
   for (const NamedFile& file : files) {
     if (file.reading) ++sizes[file.reading->material.key];

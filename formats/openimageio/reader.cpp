@@ -10,7 +10,7 @@
 namespace weft {
 namespace {
 
-SampleType sample_type(OIIO::TypeDesc format) {
+SampleType sample_type(const OIIO::TypeDesc& format) {
   if (format == OIIO::TypeDesc::UINT8) return SampleType::u8;
   return format == OIIO::TypeDesc::UINT16 ? SampleType::u16 : SampleType::f32;
 }

@@ -100,6 +100,7 @@ TEST(Names, NeighboursSettleWhatOneNameCannot) {
   EXPECT_EQ(groups_of("Car_Metallic_Roughness|Car_Metallic_Color"), "Car_Metallic: roughness color");
   EXPECT_EQ(groups_of("Car_Color|Car_Normal|Car_Coat_Normal|Car_Door_Normal"),
             "Car: color normal ?; Car_Door: normal");
+  EXPECT_EQ(groups_of("Rock_Albedo|Rock_Normal|Rock_NormalBump"), "Rock: color normal ?");
   EXPECT_EQ(groups_of("Robot_Arm|Robot_Arm_Color|Robot_Arm_Normal"), "Robot_Arm: color normal");
   EXPECT_EQ(groups_of("cloth_col_1_1k|cloth_col_2_1k|cloth_nor_gl_1k"), "cloth: color color opengl");
   EXPECT_EQ(groups_of("albedo_01|normal_01|albedo_02|normal_02"), "01: color normal; 02: color normal");

@@ -1,5 +1,7 @@
 #include <cstdio>
 
+#include "formats/json.h"
+#include "formats/manifest_labels.h"
 #include "pipeline/inspect.h"
 #include "tests/support/input_test.h"
 
@@ -155,6 +157,20 @@ TEST_F(ManifestInput, AnErrorGivesTheFileTheKeyAndWhatWasExpected) {
       refuses(folder.write("m.json", replaced(clean, "wall_c", "gone")), {"gone.png", "no such file"}));
   std::filesystem::resize_file(folder / "m.json", (16 << 20) + 1);
   EXPECT_TRUE(refuses("m.json", {"m.json", "16 MiB"}));
+}
+
+TEST_F(ManifestInput, TheSchemaNamesTheKeysAndLabelsThatAreRead) {
+  Notes notes;
+  const std::filesystem::path file = std::filesystem::path(WEFT_SOURCE_DIR) / "docs/manifest.schema.json";
+  const JsonValue schema = JsonValue::parse(read_whole_file(file, 1 << 20), "schema", notes).at("$defs");
+  for (const std::string& key : schema.at("texture").at("properties").keys()) {
+    const std::string entry =
+        R"({"textures": [{")" + key + (key == "fileName" ? "\": []}]}" : R"(": [], "fileName": "a.png"}]})");
+    EXPECT_TRUE(refuses(folder.write("m.json", entry), {"textures[0]." + key + ": expected"}));
+  }
+  const JsonValue labels = schema.at("label").at("anyOf").item(0).at("enum");
+  ASSERT_EQ(labels.size(), std::size(kManifestLabels));
+  for (size_t i = 0; i < labels.size(); ++i) EXPECT_EQ(labels.item(i).text(), kManifestLabels[i].first);
 }
 
 TEST_F(ManifestInput, AnotherToolsKeyIsOnlyAWarning) {
