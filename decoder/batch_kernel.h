@@ -2,11 +2,11 @@
 //
 // A file includes this after it has switched its target on, and after decoder/kernel.h. Isa gives:
 //   Vec, kLanes, kVectors (vectors in a batch), kRows (rows summed at once), kOperands, kFieldRun
-//   load, store, splat, add, mul, min, max, bit_and, bit_or, shift_left, shift_right (arithmetic)
+//   load, store, splat, add, mul, min, max, bit_and, bit_or, bit_xor, shift_left, shift_right (arithmetic)
 //   dot(sum, activations, weights)      a lane's 4 bytes, or 2 halves, times the weights
 //   dot_fields(run, fields, weights)    the same for bytes under 16, into a run of at most kFieldRun
 //   end_run(sum, run)
-//   blend(shares, fields)               a lane's 4 unsigned bytes times 4 bytes under 16
+//   blend(shares, fields)               a lane's 4 unsigned bytes, which sum to 256, times 4 signed bytes
 #pragma once
 
 #include "decoder/kernel.h"
@@ -21,8 +21,8 @@ class BatchKernel {
   static constexpr int kCells = Isa::kLanes * Isa::kVectors;
   static_assert(kCells <= kMaxBatchCells);
 
-  static void run(const Network& network, const CellBatch& batch, CodeSink sink) {
-    BatchKernel kernel(network, batch);
+  static void run(const Network& network, const CellBatch& batch, const CodeSink& sink) {
+    BatchKernel kernel(network, batch, sink);
     const int side = container::kCellSide >> batch.depth;
     for (int i = 0; i < side * side; ++i) {
       const int position = container::Position::first(batch.depth) + i;
@@ -40,7 +40,8 @@ class BatchKernel {
   static constexpr int kBits = 32 / kPerLane;
   static constexpr int kOffset = Isa::kOperands == Operands::unsigned_bytes ? 128 : 0;
 
-  BatchKernel(const Network& network, const CellBatch& batch) : network_(network), batch_(batch) {
+  BatchKernel(const Network& network, const CellBatch& batch, const CodeSink& sink)
+      : network_(network), batch_(batch), sink_(sink) {
     const container::Shape& shape = *network.shape;
     if (shape.uniform()) {
       gather<true>(shape.fine, network.fine, 0, fields_);
@@ -48,12 +49,6 @@ class BatchKernel {
       gather<false>(shape.fine, network.fine, 0, fields_);
     }
     gather<true>(shape.coarse, network.coarse, 1, fields_ + shape.fine.fields());
-    for (const container::Grid* grid : {&shape.fine, &shape.coarse}) {
-      if (grid == &shape.fine && !shape.uniform()) continue;
-      grid->for_each_field([&](int /*index*/, const container::Field& field) {
-        stretch_[interpolated_++] = field.slot.stretch();
-      });
-    }
   }
 
   static Vec at(const Lanes& lanes, int vector) { return Isa::load(lanes + vector * Isa::kLanes); }
@@ -72,14 +67,21 @@ class BatchKernel {
         const uint8_t* below = corner_record(network_.latents, grid, layout, p, x, y, 2);
         gather_words<ByField>(above, below, plane.bytes, words, cell);
       }
-      for (int s = 0; s < plane.slots(); ++s) {
-        const container::Slot slot = plane.slot(s);
-        const Vec mask = Isa::splat(slot.top() * 0x01010101);
-        for (int word = 0; word < plane.bytes; ++word, ++out) {
-          for (int v = 0; v < kVectors; ++v)
-            put(*out, v, Isa::bit_and(Isa::shift_right(at(words[word], v), slot.shift), mask));
-        }
+      for (int s = 0; s < plane.slots; ++s) {
+        for (int word = 0; word < plane.bytes; ++word) extract<ByField>(words[word], plane.slot(s), *out++);
       }
+    }
+  }
+
+  // Fields to interpolate are stretched to signed bytes here, once for all positions.
+  template <bool Stretch>
+  static void extract(const Lanes& words, container::Slot slot, Lanes& out) {
+    const Vec mask = Isa::splat(static_cast<int32_t>(slot.top() * 0x01010101U));
+    for (int v = 0; v < kVectors; ++v) {
+      const Vec fields = Isa::bit_and(Isa::shift_right(at(words, v), slot.shift), mask);
+      put(out, v,
+          Stretch ? Isa::bit_xor(Isa::mul(fields, Isa::splat(slot.stretch())), Isa::splat(kByteSigns))
+                  : fields);
     }
   }
 
@@ -118,6 +120,7 @@ class BatchKernel {
 
   void interpolate(container::Position position) {
     const container::Shape& shape = *network_.shape;
+    const int interpolated = shape.features() - shape.synthesis;
     const int fine_features = shape.uniform() ? shape.fine.fields() : 0;
     const Lanes* fields = shape.uniform() ? fields_ : fields_ + shape.fine.fields();
     const Vec fine_shares =
@@ -126,14 +129,13 @@ class BatchKernel {
       const Vec coarse_shares =
           corner_shares(within_coarse_cell(&batch_.x[v * Isa::kLanes], position.centre_x()),
                         within_coarse_cell(&batch_.y[v * Isa::kLanes], position.centre_y()));
-      for (int first = 0; first < container::round_up(interpolated_, 4); first += kPerLane) {
+      for (int first = 0; first < container::round_up(interpolated, 4); first += kPerLane) {
         Vec packed = Isa::splat(0);
         WEFT_UNROLL for (int i = 0; i < kPerLane; ++i) {
           Vec feature = Isa::splat(0);
-          if (const int f = first + i; f < interpolated_) {
+          if (const int f = first + i; f < interpolated) {
             const Vec sum = Isa::blend(f < fine_features ? fine_shares : coarse_shares, at(fields[f], v));
-            feature = Isa::shift_right(
-                Isa::add(Isa::mul(sum, Isa::splat(stretch_[f])), Isa::splat(128 - 128 * 256)), 8);
+            feature = Isa::shift_right(Isa::add(sum, Isa::splat(128)), 8);
           }
           packed = pack(packed, feature, i);
         }
@@ -178,8 +180,19 @@ class BatchKernel {
     }
   }
 
+  static Vec clamp(Vec value, int least, int most) {
+    return Isa::min(Isa::max(value, Isa::splat(least)), Isa::splat(most));
+  }
+
+  [[nodiscard]] Vec finish_code(Vec value, int output) const {
+    const Vec code = clamp(value, sink_.min_codes[output], sink_.max_codes[output]);
+    if (!sink_.to_8_bits) return code;
+    // container::code_to_8_bits, without a division.
+    return Isa::shift_right(Isa::add(Isa::mul(code, Isa::splat(255)), Isa::splat(32895)), 16);
+  }
+
   template <container::LayerKind Kind, int Rows>
-  void run_rows(const Layer& layer, int position, int first) {
+  [[gnu::noinline]] void run_rows(const Layer& layer, int position, int first) {
     constexpr bool kOutput = Kind == container::LayerKind::output;
     const uint8_t* biases = network_.prepared + 2 * layer.bias_offset(position, first);
     const uint8_t* weights = network_.prepared + 2 * layer.row_offset(position, first);
@@ -193,18 +206,17 @@ class BatchKernel {
     } else {
       add_products(weights, layer, activations_ + layer.first_input / kPerLane, sums);
     }
+    const uint8_t* rescales = network_.weights + layer.rescale_offset(position, first);
     Vec packed[kVectors] = {};
     WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
-      const auto rescale =
-          container::load<container::Rescale>(network_.weights + layer.rescale_offset(first + r));
+      const auto rescale = container::load<container::Rescale>(rescales + 4 * r);
       WEFT_UNROLL for (int v = 0; v < kVectors; ++v) {
         Vec value = Isa::mul(Isa::shift_right(sums[r][v], rescale.pre_shift), Isa::splat(rescale.multiplier));
         value = Isa::shift_right(Isa::add(value, Isa::splat(rescale.rounding())), rescale.post_shift);
-        value = Isa::min(Isa::max(value, Isa::splat(kOutput ? 0 : -128)),
-                         Isa::splat(kOutput ? container::kCodeMax : 127));
         if constexpr (kOutput) {
-          put(codes_[first + r], v, value);
+          put(codes_[first + r], v, finish_code(value, first + r));
         } else {
+          value = clamp(value, -128, 127);
           packed[v] = pack(packed[v], value, r % kPerLane);
           if (r % kPerLane == kPerLane - 1)
             put(activations_[(layer.first_output + first + r) / kPerLane], v, packed[v]);
@@ -238,10 +250,9 @@ class BatchKernel {
   alignas(64) Lanes fields_[container::kMaxFineFields + container::kMaxFeatures];
   alignas(64) Lanes activations_[container::kMaxActivations / kPerLane];
   alignas(64) Lanes codes_[container::kMaxChannels];
-  int32_t stretch_[container::kMaxFeatures];
-  int interpolated_ = 0;
   const Network& network_;
   const CellBatch& batch_;
+  const CodeSink& sink_;
 };
 
 }  // namespace weft::decoder

@@ -24,6 +24,7 @@ struct Avx512Vnni {
   static Vec max(Vec a, Vec b) { return _mm512_max_epi32(a, b); }
   static Vec bit_and(Vec a, Vec b) { return _mm512_and_si512(a, b); }
   static Vec bit_or(Vec a, Vec b) { return _mm512_or_si512(a, b); }
+  static Vec bit_xor(Vec a, Vec b) { return _mm512_xor_si512(a, b); }
   static Vec shift_left(Vec v, int bits) { return _mm512_slli_epi32(v, bits); }
   static Vec shift_right(Vec v, int bits) { return _mm512_srai_epi32(v, bits); }
   static Vec dot(Vec sum, Vec activations, Vec weights) {

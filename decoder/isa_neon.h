@@ -28,6 +28,7 @@ struct Neon {
   static Vec max(Vec a, Vec b) { return vmaxq_s32(a, b); }
   static Vec bit_and(Vec a, Vec b) { return vandq_s32(a, b); }
   static Vec bit_or(Vec a, Vec b) { return vorrq_s32(a, b); }
+  static Vec bit_xor(Vec a, Vec b) { return veorq_s32(a, b); }
   static Vec shift_left(Vec v, int bits) { return vshlq_s32(v, splat(bits)); }
   static Vec shift_right(Vec v, int bits) { return vshlq_s32(v, splat(-bits)); }
   static Vec dot(Vec sum, Vec activations, Vec weights) {
@@ -35,11 +36,12 @@ struct Neon {
   }
   static Vec dot_fields(Vec run, Vec fields, Vec weights) { return dot(run, fields, weights); }
   static Vec end_run(Vec sum, Vec run) { return add(sum, run); }
+  // NEON has no product of unsigned and signed bytes, so the fields take an offset of 128.
   static Vec blend(Vec shares, Vec fields) {
     const uint8x16_t a = vreinterpretq_u8_s32(shares);
-    const uint8x16_t b = vreinterpretq_u8_s32(fields);
-    return vreinterpretq_s32_u32(
-        vpaddlq_u16(vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b))));
+    const uint8x16_t b = vreinterpretq_u8_s32(bit_xor(fields, splat(kByteSigns)));
+    const uint16x8_t pairs = vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b));
+    return add(vreinterpretq_s32_u32(vpaddlq_u16(pairs)), splat(-128 * 256));
   }
 };
 

@@ -7,11 +7,16 @@
 namespace weft::decoder {
 
 inline constexpr int kMaxBatchCells = 32;
+inline constexpr auto kByteSigns = static_cast<int32_t>(0x80808080U);
 
 // Takes the network's outputs at one position of every cell, as codes[output * cells + cell].
 struct CodeSink {
-  void (*take)(void* context, int position, const int32_t* codes);
-  void* context;
+  void (*take)(void* context, int position, const int32_t* codes) = nullptr;
+  void* context = nullptr;
+  // The kernel clamps and narrows them first, as it has the vectors for it.
+  std::array<uint16_t, container::kMaxChannels> min_codes{};
+  std::array<uint16_t, container::kMaxChannels> max_codes{};
+  bool to_8_bits = false;
 };
 
 // Every lane holds a real cell, so a short batch repeats one.
@@ -31,7 +36,7 @@ enum class Operands : uint8_t {
 struct Kernel {
   int cells = 0;
   Operands operands = Operands::signed_bytes;
-  void (*run)(const Network&, const CellBatch&, CodeSink) = nullptr;
+  void (*run)(const Network&, const CellBatch&, const CodeSink&) = nullptr;
 };
 
 // Each is empty in a build for another processor family.

@@ -30,6 +30,7 @@ struct Avx2 {
   static Vec max(Vec a, Vec b) { return _mm256_max_epi32(a, b); }
   static Vec bit_and(Vec a, Vec b) { return _mm256_and_si256(a, b); }
   static Vec bit_or(Vec a, Vec b) { return _mm256_or_si256(a, b); }
+  static Vec bit_xor(Vec a, Vec b) { return _mm256_xor_si256(a, b); }
   static Vec shift_left(Vec v, int bits) { return _mm256_slli_epi32(v, bits); }
   static Vec shift_right(Vec v, int bits) { return _mm256_srai_epi32(v, bits); }
   static Vec dot(Vec sum, Vec activations, Vec weights) {
@@ -42,7 +43,7 @@ struct Avx2 {
   static Vec blend(Vec shares, Vec fields) { return end_run(splat(0), _mm256_maddubs_epi16(shares, fields)); }
 };
 
-void run_avx2(const Network& network, const CellBatch& batch, CodeSink sink) {
+void run_avx2(const Network& network, const CellBatch& batch, const CodeSink& sink) {
   BatchKernel<Avx2>::run(network, batch, sink);
 }
 

@@ -113,10 +113,15 @@ class RegionDecoder {
 
   void run_batches() {
     const Network source = network();
-    const CodeSink sink{[](void* self, int position, const int32_t* codes) {
-                          static_cast<RegionDecoder*>(self)->write_position(position, codes);
-                        },
-                        this};
+    CodeSink sink{[](void* self, int position, const int32_t* codes) {
+                    static_cast<RegionDecoder*>(self)->write_position(position, codes);
+                  },
+                  this};
+    sink.to_8_bits = std::is_same_v<Sample, uint8_t>;
+    for (const auto [output, c] : wanted_) {
+      sink.min_codes[output] = model_.channels[c].min_code;
+      sink.max_codes[output] = model_.channels[c].max_code;
+    }
     batch_.depth = mip_ - tier_.first_mip;
     const int side = kCellSide >> batch_.depth;
     // Lanes past filled_ keep an earlier cell, or cell (0, 0).
@@ -146,12 +151,16 @@ class RegionDecoder {
       texels[lane] = inside ? texel(x, y) : spare.data();
     }
     for (const auto [output, c] : wanted_) {
-      const Channel channel = model_.channels[c];
+      [[maybe_unused]] const Channel& channel = model_.channels[c];
       const size_t offset = sample_offset(c);
-      std::array<Sample, kMaxBatchCells> samples;
-      for (int lane = 0; lane < cells; ++lane)
-        samples[lane] = to_sample<Sample>(channel, codes[output * cells + lane]);
-      for (int lane = 0; lane < cells; ++lane) store(texels[lane] + offset, samples[lane]);
+      const int32_t* from = codes + output * cells;
+      _Pragma("GCC unroll 8") for (int lane = 0; lane < cells; ++lane) {
+        if constexpr (std::is_same_v<Sample, float>) {
+          store(texels[lane] + offset, channel.value(static_cast<uint16_t>(from[lane])));
+        } else {
+          store(texels[lane] + offset, static_cast<Sample>(from[lane]));
+        }
+      }
     }
   }
 

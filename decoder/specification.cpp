@@ -40,7 +40,7 @@ int32_t row_output(const uint8_t* set, const LayerLayout& layer, int position, i
   const auto* weights = reinterpret_cast<const int8_t*>(set + layer.row_offset(position, row));
   auto sum = load<int32_t>(set + layer.bias_offset(position, row));
   for (int i = 0; i < layer.columns; ++i) sum += weights[i] * inputs[i];
-  return load<Rescale>(set + layer.rescale_offset(row)).apply(sum);
+  return load<Rescale>(set + layer.rescale_offset(position, row)).apply(sum);
 }
 
 }  // namespace

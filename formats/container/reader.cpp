@@ -99,7 +99,7 @@ Result read_shape(Cursor in, Model& model) {
   for (Grid* grid : {&shape.fine, &shape.coarse}) {
     const int planes = in.read<uint8_t>();
     if (planes > kMaxPlanes) return invalid("a grid has more than 4 planes");
-    for (int p = 0; p < planes; ++p) grid->push({in.read<uint8_t>(), in.read<Split>()});
+    for (int p = 0; p < planes; ++p) grid->push({in.read<uint8_t>(), in.read<uint8_t>()});
   }
   shape.synthesis = in.read<uint8_t>();
   const int layers = in.read<uint8_t>();
@@ -113,9 +113,11 @@ Result check_weights(const Model& model, Bytes set) {
   const WeightLayout layout = weight_layout(model.shape, model.outputs());
   if (set.size() != layout.size) return invalid("a weight set does not have its shape's size");
   for (const LayerLayout& layer : layout.layers) {
-    for (int row = 0; row < layer.rows; ++row) {
-      if (!fits_int32(load<Rescale>(&set[layer.rescale_offset(row)]),
-                      sum_bound(model.shape, layer, set, row))) {
+    for (int i = 0; i < layer.matrices * layer.rows; ++i) {
+      const int matrix = i / layer.rows;
+      const int row = i % layer.rows;
+      if (!fits_int32(load<Rescale>(&set[layer.rescale_offset(matrix, row)]),
+                      sum_bound(model.shape, layer, set, matrix, row))) {
         return invalid("the weights could overflow 32 bits");
       }
     }

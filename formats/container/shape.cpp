@@ -7,7 +7,7 @@ namespace {
 
 bool valid_planes(const Grid& grid) {
   return std::all_of(grid.begin(), grid.end(), [](const Plane& plane) {
-    return std::has_single_bit(plane.bytes) && plane.bytes <= 16 && plane.split <= Split::bits2222;
+    return std::has_single_bit(plane.bytes) && plane.bytes <= 16 && plane.slots >= 1 && plane.slots <= 4;
   });
 }
 
@@ -41,6 +41,10 @@ const char* Shape::problem() const {
   if (!valid_planes(fine) || !valid_planes(coarse)) return "a plane has an unknown size or split";
   if (fine.count == 0) return "the fine grid has no plane";
   if (fine.bytes() > kMaxFineBytes || fine.fields() > kMaxFineFields) return "a fine record is too large";
+  if (!uniform() &&
+      std::any_of(fine.begin(), fine.end(), [](const Plane& plane) { return plane.slots == 1; })) {
+    return "synthesis cannot read 8-bit fields";
+  }
   if (features() > kMaxFeatures) return "there are more than 128 features";
   if (hidden.count == 0) return "there is no hidden layer";
   if ((!uniform() && !valid_width(synthesis)) || !std::all_of(hidden.begin(), hidden.end(), valid_width)) {

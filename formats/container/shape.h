@@ -40,9 +40,6 @@ struct List {
   return (value + multiple - 1) / multiple * multiple;
 }
 
-// How each byte of a plane divides into fields, from its lowest bits up.
-enum class Split : uint8_t { bits44, bits332, bits2222 };
-
 struct Slot {
   int shift = 0;
   int bits = 0;
@@ -54,11 +51,10 @@ struct Slot {
 
 struct Plane {
   uint8_t bytes = 0;
-  Split split = Split::bits44;
+  uint8_t slots = 0;  // Fields in each byte, from its lowest bits up: 8, 4+4, 3+3+2 or 2+2+2+2.
 
-  [[nodiscard]] constexpr int slots() const { return 2 + static_cast<int>(split); }
   [[nodiscard]] constexpr Slot slot(int index) const {
-    const int bits = 4 - static_cast<int>(split);
+    const int bits = (7 + slots) / slots;
     return {index * bits, std::min(bits, 8 - index * bits)};
   }
   bool operator==(const Plane&) const = default;
@@ -80,7 +76,7 @@ struct Grid : List<Plane, kMaxPlanes> {
   }
   [[nodiscard]] constexpr int fields() const {
     int sum = 0;
-    for (const Plane& plane : *this) sum += plane.bytes * plane.slots();
+    for (const Plane& plane : *this) sum += plane.bytes * plane.slots;
     return sum;
   }
   // Calls visit(index, field) in the format's order: by plane, then slot, then byte.
@@ -88,7 +84,7 @@ struct Grid : List<Plane, kMaxPlanes> {
   constexpr void for_each_field(Visit&& visit) const {
     int index = 0;
     for (int p = 0; p < count; ++p) {
-      for (int s = 0; s < items[p].slots(); ++s) {
+      for (int s = 0; s < items[p].slots; ++s) {
         const int slot_column = kCorners * index;
         for (int b = 0; b < items[p].bytes; ++b) {
           visit(index++, Field{p, b, items[p].slot(s), slot_column + b, items[p].bytes});

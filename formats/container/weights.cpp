@@ -14,12 +14,13 @@ WeightLayout weight_layout(const Shape& shape, int outputs) {
   for (const LayerShape& layer : shape.layers(outputs)) {
     const auto rows = static_cast<size_t>(layer.rows);
     layout.layers.push({layer, place(layer.matrices * rows * layer.columns),
-                        place(layer.bias_sets * rows * sizeof(int32_t)), place(rows * sizeof(Rescale))});
+                        place(layer.bias_sets * rows * sizeof(int32_t)),
+                        place(layer.matrices * rows * sizeof(Rescale))});
   }
   return layout;
 }
 
-int64_t sum_bound(const Shape& shape, const LayerLayout& layer, Bytes set, int row) {
+int64_t sum_bound(const Shape& shape, const LayerLayout& layer, Bytes set, int matrix, int row) {
   std::array<uint8_t, std::max(kMaxActivations, kCorners * kMaxFineFields)> input_bound{};
   input_bound.fill(128);
   if (layer.kind == LayerKind::synthesis) {
@@ -31,7 +32,7 @@ int64_t sum_bound(const Shape& shape, const LayerLayout& layer, Bytes set, int r
     });
   }
   int64_t bound = 0;
-  for (int position = 0; position < layer.bias_sets; ++position) {
+  for (int position = matrix; position < layer.bias_sets; position += layer.matrices) {
     int64_t sum = std::abs(int64_t{load<int32_t>(&set[layer.bias_offset(position, row)])});
     const uint8_t* weights = &set[layer.row_offset(position, row)];
     for (int i = 0; i < layer.columns; ++i) sum += std::abs(static_cast<int8_t>(weights[i])) * input_bound[i];

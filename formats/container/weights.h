@@ -29,7 +29,9 @@ struct LayerLayout : LayerShape {
   [[nodiscard]] size_t bias_offset(int position, int row) const {
     return biases + sizeof(int32_t) * (bias_sets > 1 ? position * rows + row : row);
   }
-  [[nodiscard]] size_t rescale_offset(int row) const { return rescales + sizeof(Rescale) * row; }
+  [[nodiscard]] size_t rescale_offset(int position, int row) const {
+    return rescales + sizeof(Rescale) * (matrices > 1 ? position * rows + row : row);
+  }
 };
 
 struct WeightLayout {
@@ -39,8 +41,8 @@ struct WeightLayout {
 
 [[nodiscard]] WeightLayout weight_layout(const Shape& shape, int outputs);
 
-// The largest magnitude that the row's sum can have, whatever the latents and the position.
-[[nodiscard]] int64_t sum_bound(const Shape& shape, const LayerLayout& layer, Bytes set, int row);
+// The largest magnitude that the row's sum can have with one matrix, whatever the latents.
+[[nodiscard]] int64_t sum_bound(const Shape& shape, const LayerLayout& layer, Bytes set, int matrix, int row);
 
 // Whether every step of rescale.apply() stays within int32 for sums up to `bound`.
 [[nodiscard]] bool fits_int32(Rescale rescale, int64_t bound);

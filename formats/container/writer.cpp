@@ -59,7 +59,7 @@ std::vector<uint8_t> shape_bytes(const Model& model) {
   out.put_name(model.shape_name);
   for (const Grid* grid : {&model.shape.fine, &model.shape.coarse}) {
     out.put_bytes(grid->count);
-    for (const Plane& plane : *grid) out.put_bytes(plane.bytes, plane.split);
+    for (const Plane& plane : *grid) out.put_bytes(plane.bytes, plane.slots);
   }
   out.put_bytes(model.shape.synthesis, model.shape.hidden.count);
   for (const int units : model.shape.hidden) out.put_bytes(units);

@@ -44,8 +44,8 @@ typedef enum weft_target {
 } weft_target;
 
 /* No format converts colour: an sRGB channel stays sRGB-encoded.
- * For a map whose source was float, only WEFT_FORMAT_F32 gives the values. The integer formats give
- * its stored codes, which run from weft_channel_info's min_value to its max_value. */
+ * Only WEFT_FORMAT_F32 gives the values of a channel that reaches below 0 or above 1. The integer
+ * formats give its stored codes, which run from weft_channel_info's min_value to its max_value. */
 typedef enum weft_format { WEFT_FORMAT_U8 = 0, WEFT_FORMAT_U16 = 1, WEFT_FORMAT_F32 = 2 } weft_format;
 
 /* Later files may hold roles past the last one here. Treat those as data. */
