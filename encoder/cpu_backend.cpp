@@ -1,0 +1,209 @@
+// Each step has two parallel phases: passes over its tiles, then jobs that each sum one thing over
+// the passes in order. So no sum depends on which thread did what.
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <atomic>
+#include <cmath>
+#include <numeric>
+
+#include "encoder/backend.h"
+#include "encoder/cpu_pass.h"
+#include "encoder/random.h"
+#include "encoder/weight_optimiser.h"
+
+namespace weft::encoder {
+namespace {
+
+using container::LayerKind;
+using container::Position;
+
+constexpr int kWarmUpSteps = 30;
+
+// Starts the jobs in order, so that long ones can go first and short ones fill the end.
+template <class Job>
+void run_jobs(size_t count, const Job& job) {
+  std::atomic<size_t> next{0};
+  const auto workers = std::min<size_t>(count, tbb::this_task_arena::max_concurrency());
+  tbb::parallel_for(size_t{0}, workers, [&](size_t /*worker*/) {
+    for (size_t i = next++; i < count; i = next++) job(i);
+  });
+}
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const TrainingSet& set, Parameters& parameters, const Schedule& schedule, uint32_t seed)
+      : set_(set),
+        network_(parameters.network),
+        seed_(seed),
+        tiles_per_step_(schedule.tiles_per_step),
+        order_(set.tiles.size()),
+        results_((tiles_per_step_ + kPassTiles - 1) / kPassTiles, PassResult(network_)),
+        passes_(std::cref(network_)) {
+    std::iota(order_.begin(), order_.end(), 0);
+    for (TierLatents& tier : parameters.latents)
+      latents_.push_back({GridState(tier.fine), GridState(tier.coarse)});
+    for (FloatLayer& layer : network_.layers) optimisers_.emplace_back(layer);
+    for (int l = static_cast<int>(optimisers_.size()) - 1; l >= 0; --l) {
+      for (int matrix = 0; matrix < network_.layers[l].matrices; ++matrix) updates_.push_back({l, matrix});
+    }
+  }
+
+  EpochErrors run_epoch(const EpochPlan& plan, const LossWeights& weights,
+                        const ProgressCallback& progress) override {
+    start_epoch(plan);
+    const PassContext context{
+        set_, network_, latents_, &weights, plan.rounds ? quantiser_ : nullptr, plan.learns_latents};
+    EpochErrors errors;
+    // Steps of even size: a last one with few tiles would move the weights as far on more noise.
+    const size_t steps = (order_.size() + tiles_per_step_ - 1) / tiles_per_step_;
+    for (size_t step = 0; step < steps; ++step) {
+      const size_t first = order_.size() * step / steps;
+      const float time = static_cast<float>(step) / static_cast<float>(steps);
+      assign_tiles(std::span(order_).subspan(first, order_.size() * (step + 1) / steps - first),
+                   plan.mip_share);
+      run_step(context, plan.first_weight_rate + time * (plan.last_weight_rate - plan.first_weight_rate),
+               errors);
+      progress(time);
+    }
+    return errors;
+  }
+
+  ActivationRanges measure_ranges() override {
+    const PassContext context{set_, network_, latents_};
+    tbb::enumerable_thread_specific<ActivationRanges> ranges(network_.activations);
+    tbb::enumerable_thread_specific<PassResult> results(std::cref(network_));
+    run_jobs((order_.size() + kPassTiles - 1) / kPassTiles, [&](size_t pass) {
+      results.local().tiles = pass_tiles(order_, pass);
+      passes_.local().measure(context, results.local(), ranges.local());
+    });
+    ActivationRanges all(network_.activations);
+    for (const ActivationRanges& some : ranges) all.include(some.low.data(), some.high.data());
+    return all;
+  }
+
+  void set_quantiser(const Quantiser& quantiser) override { quantiser_ = &quantiser; }
+  void download() override {}
+
+ private:
+  struct Update {
+    int layer;
+    int matrix;
+  };
+
+  static std::span<const uint32_t> pass_tiles(std::span<const uint32_t> tiles, size_t pass) {
+    return tiles.subspan(pass * kPassTiles, std::min<size_t>(kPassTiles, tiles.size() - pass * kPassTiles));
+  }
+
+  void start_epoch(const EpochPlan& plan) {
+    for (uint32_t t = 0; t < latents_.size(); ++t) {
+      latents_[t].fine.advance(plan.fine, stream_key(seed_, Stream::noise, plan.index, 2 * t));
+      latents_[t].coarse.advance(plan.coarse, stream_key(seed_, Stream::noise, plan.index, 2 * t + 1));
+    }
+    for (size_t l = 0; plan.rounds && l < optimisers_.size(); ++l) {
+      optimisers_[l].freeze(quantiser_->layers[l],
+                            plan.weight_freeze_distance[static_cast<int>(network_.layers[l].kind)]);
+    }
+    const uint32_t key = stream_key(seed_, Stream::order, plan.index);
+    for (uint32_t i = 1; i < order_.size(); ++i) std::swap(order_[i], order_[mix(key + i) % (i + 1)]);
+  }
+
+  void assign_tiles(std::span<const uint32_t> tiles, float mip_share) {
+    active_ = std::span(results_).first((tiles.size() + kPassTiles - 1) / kPassTiles);
+    const auto with_mips = static_cast<size_t>(std::ceil(mip_share * static_cast<float>(active_.size())));
+    for (size_t pass = 0; pass < active_.size(); ++pass) {
+      PassResult& result = active_[pass];
+      result.tiles = pass_tiles(tiles, pass);
+      const bool has_mips = std::any_of(result.tiles.begin(), result.tiles.end(), [&](uint32_t tile) {
+        return set_.tiers[set_.tiles[tile].tier].mips > 1;
+      });
+      result.positions = pass < with_mips && has_mips ? container::kPositions : Position::first(1);
+    }
+  }
+
+  void run_step(const PassContext& context, float rate, EpochErrors& errors) {
+    ++step_;
+    rate *= std::min(1.0F, static_cast<float>(step_) / kWarmUpSteps);
+    run_jobs(optimisers_.size() + active_.size(), [&](size_t job) {
+      if (job < optimisers_.size()) {
+        optimisers_[job].refresh_bases(step_);
+      } else {
+        passes_.local().train(context, active_[job - optimisers_.size()]);
+      }
+    });
+    run_jobs(1 + updates_.size(), [&](size_t job) {
+      if (job == 0) {
+        collect_tiles(context.learns_latents, errors);
+      } else {
+        const auto [layer, matrix] = updates_[job - 1];
+        sum_gradients(layer, matrix);
+        optimisers_[layer].update(matrix, step_, rate);
+      }
+    });
+  }
+
+  void collect_tiles(bool learns_latents, EpochErrors& errors) {
+    for (const PassResult& result : active_) {
+      for (size_t t = 0; t < result.tiles.size(); ++t) {
+        const Tile tile = set_.tiles[result.tiles[t]];
+        if (learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);
+        const TrainingTier& tier = set_.tiers[tile.tier];
+        for (int depth = 0; depth < tier.mips && Position::first(depth) < result.positions; ++depth) {
+          ++errors.tiles[tier.first_mip + depth];
+          for (int o = 0; o < set_.outputs; ++o)
+            errors.squares[tier.first_mip + depth][o] += result.squared_errors[t][depth][o];
+        }
+      }
+    }
+  }
+
+  void sum_gradients(int l, int matrix) {
+    const FloatLayer& layer = network_.layers[l];
+    Matrix& weights = optimisers_[l].gradient;
+    Matrix& biases = optimisers_[l].bias_gradient;
+    if (layer.kind != LayerKind::synthesis) {
+      weights.clear();
+      biases.clear();
+      for (const PassResult& result : active_) {
+        add_scaled(1, result.weight_gradients[l][0], weights.values().size(), weights[0]);
+        add_scaled(1, result.bias_gradients[l][0], biases.values().size(), biases[0]);
+      }
+      return;
+    }
+    const Rows<float> sums = weights.from(matrix * layer.rows);
+    std::fill_n(sums.data, layer.rows * sums.stride, 0.0F);
+    std::fill_n(biases[matrix], layer.rows, 0.0F);
+    for (const PassResult& result : active_) {
+      if (matrix >= result.positions) continue;
+      const int cells = static_cast<int>(result.tiles.size()) * kTileCells;
+      const Rows<const float> gradients = result.synthesis_gradients.from().from_column(matrix * layer.rows);
+      kernels().multiply({layer.rows, weights.stride(), cells, Strided(gradients).transposed(),
+                          result.corner_fields.from(), sums, sums});
+      add_rows(gradients, cells, layer.rows, biases[matrix]);
+    }
+  }
+
+  const TrainingSet& set_;
+  FloatNetwork& network_;
+  uint32_t seed_;
+  int tiles_per_step_;
+  int step_ = 0;
+  const Quantiser* quantiser_ = nullptr;
+  std::vector<uint32_t> order_;
+  std::vector<TierState> latents_;
+  std::vector<WeightOptimiser> optimisers_;
+  std::vector<Update> updates_;
+  std::vector<PassResult> results_;
+  std::span<PassResult> active_;
+  tbb::enumerable_thread_specific<Pass> passes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const TrainingSet& set, Parameters& parameters,
+                                          const Schedule& schedule, uint32_t seed) {
+  return std::make_unique<CpuBackend>(set, parameters, schedule, seed);
+}
+
+}  // namespace weft::encoder

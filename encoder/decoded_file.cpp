@@ -1,0 +1,73 @@
+#include "encoder/decoded_file.h"
+
+#include <tbb/parallel_for.h>
+
+#include <stdexcept>
+
+#include "formats/container/reader.h"
+
+namespace weft::encoder {
+namespace {
+
+constexpr int kBandRows = 2 * container::kCellSide;
+
+void store_row(const uint16_t* codes, int stride, const container::Channel* channels, Image& image, int y) {
+  auto* to =
+      reinterpret_cast<uint8_t*>(image.bytes().data()) + y * image.row_samples() * sample_bytes(image.type());
+  for (int x = 0; x < image.width(); ++x, codes += stride) {
+    for (int c = 0; c < image.channels(); ++c, to += sample_bytes(image.type())) {
+      if (image.type() == SampleType::u8) *to = container::code_to_8_bits(codes[c]);
+      if (image.type() == SampleType::u16) container::store(to, codes[c]);
+      if (image.type() == SampleType::f32) container::store(to, channels[c].value(codes[c]));
+    }
+  }
+}
+
+}  // namespace
+
+DecodedFile::DecodedFile(container::Bytes file) {
+  if (const container::Result result = container::read_model(file, model_); !result.ok()) {
+    throw std::runtime_error(result.reason.data());
+  }
+  weft_material* opened = nullptr;
+  weft_error error;
+  if (weft_open(file.data(), file.size(), WEFT_TARGET_BEST, &opened, &error) != WEFT_OK) {
+    throw std::runtime_error(error.message);
+  }
+  material_.reset(opened);
+}
+
+void DecodedFile::for_each_row(int mip,
+                               const std::function<void(int y, const uint16_t* codes)>& visit) const {
+  const int height = model_.mip_height(mip);
+  const size_t row = static_cast<size_t>(model_.mip_width(mip)) * model_.channels.count;
+  tbb::parallel_for(0, height, kBandRows, [&](int top) {
+    const int rows = std::min(kBandRows, height - top);
+    std::vector<uint16_t> codes(row * rows);
+    weft_region region{};
+    weft_get_mip_region(material_.get(), mip, &region);
+    region.y = top;
+    region.height = rows;
+    const weft_status status =
+        weft_decode(material_.get(), &region, WEFT_FORMAT_U16, codes.data(), 0, 2 * codes.size());
+    if (status != WEFT_OK) throw std::logic_error(weft_status_name(status));
+    for (int y = 0; y < rows; ++y) visit(top + y, &codes[y * row]);
+  });
+}
+
+std::vector<Image> DecodedFile::images(int mip, bool as_floats) const {
+  std::vector<Image> images;
+  for (const container::Map& map : model_.maps) {
+    images.emplace_back(model_.mip_width(mip), model_.mip_height(mip), map.channels,
+                        as_floats ? SampleType::f32 : static_cast<SampleType>(map.source_type));
+  }
+  for_each_row(mip, [&](int y, const uint16_t* codes) {
+    for (int m = 0; m < model_.maps.count; ++m) {
+      const int first = model_.first_channel(m);
+      store_row(codes + first, model_.channels.count, &model_.channels[first], images[m], y);
+    }
+  });
+  return images;
+}
+
+}  // namespace weft::encoder

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "formats/container/model.h"
+#include "material/image.h"
+#include "weft/decoder.h"
+
+namespace weft::encoder {
+
+// Decodes whole mips of a file on all threads. The bytes must outlive it.
+class DecodedFile {
+ public:
+  // Throws std::runtime_error with the reason that the file is refused.
+  explicit DecodedFile(container::Bytes file);
+
+  [[nodiscard]] const container::Model& model() const { return model_; }
+
+  // Gives each row's codes for all channels, interleaved. Rows come in any order, and at once.
+  void for_each_row(int mip, const std::function<void(int y, const uint16_t* codes)>& visit) const;
+  // One image for each map, with its source's sample type or as floats.
+  [[nodiscard]] std::vector<Image> images(int mip, bool as_floats = false) const;
+
+ private:
+  container::Model model_;
+  std::unique_ptr<weft_material, decltype(&weft_close)> material_{nullptr, weft_close};
+};
+
+}  // namespace weft::encoder

@@ -1,0 +1,139 @@
+#include "encoder/encoder.h"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "encoder/target_search.h"
+#include "encoder/visibility.h"
+
+namespace weft::encoder {
+namespace {
+
+const NamedShape& named_shape(const std::string& name) {
+  const NamedShape* shape = find_shape(name);
+  if (shape == nullptr) throw std::runtime_error(fmt::format("there is no shape named {}", name));
+  return *shape;
+}
+
+bool misses_floor(const Material& material, const MipQuality& quality, size_t map) {
+  return quality.map_psnr[map] < material.maps[map].min_psnr.value_or(0);
+}
+
+// Runs `choose()`'s shape, and again with each map plain that missed its floor, if `spare` bytes allow.
+template <class Choose, class Spare>
+Fit fit_with_floors(Job& job, const Choose& choose, const Spare& spare) {
+  for (;;) {
+    Fit result = job.run(choose(), job.options.fit, "training");
+    bool changed = false;
+    for (size_t m = 0; m < job.material.maps.size(); ++m) {
+      if (!misses_floor(job.material, result.quality, m) || job.plain_cost(m) == 0 ||
+          job.plain_cost(m) > spare())
+        continue;
+      job.keep_plain(m);
+      changed = true;
+    }
+    if (!changed) return result;
+  }
+}
+
+Fit fit_shape(Job& job, const NamedShape& shape) {
+  return fit_with_floors(
+      job, [&] { return job.pinned(shape); }, [] { return SIZE_MAX; });
+}
+
+// Plain maps must fit within a stated budget, but come on top of the default one.
+Fit fit_budget(Job& job, std::optional<double> stated) {
+  const double bpp = stated.value_or(kDefaultBpp);
+  const size_t budget = job.bytes_at(bpp) + (stated ? 0 : job.plain_bytes());
+  const size_t smallest = job.choices().front().bytes;
+  if (stated && smallest > budget && smallest - job.plain_bytes() <= budget) {
+    throw std::runtime_error(
+        fmt::format("the maps that are kept plain take {:.1f} bpp, which leaves too little of {} bpp; raise "
+                    "the budget, or give none",
+                    job.bpp_of(job.plain_bytes()), bpp));
+  }
+  if (smallest > budget) {
+    job.warnings.push_back(
+        fmt::format("{} bpp is {} bytes at {}x{}, too few for any file; writing the smallest, of {} bytes",
+                    bpp, job.bytes_at(bpp), job.material.width, job.material.height, smallest));
+  }
+  return fit_with_floors(
+      job, [&] { return best_within(job.choices(), budget); },
+      [&] { return budget - std::min(budget, job.choices().front().bytes); });
+}
+
+std::optional<double> wanted_psnr(const Material& material, const EncodeOptions& options) {
+  return options.psnr || options.bpp || !options.shape.empty() ? options.psnr : material.psnr;
+}
+
+Fit fit_material(Job& job) {
+  const Material& material = job.material;
+  const EncodeOptions& options = job.options;
+  if (!options.shape.empty()) return fit_shape(job, named_shape(options.shape));
+  if (const std::optional<double> psnr = wanted_psnr(material, options))
+    return search_for_targets(job, psnr, 0);
+  if (const std::optional<double> bpp = options.bpp ? options.bpp : material.bpp) return fit_budget(job, bpp);
+
+  bool any_floor = false;
+  bool all_floors = true;
+  for (size_t m = 0; m < material.maps.size(); ++m) {
+    if (job.plain_cost(m) == 0) continue;
+    any_floor |= material.maps[m].min_psnr.has_value();
+    all_floors &= material.maps[m].min_psnr.has_value();
+  }
+  // A floor on one map is no reason to starve the others.
+  if (any_floor) return search_for_targets(job, std::nullopt, all_floors ? 0 : kDefaultBpp);
+  return fit_budget(job, std::nullopt);
+}
+
+}  // namespace
+
+Encoded encode(const Material& material, const EncodeOptions& options) {
+  Job job(material, options);
+  if (Visibility(material, 0).hides_everything()) {
+    throw std::runtime_error(
+        "its opacity hides every texel, so discarding hidden texels would leave nothing; check its alpha");
+  }
+  Fit result = fit_material(job);
+  Encoded encoded{std::move(result.file), result.quality, job.warnings, {}};
+  const double bpp = job.bpp_of(encoded.file.size());
+  if (const std::optional<double> psnr = wanted_psnr(material, options);
+      psnr && result.quality.psnr < *psnr) {
+    encoded.missed_targets.push_back(fmt::format(
+        "reached {:.2f} dB at {:.2f} bpp, short of the target of {} dB; lower it, or keep maps plain",
+        result.quality.psnr, bpp, *psnr));
+  }
+  for (size_t m = 0; m < material.maps.size(); ++m) {
+    if (!misses_floor(material, result.quality, m)) continue;
+    encoded.missed_targets.push_back(fmt::format(
+        "{} reached {:.2f} dB at {:.2f} bpp, short of its floor of {} dB; raise the budget, or give none",
+        material.maps[m].name, result.quality.map_psnr[m], bpp, material.maps[m].min_psnr.value_or(0)));
+  }
+  return encoded;
+}
+
+uint64_t estimate_memory(int width, int height, int channels, const EncodeOptions& options) {
+  container::Model model;
+  model.width = width;
+  model.height = height;
+  for (int c = 0; c < std::clamp(channels, 1, container::kMaxChannels); ++c) {
+    model.maps.push({{}, 1});
+    model.channels.push({0, false, container::Storage::network});
+  }
+  const int mips_per_tier = options.mips_per_tier.value_or(container::kMaxTierMips);
+  const auto budget = static_cast<size_t>(options.bpp.value_or(kDefaultBpp) * width * height / 8);
+  const NamedShape* shape =
+      options.shape.empty() ? best_within(candidates(model, mips_per_tier, options.fit.effort), budget).shape
+                            : &named_shape(options.shape);
+  return fit_memory(plan_model(model, shape, mips_per_tier), options.fit.perceptual);
+}
+
+void require_memory(uint64_t needed, uint64_t available) {
+  if (needed <= available) return;
+  throw std::runtime_error(fmt::format(
+      "it needs about {} MB of memory, and {} MB is available; free some, or use a smaller size or budget",
+      (needed + 999'999) / 1'000'000, available / 1'000'000));
+}
+
+}  // namespace weft::encoder

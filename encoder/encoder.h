@@ -1,0 +1,47 @@
+// A material becomes the bytes of a .weft file. Uses the calling thread's oneTBB arena.
+#pragma once
+
+#include <limits>
+#include <string>
+
+#include "encoder/fit.h"
+
+namespace weft::encoder {
+
+inline constexpr double kDefaultBpp = 5;
+inline constexpr double kMinBpp = 1;
+inline constexpr double kMaxBpp = 24;
+
+// Called often while training, from one thread at a time. It may throw to stop.
+using StageCallback = std::function<void(std::string_view stage, double done)>;
+
+struct EncodeOptions {
+  // At most one of these three. With none, the material's own budget or target holds, else kDefaultBpp.
+  std::optional<double> bpp;
+  std::optional<double> psnr;
+  std::string shape;
+
+  std::optional<int> mips_per_tier;  // By default 3, or 1 for a material with hand-made mips.
+  FitSettings fit;
+  uint64_t memory_limit = std::numeric_limits<uint64_t>::max();
+  StageCallback progress = [](std::string_view, double) {};
+};
+
+struct Encoded {
+  std::vector<uint8_t> file;
+  MipQuality quality;
+  std::vector<std::string> warnings;
+  std::vector<std::string> missed_targets;
+};
+
+// The same material and options give the same bytes. Errors are std::runtime_error, or
+// std::invalid_argument for a material that no file can hold.
+[[nodiscard]] Encoded encode(const Material& material, const EncodeOptions& options);
+
+// About what encode() will allocate, for a material that is not loaded yet.
+[[nodiscard]] uint64_t estimate_memory(int width, int height, int channels, const EncodeOptions& options);
+
+// Throws std::runtime_error, with both amounts, if `needed` is more than `available`.
+void require_memory(uint64_t needed, uint64_t available);
+
+}  // namespace weft::encoder

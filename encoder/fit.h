@@ -1,0 +1,30 @@
+// One training run, from a planned model to a file.
+#pragma once
+
+#include "encoder/quality.h"
+#include "encoder/trainer.h"
+
+namespace weft::encoder {
+
+struct FitSettings {
+  Effort effort = Effort::standard;
+  std::optional<int> epochs{};  // In place of the effort's.
+  bool perceptual = false;
+  uint32_t seed = 0;
+};
+
+struct Fit {
+  std::vector<uint8_t> file;
+  MipQuality quality;  // Of mip 0.
+  bool retried = false;
+};
+
+[[nodiscard]] Schedule schedule_for(const container::Model& plan, const FitSettings& settings);
+
+[[nodiscard]] Fit fit(const Material& material, container::Model plan, const FitSettings& settings,
+                      const ProgressCallback& progress);
+
+// What fit() allocates at its peak.
+[[nodiscard]] uint64_t fit_memory(const container::Model& plan, bool weighs_texels);
+
+}  // namespace weft::encoder

@@ -1,0 +1,83 @@
+#include "encoder/job.h"
+
+#include <fmt/core.h>
+
+#include "encoder/description.h"
+#include "formats/container/writer.h"
+
+namespace weft::encoder {
+namespace {
+
+// Mips that share records must be close to each other's averages.
+int default_mips_per_tier(const Material& material) {
+  const bool handmade = std::any_of(material.maps.begin(), material.maps.end(),
+                                    [](const Map& map) { return map.handmade_mips && !map.plain; });
+  return handmade ? 1 : container::kMaxTierMips;
+}
+
+}  // namespace
+
+Job::Job(const Material& of, const EncodeOptions& with)
+    : material(of),
+      options(with),
+      described_(describe(of)),
+      mips_per_tier_(with.mips_per_tier.value_or(default_mips_per_tier(of))) {
+  if (mips_per_tier_ < 1 || mips_per_tier_ > container::kMaxTierMips)
+    throw std::invalid_argument("a tier has 1 to 3 mips");
+}
+
+Candidate Job::pinned(const NamedShape& shape) const {
+  return {&shape, container::file_size(plan_model(described_, &shape, mips_per_tier_))};
+}
+
+size_t Job::bytes_at(double bpp) const {
+  return static_cast<size_t>(bpp * material.width * material.height / 8);
+}
+
+double Job::bpp_of(size_t bytes) const {
+  return 8.0 * static_cast<double>(bytes) / material.width / material.height;
+}
+
+int Job::epochs(const Candidate& candidate) const {
+  return schedule_for(plan_model(described_, candidate.shape, mips_per_tier_), options.fit).epochs;
+}
+
+Fit Job::run(const Candidate& candidate, const FitSettings& settings, std::string_view stage) {
+  const container::Model plan = plan_model(described_, candidate.shape, mips_per_tier_);
+  require_memory(fit_memory(plan, settings.perceptual || material.discard_hidden), options.memory_limit);
+  Fit result = fit(material, plan, settings, [&](double done) { options.progress(stage, done); });
+  if (result.retried)
+    warnings.emplace_back("the training loss stopped being finite, so it ran again at a lower rate");
+  return result;
+}
+
+size_t Job::stored_bytes(size_t map, container::Storage storage) const {
+  const int first = described_.first_channel(static_cast<int>(map));
+  size_t bytes = 0;
+  for (int c = first; c < first + described_.maps.items[map].channels; ++c) {
+    if (described_.channels[c].storage == storage) bytes += described_.sample_bytes(c);
+  }
+  return bytes * container::texels_before(described_, {}, described_.mip_count());
+}
+
+size_t Job::plain_cost(size_t map) const { return stored_bytes(map, container::Storage::network); }
+
+size_t Job::plain_bytes() const {
+  size_t bytes = 0;
+  for (size_t map = 0; map < material.maps.size(); ++map)
+    bytes += stored_bytes(map, container::Storage::plain);
+  return bytes;
+}
+
+void Job::keep_plain(size_t map) {
+  warnings.push_back(fmt::format(
+      "{} is kept plain, at {:.1f} bpp, because the network cannot reach its floor of {} dB in less",
+      material.maps[map].name, bpp_of(plain_cost(map)), material.maps[map].min_psnr.value_or(0)));
+  const int first = described_.first_channel(static_cast<int>(map));
+  for (int c = first; c < first + described_.maps.items[map].channels; ++c) {
+    container::Storage& storage = described_.channels[c].storage;
+    if (storage == container::Storage::network) storage = container::Storage::plain;
+  }
+}
+
+}  // namespace weft::encoder

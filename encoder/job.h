@@ -1,0 +1,40 @@
+#pragma once
+
+#include "encoder/encoder.h"
+#include "encoder/planner.h"
+
+namespace weft::encoder {
+
+// One material on its way through however many training runs its targets take.
+class Job {
+ public:
+  Job(const Material& material, const EncodeOptions& options);
+
+  [[nodiscard]] std::vector<Candidate> choices() const {
+    return candidates(described_, mips_per_tier_, options.fit.effort);
+  }
+  [[nodiscard]] Candidate pinned(const NamedShape& shape) const;
+  [[nodiscard]] size_t bytes_at(double bpp) const;
+  [[nodiscard]] double bpp_of(size_t bytes) const;
+  [[nodiscard]] int epochs(const Candidate& candidate) const;
+
+  Fit run(const Candidate& candidate, const FitSettings& settings, std::string_view stage);
+
+  // What the map would take if it were kept plain, or 0 if the network does not hold it.
+  [[nodiscard]] size_t plain_cost(size_t map) const;
+  // What the maps that are kept plain take.
+  [[nodiscard]] size_t plain_bytes() const;
+  void keep_plain(size_t map);
+
+  const Material& material;
+  const EncodeOptions& options;
+  std::vector<std::string> warnings;
+
+ private:
+  [[nodiscard]] size_t stored_bytes(size_t map, container::Storage storage) const;
+
+  container::Model described_;
+  int mips_per_tier_;
+};
+
+}  // namespace weft::encoder

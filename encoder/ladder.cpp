@@ -1,0 +1,132 @@
+#include "encoder/ladder.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+namespace weft::encoder {
+namespace {
+
+using container::Grid;
+using container::Shape;
+
+// A coarse byte is a quarter of a fine one's bits, and worth a little less than that.
+constexpr double kCoarseWorth = 0.21;
+
+// Shapes up to 5 bpp keep within this decoding cost, for materials of up to 12 channels.
+constexpr int kCostLimit = 4000;
+constexpr int kCostedChannels = 12;
+
+struct Network {
+  NetworkSize size;
+  const char* name;
+  int synthesis;
+  std::array<int, container::kMaxHiddenLayers> hidden;
+  uint8_t slots;  // More fields of fewer bits are better, but take more weights.
+  int fewest_fine_bytes;
+  int most_fine_bytes;
+  double bonus;  // Measured in dB against cell-l with the same latents.
+  // On a smaller material its weights cost about what they gain, and the choice would be a toss-up.
+  size_t fewest_texels;
+};
+
+constexpr size_t kByNameOnly = SIZE_MAX;
+
+constexpr std::array kNetworks{
+    Network{NetworkSize::uniform_s, "uniform-s", 0, {8}, 2, 1, 4, -8, 0},
+    Network{NetworkSize::uniform_m, "uniform-m", 0, {32}, 2, 1, 10, -6, 0},
+    Network{NetworkSize::uniform_l, "uniform-l", 0, {64, 48, 32}, 2, 4, 10, -4, kByNameOnly},
+    Network{NetworkSize::cell_xs, "cell-xs", 8, {24}, 2, 1, 42, -2, 0},
+    Network{NetworkSize::cell_s, "cell-s", 8, {32}, 3, 1, 42, -1.05, 50'000},
+    Network{NetworkSize::cell_m, "cell-m", 8, {96}, 4, 1, 32, -0.35, 200'000},
+    Network{NetworkSize::cell_l, "cell-l", 16, {64}, 3, 1, 42, 0, 800'000},
+    Network{NetworkSize::cell_xl, "cell-xl", 24, {64, 32}, 3, 22, 42, 0.6, 3'000'000},
+};
+
+struct Rung {
+  int fine_bytes;
+  int coarse_bytes;
+};
+
+// Steps of 1/8 bpp at low rates, where each is worth having, and wider ones above.
+std::vector<Rung> rungs() {
+  std::vector<Rung> list;
+  for (int fine = 1; fine <= 10; ++fine) {
+    for (int extra = 0; extra < 4; ++extra) list.push_back({fine, std::max(1, fine * 2 / 5) + extra});
+  }
+  for (int fine = 11; fine <= 20; ++fine) list.push_back({fine, fine < 16 ? 6 : 8});
+  for (int fine = 22; fine <= 42; fine += 2) list.push_back({fine, fine < 32 ? 12 : 16});
+  return list;
+}
+
+Grid grid_of(int bytes, uint8_t slots) {
+  Grid grid;
+  while (bytes > 0) {
+    grid.push({static_cast<uint8_t>(std::min(16U, std::bit_floor(static_cast<unsigned>(bytes)))), slots});
+    bytes -= grid[grid.count - 1].bytes;
+  }
+  return grid;
+}
+
+// Spends the cost limit on finer fields where there is room, and narrows the network where there is
+// not. Returns what that is worth in dB.
+double fit_cost_limit(Shape& shape) {
+  Shape finer = shape;
+  finer.fine = grid_of(shape.fine.bytes(), 4);
+  if (finer != shape && finer.multiply_adds(kCostedChannels) <= kCostLimit) {
+    shape = finer;
+    return 0.1;
+  }
+  double worth = 0;
+  for (; shape.multiply_adds(kCostedChannels) > kCostLimit; worth -= 0.03) {
+    shape.hidden[0] -= container::kUnitMultiple;
+  }
+  return worth;
+}
+
+NamedShape make_shape(const Network& network, Rung rung) {
+  Shape shape{grid_of(rung.fine_bytes, network.slots), grid_of(rung.coarse_bytes, 2), network.synthesis, {}};
+  for (const int units : network.hidden) {
+    if (units > 0) shape.hidden.push(units);
+  }
+  double merit =
+      network.bonus + kDbPerDoubling * std::log2(rung.fine_bytes + kCoarseWorth * rung.coarse_bytes);
+  const bool costly = network.size == NetworkSize::cell_m || network.size == NetworkSize::cell_l;
+  if (costly && rung.fine_bytes / 2.0 + rung.coarse_bytes / 8.0 < 5) merit += fit_cost_limit(shape);
+  // Rounded, so that a logarithm's last bit decides nothing.
+  return {fmt::format("{}-f{}c{}", network.name, rung.fine_bytes, rung.coarse_bytes), shape, network.size,
+          std::round(merit * 1024) / 1024, network.fewest_texels};
+}
+
+}  // namespace
+
+const std::vector<NamedShape>& ladder() {
+  static const std::vector<NamedShape> shapes = [] {
+    std::vector<NamedShape> list;
+    for (const Network& network : kNetworks) {
+      for (const Rung rung : rungs()) {
+        if (rung.fine_bytes < network.fewest_fine_bytes || rung.fine_bytes > network.most_fine_bytes)
+          continue;
+        list.push_back(make_shape(network, rung));
+      }
+    }
+    return list;
+  }();
+  return shapes;
+}
+
+const NamedShape* find_shape(std::string_view name) {
+  const auto found = std::find_if(ladder().begin(), ladder().end(),
+                                  [&](const NamedShape& shape) { return shape.name == name; });
+  return found == ladder().end() ? nullptr : &*found;
+}
+
+bool is_step_up(const NamedShape& smaller, const NamedShape& larger) {
+  if (larger.shape.uniform() && !smaller.shape.uniform()) return false;
+  // Trading network for latents, or the reverse, suits some materials more than others.
+  const bool trades = larger.size < smaller.size || larger.shape.fine.bytes() < smaller.shape.fine.bytes();
+  return larger.merit - smaller.merit > (trades ? 0.4 : 0.06);
+}
+
+}  // namespace weft::encoder

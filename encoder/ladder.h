@@ -1,0 +1,33 @@
+// The named shapes. A name, once released, always means the same shape.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/container/shape.h"
+
+namespace weft::encoder {
+
+// What twice the latents gain on a typical material.
+inline constexpr double kDbPerDoubling = 3.6;
+
+// From the least able to the most.
+enum class NetworkSize { uniform_s, uniform_m, uniform_l, cell_xs, cell_s, cell_m, cell_l, cell_xl };
+
+// A network size with a number of bytes for each grid's record, such as "cell-l-f8c4".
+struct NamedShape {
+  std::string name;
+  container::Shape shape;
+  NetworkSize size = NetworkSize::uniform_s;
+  double merit = 0;          // The quality to expect, in dB above an arbitrary zero.
+  size_t fewest_texels = 0;  // The planner passes it over for a smaller material.
+};
+
+[[nodiscard]] const std::vector<NamedShape>& ladder();
+// Null if there is none of that name.
+[[nodiscard]] const NamedShape* find_shape(std::string_view name);
+
+// Whether `larger` can be trusted to beat `smaller` on any material.
+[[nodiscard]] bool is_step_up(const NamedShape& smaller, const NamedShape& larger);
+
+}  // namespace weft::encoder

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+
+#include "encoder/matrix.h"
+
+namespace weft::encoder {
+
+// One grid's fields in training, as [y][x][field] in units of levels.
+struct LatentGrid {
+  // `tied` sides wrap, so their last records are their first.
+  LatentGrid(const container::Grid& of, const container::GridLayout& placed, std::array<bool, 2> tied_sides);
+
+  // The index of a record's first field. A record past the edge is the one at the edge.
+  [[nodiscard]] size_t at(int x, int y) const {
+    return (static_cast<size_t>(resolve(y, layout.height, tied[1])) * layout.width +
+            resolve(x, layout.width, tied[0])) *
+           fields;
+  }
+  // Rounds to levels, and writes the planes into a tier's data.
+  void pack(std::span<uint8_t> tier_data) const;
+
+  container::Grid grid;
+  container::GridLayout layout;
+  std::array<bool, 2> tied;
+  int fields;
+  std::vector<float> tops;  // Each field's highest level.
+  Floats levels;            // Padded to a multiple of kRowMultiple records.
+
+ private:
+  static int resolve(int index, int count, bool wraps) {
+    return index < count - 1 ? index : wraps ? 0 : count - 1;
+  }
+};
+
+struct TierLatents {
+  LatentGrid fine;
+  LatentGrid coarse;
+};
+
+// A start from the material's principal components: of local means for the coarse grids, and of
+// what those leave for the fine ones.
+[[nodiscard]] std::vector<TierLatents> initial_latents(const TrainingSet& set, const container::Shape& shape,
+                                                       uint32_t seed);
+
+}  // namespace weft::encoder

@@ -1,0 +1,91 @@
+#include "encoder/schedule.h"
+
+#include <cmath>
+
+#include "encoder/weight_optimiser.h"
+
+namespace weft::encoder {
+namespace {
+
+constexpr std::array kEpochs{36, 112, 900};  // By effort.
+constexpr size_t kStepsPerEpoch = 110;
+// Fewer tiles than this make a noisy step, and more than that gain nothing.
+constexpr int kFewestStepTiles = 18;
+constexpr int kMostStepTiles = 96;
+// A material with fewer steps an epoch than this makes up for them with more epochs.
+constexpr int kEnoughSteps = 16;
+
+// In levels. It is high because latents must roam to find a good code, and it falls like a temperature.
+constexpr float kLatentRate = 3.3F;
+constexpr float kLastLatentRateShare = 0.1F;
+constexpr float kCoarseRateShare = 0.3F;
+constexpr float kLatentVarianceDecay = 0.7F;
+constexpr float kWeightRate = 0.0022F;
+// In levels. Noise stands in for rounding until real rounding takes over.
+constexpr float kFineNoise = 0.9F;
+constexpr float kCoarseNoise = 0.1F;
+
+// A part of the run, as shares of its length.
+struct Span {
+  float from;
+  float to;
+
+  [[nodiscard]] float progress(float time) const {
+    return std::clamp((time - from) / (to - from), 0.0F, 1.0F);
+  }
+  // Values that lie nearest a level freeze first, while the others can still make up for them.
+  [[nodiscard]] float freeze_distance(float time) const { return time >= to ? 1 : progress(time) / 2; }
+};
+
+constexpr Span kNoiseFades{0.35F, 0.8F};
+constexpr Span kWeightRateFalls{0.4F, 1};
+constexpr Span kCoarseFreezes{0.6F, 0.8F};
+constexpr Span kFineFreezes{0.75F, 0.99F};
+constexpr Span kInnerWeightsFreeze{0.85F, 0.97F};
+constexpr Span kOutputWeightsFreeze{0.9F, 1};
+// Mips 1 and 2 are nearly averages of mip 0, so until the latents freeze a sample of them is enough.
+constexpr float kEarlyMipShare = 0.25F;
+
+}  // namespace
+
+Schedule::Schedule(Effort effort, size_t tiles)
+    : epochs(kEpochs[static_cast<int>(effort)]),
+      tiles_per_step(
+          std::clamp(static_cast<int>(tiles / kStepsPerEpoch / 6 * 6), kFewestStepTiles, kMostStepTiles)) {
+  const auto steps = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
+  epochs = std::clamp(epochs * kEnoughSteps / steps, epochs, 8 * epochs);
+}
+
+EpochPlan Schedule::epoch(int index) const {
+  const auto share = [&](int count) { return static_cast<float>(count) / static_cast<float>(epochs); };
+  const float time = share(index + 1);
+  // A short run has no time to calm down from a high rate.
+  const float length = std::min(1.0F, static_cast<float>(epochs) / 64);
+  const float latent_rate = index == 0 ? 0
+                                       : rate_scale * kLatentRate * std::sqrt(length) *
+                                             (1 - (1 - kLastLatentRateShare) * share(index - 1));
+  const auto adam = [&](float rate) {
+    return corrected({rate, 0.3F + 0.3F * length, kLatentVarianceDecay}, std::max(index, 1));
+  };
+  const auto weight_rate = [&](int at) {
+    return rate_scale * kWeightRate * (1.01F - kWeightRateFalls.progress(share(at)));
+  };
+
+  EpochPlan plan;
+  plan.index = index;
+  plan.fine = {adam(latent_rate), kFineNoise * (1 - kNoiseFades.progress(time)),
+               kFineFreezes.freeze_distance(time)};
+  plan.coarse = {adam(kCoarseRateShare * latent_rate), kCoarseNoise, kCoarseFreezes.freeze_distance(time)};
+  plan.learns_latents = time < kFineFreezes.to;
+  plan.first_weight_rate = weight_rate(index);
+  plan.last_weight_rate = weight_rate(index + 1);
+  plan.mip_share = time < kFineFreezes.from ? kEarlyMipShare : 1;
+  plan.rounds = rounds_weights && time > kInnerWeightsFreeze.from && index > 0;
+  if (plan.rounds) {
+    const float inner = kInnerWeightsFreeze.freeze_distance(time);
+    plan.weight_freeze_distance = {inner, inner, kOutputWeightsFreeze.freeze_distance(time)};
+  }
+  return plan;
+}
+
+}  // namespace weft::encoder

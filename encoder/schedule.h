@@ -1,0 +1,40 @@
+// What changes from one epoch to the next. Every back end follows the same schedule.
+#pragma once
+
+#include "encoder/kernels.h"
+
+namespace weft::encoder {
+
+enum class Effort { fast, standard, best };
+
+struct GridPlan {
+  AdamStep adam{};  // Applied to the last epoch's gradient. Its rate is in levels.
+  float noise = 0;
+  float freeze_distance = 0;
+};
+
+struct EpochPlan {
+  int index = 0;
+  GridPlan fine;
+  GridPlan coarse;
+  bool learns_latents = true;
+  float first_weight_rate = 0;
+  float last_weight_rate = 0;
+  float mip_share = 1;  // Of the tiles, which train their tier's later mips too.
+  bool rounds = false;  // Whether the integer scales are fixed, and activations rounded to them.
+  std::array<float, 3> weight_freeze_distance{};  // By container::LayerKind.
+};
+
+struct Schedule {
+  // A small material gets more epochs, because its weights need a certain number of steps.
+  Schedule(Effort effort, size_t tiles);
+
+  [[nodiscard]] EpochPlan epoch(int index) const;
+
+  int epochs;
+  int tiles_per_step;
+  float rate_scale = 1;
+  bool rounds_weights = true;  // Off, it shows what the network would reach in float.
+};
+
+}  // namespace weft::encoder

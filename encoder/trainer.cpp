@@ -1,0 +1,78 @@
+#include "encoder/trainer.h"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "encoder/loss_balance.h"
+
+namespace weft::encoder {
+namespace {
+
+constexpr float kRetryRateScale = 0.25F;
+
+bool finite(const EpochErrors& errors) {
+  return std::all_of(errors.squares.begin(), errors.squares.end(), [](const auto& mip) {
+    return std::all_of(mip.begin(), mip.end(), [](double squares) { return std::isfinite(squares); });
+  });
+}
+
+bool finite(const FloatNetwork& network) {
+  const auto all_finite = [](const Matrix& matrix) {
+    return std::all_of(matrix.values().begin(), matrix.values().end(),
+                       [](float value) { return std::isfinite(value); });
+  };
+  return std::all_of(network.layers.begin(), network.layers.end(), [&](const FloatLayer& layer) {
+    return all_finite(layer.weights) && all_finite(layer.biases);
+  });
+}
+
+std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& shape,
+                               const Schedule& schedule, const TrainingGoals& goals,
+                               const ProgressCallback& progress, const BackendFactory& make_backend) {
+  Parameters parameters{FloatNetwork(shape, set.outputs, goals.seed),
+                        initial_latents(set, shape, goals.seed)};
+  std::optional<Quantiser> quantiser;
+  const std::unique_ptr<Backend> backend = make_backend(set, parameters, schedule, goals.seed);
+  const auto fix_scales = [&] {
+    if (quantiser) return true;
+    backend->download();
+    if (!finite(parameters.network)) return false;
+    backend->set_quantiser(quantiser.emplace(parameters.network, backend->measure_ranges(), set.scaling));
+    return true;
+  };
+
+  LossBalance balance(set, goals, schedule.epochs);
+  double error = 0;
+  for (int epoch = 0; epoch < schedule.epochs; ++epoch) {
+    EpochPlan plan = schedule.epoch(epoch);
+    if (balance.mips_lag()) plan.mip_share = 1;
+    if (plan.rounds && !fix_scales()) return std::nullopt;
+    const EpochErrors errors = backend->run_epoch(
+        plan, balance.weights(), [&](double done) { progress((epoch + done) / schedule.epochs); });
+    if (!finite(errors)) return std::nullopt;
+    balance.follow(errors, epoch);
+    error = balance.mean_error(errors, set.tiers[0], 0);
+  }
+  backend->download();
+  if (!finite(parameters.network) || !fix_scales() || !quantiser) return std::nullopt;
+  return Trained{std::move(parameters.latents), quantiser->weight_set(parameters.network), error};
+}
+
+}  // namespace
+
+Trained train(const TrainingSet& set, const container::Shape& shape, Schedule schedule,
+              const TrainingGoals& goals, const ProgressCallback& progress,
+              const BackendFactory& make_backend) {
+  for (const bool retried : {false, true}) {
+    if (std::optional<Trained> trained = attempt(set, shape, schedule, goals, progress, make_backend)) {
+      trained->retried = retried;
+      return std::move(*trained);
+    }
+    schedule.rate_scale *= kRetryRateScale;
+  }
+  throw std::runtime_error(
+      "the training loss stopped being finite, also at a lower rate; try another --seed, or keep the most "
+      "unusual map plain");
+}
+
+}  // namespace weft::encoder

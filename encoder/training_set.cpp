@@ -1,0 +1,218 @@
+#include "encoder/training_set.h"
+
+#include <tbb/parallel_for.h>
+
+#include <cmath>
+
+#include "encoder/description.h"
+#include "encoder/visibility.h"
+
+namespace weft::encoder {
+namespace {
+
+using container::kCellSide;
+using container::kCodeMax;
+using container::Position;
+
+constexpr int kTileTexels = kTileSide * kCellSide;
+// A highlight's width goes with roughness, so an error near zero shows most. Fully smooth texels
+// count this many times an ordinary one, and fully rough ones a quarter as much as those.
+constexpr float kSmoothBoost = 3;
+
+constexpr float kLightestFloorWeight = 0.1F;
+
+int tiles_along(int texels) { return (texels + kTileTexels - 1) / kTileTexels; }
+
+bool is_roughness(Role role) { return role == Role::roughness || role == Role::gloss; }
+
+uint8_t roughness_importance(Role role, uint16_t code) {
+  const int roughness = role == Role::gloss ? kCodeMax - code : code;
+  return static_cast<uint8_t>(kFullImportance * kCodeMax / (kCodeMax + 3 * roughness));
+}
+
+bool starts_triple(const Map& map, const container::Channel* channels, size_t first, Role role) {
+  for (size_t c = first; c < first + 3; ++c) {
+    if (c >= map.channels.size() || map.channels[c].role != role ||
+        channels[c].storage != container::Storage::network) {
+      return false;
+    }
+  }
+  return first == 0 || map.channels[first - 1].role != role;
+}
+
+}  // namespace
+
+// Copies one mip into the tiles, a row of tiles at a time.
+class TrainingSet::RowFiller {
+ public:
+  RowFiller(TrainingSet& set, const Material& material, const container::Model& model,
+            const TrainingTier& tier, int depth, bool perceptual)
+      : set_(set),
+        material_(material),
+        model_(model),
+        tier_(tier),
+        depth_(depth),
+        side_(kCellSide >> depth),
+        perceptual_(perceptual),
+        visibility_(material, tier.first_mip + depth) {}
+
+  void operator()(int tile_y) const {
+    std::vector<uint16_t> row(static_cast<size_t>(tier_.width) * container::kMaxMapChannels);
+    for (int y = tile_y * kTileSide * side_; y < (tile_y + 1) * kTileSide * side_; ++y) {
+      int output = 0;
+      for (int m = 0; m < model_.maps.count; ++m) {
+        const Map& map = material_.maps[m];
+        const Image& level = map.levels[tier_.first_mip + depth_];
+        const container::Channel* channels = &model_.channels[model_.first_channel(m)];
+        read_codes(level, channels, std::min(y, level.height() - 1), row);
+        for (int c = 0; c < level.channels(); ++c) {
+          if (channels[c].storage != container::Storage::network) continue;
+          fill(level, &row[c], y, map.channels[c].role, output++);
+        }
+      }
+    }
+  }
+
+ private:
+  void fill(const Image& level, const uint16_t* row, int y, Role role, int output) const {
+    const int shift = 2 - depth_;
+    const int cell_y = y >> shift;
+    const size_t first_tile = tier_.first_tile + static_cast<size_t>(cell_y / kTileSide) * tier_.tiles_across;
+    const int first_position = Position{depth_, 0, y % side_}.index();
+    for (int x = 0; x < tier_.tiles_across * kTileSide * side_; ++x) {
+      const int cell_x = x >> shift;
+      const size_t tile = first_tile + cell_x / kTileSide;
+      const size_t within = set_.offset(0, first_position + (x & (side_ - 1))) +
+                            (cell_y % kTileSide * kTileSide + cell_x % kTileSide) * set_.outputs + output;
+      const uint16_t code = row[std::min(x, level.width() - 1) * level.channels()];
+      set_.codes_[set_.offset(tile, 0) + within] = code;
+      if (x >= level.width() || y >= level.height() || !visibility_.matters(role, x, y)) {
+        importance(tile)[within] = 0;
+      } else if (perceptual_ && is_roughness(role)) {
+        importance(tile)[within] = roughness_importance(role, code);
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<uint8_t>& importance(size_t tile) const {
+    std::vector<uint8_t>& values = set_.importance_[tile];
+    if (values.empty()) values.assign(set_.offset(1, 0) + kRowMultiple, kFullImportance);
+    return values;
+  }
+
+  TrainingSet& set_;
+  const Material& material_;
+  const container::Model& model_;
+  const TrainingTier& tier_;
+  int depth_;
+  int side_;
+  bool perceptual_;
+  Visibility visibility_;
+};
+
+TrainingSet::TrainingSet(const Material& material, const container::Model& model, bool perceptual)
+    : outputs(model.outputs()), repeats(model.repeats) {
+  for (const container::Tier& tier : model.tiers) {
+    if (!tier.has_network()) continue;
+    const int width = model.mip_width(tier.first_mip);
+    const int height = model.mip_height(tier.first_mip);
+    const auto index = static_cast<uint16_t>(tiers.size());
+    tiers.push_back({tier.first_mip, tier.mips, width, height, tiles_along(width), tiles.size(),
+                     static_cast<size_t>(tiles_along(width)) * tiles_along(height),
+                     tier_layout(model, tier)});
+    for (int y = 0; y < tiles_along(height); ++y) {
+      for (int x = 0; x < tiles_along(width); ++x)
+        tiles.push_back({index, static_cast<uint16_t>(x), static_cast<uint16_t>(y)});
+    }
+  }
+  codes_.resize(offset(tiles.size(), 0) + kRowMultiple);
+  importance_.resize(tiles.size());
+  for (const TrainingTier& tier : tiers) {
+    for (int depth = 0; depth < tier.mips; ++depth) {
+      tbb::parallel_for(0, tiles_along(tier.height),
+                        RowFiller(*this, material, model, tier, depth, perceptual));
+    }
+  }
+  describe_outputs(material, model, perceptual);
+  choose_scaling();
+}
+
+const uint16_t* TrainingSet::texel(const TrainingTier& tier, int x, int y) const {
+  const unsigned u = std::clamp(x, 0, tier.width - 1);
+  const unsigned v = std::clamp(y, 0, tier.height - 1);
+  const size_t tile =
+      tier.first_tile + static_cast<size_t>(v / kTileTexels) * tier.tiles_across + u / kTileTexels;
+  const unsigned cell = v / kCellSide % kTileSide * kTileSide + u / kCellSide % kTileSide;
+  return codes(tile, static_cast<int>(v % kCellSide * kCellSide + u % kCellSide)) + cell * outputs;
+}
+
+size_t TrainingSet::tile_count(const container::Model& model) {
+  size_t count = 0;
+  for (const container::Tier& tier : model.tiers) {
+    if (!tier.has_network()) continue;
+    count += static_cast<size_t>(tiles_along(model.mip_width(tier.first_mip))) *
+             tiles_along(model.mip_height(tier.first_mip));
+  }
+  return count;
+}
+
+uint64_t TrainingSet::memory_needed(const container::Model& model, bool weighs_texels) {
+  const uint64_t samples = uint64_t{tile_count(model)} * container::kPositions * kTileCells * model.outputs();
+  return samples * (weighs_texels ? 3 : 2);
+}
+
+void TrainingSet::describe_outputs(const Material& material, const container::Model& model, bool perceptual) {
+  for (int m = 0; m < model.maps.count; ++m) {
+    const Map& map = material.maps[m];
+    const container::Channel* channels = &model.channels[model.first_channel(m)];
+    for (size_t c = 0; c < map.channels.size(); ++c) {
+      if (channels[c].storage != container::Storage::network) continue;
+      const auto output = static_cast<int>(map_of_output.size());
+      map_of_output.push_back(m);
+      scaling.min_code[output] = channels[c].min_code;
+      scaling.max_code[output] = channels[c].max_code;
+      // A floor raises a weight by a factor, which would leave zero as it is.
+      const bool ignored = map.channels[c].loss_weight == 0;
+      loss_weights[output] = ignored && map.min_psnr ? kLightestFloorWeight : map.channels[c].loss_weight;
+      if (!perceptual) continue;
+      if (is_roughness(map.channels[c].role)) loss_weights[output] *= kSmoothBoost;
+      if (starts_triple(map, channels, c, Role::color) || starts_triple(map, channels, c, Role::emissive)) {
+        colors.push_back(output);
+      }
+      if (starts_triple(map, channels, c, Role::normal)) normals.push_back(output);
+    }
+  }
+  // Only the ratios matter, and the optimiser's small constants assume weights near 1.
+  const float heaviest = *std::max_element(loss_weights.begin(), loss_weights.end());
+  for (int o = 0; o < outputs; ++o) loss_weights[o] = heaviest > 0 ? loss_weights[o] / heaviest : 1;
+}
+
+void TrainingSet::choose_scaling() {
+  constexpr double kSpread = 0.25;
+  const TrainingTier& tier = tiers.front();
+  std::vector<uint64_t> sums(outputs);
+  std::vector<uint64_t> squares(outputs);
+  double count = 0;
+  const int stride = 1 + 2 * (tier.height / 1024);
+  for (int y = 0; y < tier.height; y += stride) {
+    for (int x = 0; x < tier.width; x += stride, ++count) {
+      const uint16_t* values = texel(tier, x, y);
+      for (int o = 0; o < outputs; ++o) {
+        sums[o] += values[o];
+        squares[o] += uint64_t{values[o]} * values[o];
+      }
+    }
+  }
+  double variance = 0;
+  for (int o = 0; o < outputs; ++o)
+    variance += (squares[o] / count - sums[o] / count * (sums[o] / count)) / outputs;
+  // Rare details on flat ground must stay within the network's reach.
+  double widest = 0;
+  for (int o = 0; o < outputs; ++o)
+    widest = std::max<double>(widest, scaling.max_code[o] - scaling.min_code[o]);
+  scaling.scale = static_cast<float>(kSpread / std::max(std::sqrt(std::max(variance, 0.0)), widest / 32));
+  for (int o = 0; o < outputs; ++o)
+    scaling.offset[o] = static_cast<float>(-(sums[o] / count) * scaling.scale);
+}
+
+}  // namespace weft::encoder

@@ -1,0 +1,90 @@
+// A material's codes, arranged for the trainer in tiles of 4x4 cells.
+#pragma once
+
+#include <vector>
+
+#include "formats/container/model.h"
+#include "material/material.h"
+
+namespace weft::encoder {
+
+inline constexpr int kTileSide = 4;
+inline constexpr int kTileCells = kTileSide * kTileSide;
+// Rows of floats are padded to this, and vector loads may run this far past a texel's codes.
+inline constexpr int kRowMultiple = 8;
+inline constexpr uint8_t kFullImportance = 255;
+
+[[nodiscard]] constexpr int padded(int count) { return container::round_up(count, kRowMultiple); }
+
+struct Tile {
+  uint16_t tier = 0;  // Among the network's tiers.
+  uint16_t x = 0;     // In tiles.
+  uint16_t y = 0;
+};
+
+struct TrainingTier {
+  int first_mip = 0;
+  int mips = 0;
+  int width = 0;  // Of the first mip.
+  int height = 0;
+  int tiles_across = 0;
+  size_t first_tile = 0;
+  size_t tile_count = 0;
+  container::TierLayout layout;
+};
+
+// One entry for each of the network's outputs. Padding has no weight.
+using OutputValues = std::array<float, container::kMaxChannels>;
+
+// The network predicts code * scale + offset, which has zero mean and a standard spread.
+struct OutputScaling {
+  float scale = 1;
+  OutputValues offset{};
+  OutputValues min_code{};
+  OutputValues max_code{};
+};
+
+class TrainingSet {
+ public:
+  // With `perceptual`, low roughness and high gloss count for more.
+  TrainingSet(const Material& material, const container::Model& model, bool perceptual);
+
+  // Each is [cell][output].
+  [[nodiscard]] const uint16_t* codes(size_t tile, int position) const {
+    return &codes_[offset(tile, position)];
+  }
+  // Null where every texel of the tile counts in full.
+  [[nodiscard]] const uint8_t* importance(size_t tile, int position) const {
+    return importance_[tile].empty() ? nullptr : &importance_[tile][offset(0, position)];
+  }
+  // A texel of the tier's first mip, clamped to its edges.
+  [[nodiscard]] const uint16_t* texel(const TrainingTier& tier, int x, int y) const;
+
+  [[nodiscard]] static size_t tile_count(const container::Model& model);
+  [[nodiscard]] static uint64_t memory_needed(const container::Model& model, bool weighs_texels);
+
+  int outputs = 0;
+  std::array<bool, 2> repeats{};
+  std::vector<TrainingTier> tiers;
+  std::vector<Tile> tiles;
+  OutputScaling scaling;
+  OutputValues loss_weights{};
+  std::vector<int> map_of_output;
+  // The first of three outputs that form a colour, or a normal. Empty unless perceptual.
+  std::vector<int> colors;
+  std::vector<int> normals;
+
+ private:
+  class RowFiller;
+
+  [[nodiscard]] size_t offset(size_t tile, int position) const {
+    return (tile * container::kPositions + position) * kTileCells * outputs;
+  }
+  void describe_outputs(const Material& material, const container::Model& model, bool perceptual);
+  void choose_scaling();
+
+  std::vector<uint16_t> codes_;
+  std::vector<std::vector<uint8_t>> importance_;
+};
+
+}  // namespace weft::encoder

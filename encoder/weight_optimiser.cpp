@@ -1,0 +1,131 @@
+#include "encoder/weight_optimiser.h"
+
+#include <cmath>
+
+namespace weft::encoder {
+namespace {
+
+constexpr float kMomentumDecay = 0.9F;
+constexpr float kVarianceDecay = 0.95F;
+constexpr float kWeightDecay = 0.1F;
+constexpr float kScatterDecay = 0.5F;
+constexpr int kStepsPerSample = 4;
+constexpr int kStepsPerRefresh = 20;
+
+// std::pow may differ in its last bit between C libraries.
+double power(double base, int exponent) {
+  double result = 1;
+  for (exponent = std::min(exponent, 2048); exponent > 0; exponent /= 2, base *= base) {
+    if (exponent % 2 != 0) result *= base;
+  }
+  return result;
+}
+
+}  // namespace
+
+AdamStep corrected(AdamStep adam, int step) {
+  adam.rate *= static_cast<float>(std::sqrt(1 - power(adam.variance_decay, step)) /
+                                  (1 - power(adam.momentum_decay, step)));
+  return adam;
+}
+
+WeightOptimiser::WeightOptimiser(FloatLayer& layer)
+    : gradient(layer.weights.rows(), layer.columns),
+      bias_gradient(layer.bias_sets, layer.rows),
+      layer_(layer),
+      momentum_(gradient),
+      variance_(gradient),
+      bias_momentum_(bias_gradient),
+      bias_variance_(bias_gradient),
+      input_scatter_(layer.columns, layer.columns),
+      input_basis_(Matrix::identity(layer.columns)),
+      input_basis_transposed_(input_basis_),
+      output_scatter_(layer.rows, layer.rows),
+      output_basis_(Matrix::identity(layer.rows)),
+      rotated_(gradient),
+      scratch_(gradient) {}
+
+void WeightOptimiser::rotate(Direction direction, int matrix, const Matrix& from, Matrix& to) {
+  const Kernels& k = kernels();
+  const bool into = direction == Direction::into_bases;
+  const int first = matrix * layer_.rows;
+  const Matrix& right = into ? input_basis_transposed_ : input_basis_;
+  const Strided left = output_basis_.from();
+  k.multiply(
+      {layer_.rows, from.stride(), layer_.columns, from.from(first), right.from(), scratch_.from(first)});
+  k.multiply({layer_.rows, from.stride(), layer_.rows, into ? left : left.transposed(), scratch_.from(first),
+              to.from(first)});
+}
+
+void WeightOptimiser::gather_statistics() {
+  Matrix transposed(layer_.columns, layer_.rows);
+  for (int row = 0; row < gradient.rows(); row += 64) {
+    add_scatter(gradient.from(row), std::min(64, gradient.rows() - row), input_scatter_);
+  }
+  for (int matrix = 0; matrix < layer_.matrices; ++matrix) {
+    transpose(gradient.from(matrix * layer_.rows), layer_.rows, layer_.columns, transposed.from());
+    add_scatter(transposed.from(), layer_.columns, output_scatter_);
+  }
+}
+
+void WeightOptimiser::refresh_bases(int step) {
+  if (step < kStepsPerRefresh || step % kStepsPerSample == 0) gather_statistics();
+  if (step % kStepsPerRefresh != 2 && step != 5 && step != 10) return;
+  for (int matrix = 0; matrix < layer_.matrices; ++matrix)
+    rotate(Direction::out_of_bases, matrix, momentum_, momentum_);
+  refine_eigenvectors(input_scatter_, input_basis_);
+  refine_eigenvectors(output_scatter_, output_basis_);
+  transpose(input_basis_.from(), layer_.columns, layer_.columns, input_basis_transposed_.from());
+  for (int matrix = 0; matrix < layer_.matrices; ++matrix)
+    rotate(Direction::into_bases, matrix, momentum_, momentum_);
+  for (Matrix* scatter : {&input_scatter_, &output_scatter_}) {
+    for (float& value : scatter->values()) value = std::abs(value) < 1e-26F ? 0 : value * kScatterDecay;
+  }
+}
+
+void WeightOptimiser::mask_frozen(Matrix& values, size_t first, size_t count) const {
+  if (movable_.empty()) return;
+  for (size_t i = first; i < first + count; ++i) values.values()[i] *= movable_[i];
+}
+
+void WeightOptimiser::update(int matrix, int step, float rate) {
+  const Kernels& k = kernels();
+  const AdamStep adam = corrected({rate, kMomentumDecay, kVarianceDecay}, step);
+  const size_t count = static_cast<size_t>(layer_.rows) * gradient.stride();
+  const size_t first = matrix * count;
+  const int row = matrix * layer_.rows;
+
+  mask_frozen(gradient, first, count);
+  rotate(Direction::into_bases, matrix, gradient, rotated_);
+  k.adam(adam, rotated_[row], momentum_[row], variance_[row], count);
+  rotate(Direction::out_of_bases, matrix, rotated_, rotated_);
+  float* weights = layer_.weights[row];
+  float* change = rotated_[row];
+  const float decay = rate * kWeightDecay;
+  for (size_t i = 0; i < count; ++i) change[i] += decay * weights[i];
+  mask_frozen(rotated_, first, count);
+  for (size_t i = 0; i < count; ++i) weights[i] -= change[i];
+  layer_.publish(matrix);
+
+  const size_t biases = static_cast<size_t>(layer_.bias_sets / layer_.matrices) * bias_gradient.stride();
+  k.adam(adam, bias_gradient[matrix], bias_momentum_[matrix], bias_variance_[matrix], biases);
+  for (size_t i = 0; i < biases; ++i) layer_.biases[matrix][i] -= bias_gradient[matrix][i];
+}
+
+void WeightOptimiser::freeze(const LayerScales& scales, float distance) {
+  if (movable_.empty()) movable_.assign(gradient.values().size(), 1);
+  for (int row = 0; row < gradient.rows(); ++row) {
+    float* movable = &movable_[static_cast<size_t>(row) * gradient.stride()];
+    for (int i = 0; i < layer_.columns; ++i) {
+      const float step = scales.weight_step(row, i);
+      const float level = std::clamp(layer_.weights[row][i] / step, -kLargestWeight, kLargestWeight);
+      const float nearest = std::nearbyint(level);
+      if (std::abs(level - nearest) >= distance) continue;
+      layer_.weights[row][i] = nearest * step;
+      movable[i] = 0;
+    }
+  }
+  for (int matrix = 0; matrix < layer_.matrices; ++matrix) layer_.publish(matrix);
+}
+
+}  // namespace weft::encoder

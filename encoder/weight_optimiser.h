@@ -1,0 +1,43 @@
+#pragma once
+
+#include "encoder/float_network.h"
+#include "encoder/quantiser.h"
+
+namespace weft::encoder {
+
+// Trains one layer with Adam in the eigenbases of its gradients' rows and columns (SOAP). A layer's
+// inputs are strongly correlated, and plain Adam crawls along their weak directions.
+class WeightOptimiser {
+ public:
+  explicit WeightOptimiser(FloatLayer& layer);
+
+  // Follows the gradients of step `step - 1`. It must not overlap update(), but may overlap a pass.
+  void refresh_bases(int step);
+  // Applies one matrix's gradient, and its biases'. Different matrices may be updated at once.
+  void update(int matrix, int step, float rate);
+  // A weight closer to an integer than `distance` moves there, and stays for good.
+  void freeze(const LayerScales& scales, float distance);
+
+  Matrix gradient;
+  Matrix bias_gradient;
+
+ private:
+  enum class Direction { into_bases, out_of_bases };
+
+  void rotate(Direction direction, int matrix, const Matrix& from, Matrix& to);
+  void gather_statistics();
+  void mask_frozen(Matrix& values, size_t first, size_t count) const;
+
+  FloatLayer& layer_;
+  Matrix momentum_, variance_;  // In the bases.
+  Matrix bias_momentum_, bias_variance_;
+  Matrix input_scatter_, input_basis_, input_basis_transposed_;
+  Matrix output_scatter_, output_basis_;
+  Matrix rotated_, scratch_;
+  Floats movable_;  // 0 for a frozen weight, else 1. Empty until one is frozen.
+};
+
+// Adam's rate for step `step`, counted from 1, while its moments are still filling.
+[[nodiscard]] AdamStep corrected(AdamStep adam, int step);
+
+}  // namespace weft::encoder
