@@ -112,7 +112,7 @@ void add_input_options(CLI::App& command, InputOptions& options) {
               "The least quality to accept for a map"},
              [&options](Text text) { return append(options.min_psnrs, parse_map_value(text, 1, 100)); });
   add_option(command,
-             {"--plain", "MAP", "a map's name or role", "Keep a map beside the network, without loss"},
+             {"--plain", "MAP", "a map's name or role", "Keep a map beside the network, at 8 or 16 bits"},
              [&options](Text text) {
                options.plain.push_back(text);
                return !text.empty();

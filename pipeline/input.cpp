@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "formats/folder.h"
@@ -102,7 +103,7 @@ class Resolver {
         images.push_back(file);
       }
     }
-    add_images(images, true);
+    add_named_images(images);
   }
 
   void note_unused_images(const FolderContents& contents) {
@@ -156,6 +157,21 @@ class Resolver {
       }
       input_.materials.push_back(std::move(material));
     }
+  }
+
+  // Files from several folders may make one material, but the same name twice means one in each.
+  void add_named_images(const std::vector<fs::path>& images) {
+    std::map<fs::path, std::vector<fs::path>> by_folder;
+    std::map<std::string, fs::path> folder_of_stem;
+    bool repeats = false;
+    for (const fs::path& image : images) {
+      const fs::path folder = fs::absolute(image).lexically_normal().parent_path();
+      by_folder[folder].push_back(image);
+      repeats |=
+          folder_of_stem.try_emplace(lower_case(image.stem().string()), folder).first->second != folder;
+    }
+    if (!repeats) return add_images(images, true);
+    for (const auto& folder : by_folder) add_images(folder.second, true);
   }
 
   void add_images(const std::vector<fs::path>& images, bool hand_picked) {

@@ -49,7 +49,7 @@ std::string map_details(const Map& map, const LevelSource* source) {
   if (map.min_psnr) text += fmt::format(", at least {} dB", *map.min_psnr);
   std::vector<float> weights;
   for (const Channel& channel : map.channels) weights.push_back(channel.loss_weight);
-  if (weights != std::vector<float>(weights.size(), 1))
+  if (std::any_of(weights.begin(), weights.end(), [](float weight) { return weight != 1; }))
     text += fmt::format(", weights {}", fmt::join(weights, " "));
   return text;
 }

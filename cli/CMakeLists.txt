@@ -1,0 +1,12 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+weft_add_room(cli USES pipeline material encoder EXCLUDE main.cpp)
+target_link_libraries(weft_cli PUBLIC CLI11::CLI11)
+
+add_executable(weft main.cpp)
+target_link_libraries(weft PRIVATE weft_cli)
+target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+set_target_properties(weft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(TARGET weft_openimageio)
+  add_dependencies(weft weft_openimageio)
+endif()

@@ -1,0 +1,22 @@
+// Each adds a subcommand whose callback does the work, and throws std::exception on failure.
+#pragma once
+
+#include <string>
+
+namespace CLI {
+class App;
+}
+
+namespace weft {
+
+void add_compress_command(CLI::App& app);
+void add_decompress_command(CLI::App& app);
+void add_info_command(CLI::App& app);
+void add_shapes_command(CLI::App& app);
+
+// The options that several commands share.
+void add_json_flag(CLI::App& command, bool& json);
+void add_output_option(CLI::App& command, std::string& path, const char* help);
+void add_threads_option(CLI::App& command, int& threads);
+
+}  // namespace weft

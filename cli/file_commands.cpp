@@ -1,0 +1,91 @@
+// The commands that read a .weft file, or nothing.
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "pipeline/decompress.h"
+#include "pipeline/info.h"
+#include "pipeline/os.h"
+#include "pipeline/threads.h"
+
+namespace weft {
+namespace {
+
+struct Arguments {
+  std::string file;
+  std::string folder;
+  std::string mip = "0";
+  std::string format;
+  int threads = 0;
+  bool json = false;
+};
+
+std::string check_mip(const std::string& text) {
+  const bool number =
+      !text.empty() && text.size() <= 4 && text.find_first_not_of("0123456789") == std::string::npos;
+  return number || text == "all" ? "" : "expected a mip's number or all, not " + text;
+}
+
+void run_decompress(const Arguments& arguments) {
+  DecompressRequest request{arguments.file, arguments.folder, {}, {}};
+  if (arguments.mip != "all") request.mip = std::stoi(arguments.mip);
+  if (!arguments.format.empty())
+    request.format = arguments.format == "exr" ? OutputFormat::exr : OutputFormat::png;
+  request.interrupted = [&flag = os::catch_interrupts()] { return flag.load(); };
+  Decompressed result;
+  with_threads(arguments.threads, [&] { result = decompress(request); });
+  for (const std::string& warning : result.warnings) print_warning(warning);
+  if (arguments.json) return print(decompressed_json(result));
+  for (const std::filesystem::path& file : result.files) print(file.string() + '\n');
+}
+
+}  // namespace
+
+void add_json_flag(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print one JSON object");
+}
+
+void add_output_option(CLI::App& command, std::string& path, const char* help) {
+  // As an unset variable in a build script gives.
+  const auto not_empty = [](const std::string& text) { return text.empty() ? "expected a path" : ""; };
+  command.add_option("-o,--output", path, help)->required()->check(not_empty);
+}
+
+void add_threads_option(CLI::App& command, int& threads) {
+  command.add_option("--threads", threads, "How many threads to use; every core by default")
+      ->check(CLI::Range(1, 1024));
+}
+
+void add_decompress_command(CLI::App& app) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = app.add_subcommand("decompress", "Write a .weft file's maps as images");
+  command->add_option("FILE", arguments->file, "A .weft file")->required();
+  add_output_option(*command, arguments->folder, "The folder for the images");
+  command->add_option("--mip", arguments->mip, "Which mip; 0 by default")
+      ->type_name("N|all")
+      ->check(check_mip);
+  command
+      ->add_option("--format", arguments->format, "By default png, or exr for a map whose source was float")
+      ->check(CLI::IsMember({"png", "exr"}));
+  add_threads_option(*command, arguments->threads);
+  add_json_flag(*command, arguments->json);
+  command->callback([arguments] { run_decompress(*arguments); });
+}
+
+void add_info_command(CLI::App& app) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = app.add_subcommand("info", "Verify a .weft file, and show what it holds");
+  command->add_option("FILE", arguments->file, "A .weft file")->required();
+  add_json_flag(*command, arguments->json);
+  command->callback(
+      [arguments] { print(arguments->json ? info_json(arguments->file) : info_text(arguments->file)); });
+}
+
+void add_shapes_command(CLI::App& app) {
+  const auto json = std::make_shared<bool>();
+  CLI::App* command = app.add_subcommand("shapes", "List the shapes that compress can use");
+  add_json_flag(*command, *json);
+  command->callback([json] { print(*json ? shapes_json() : shapes_text()); });
+}
+
+}  // namespace weft

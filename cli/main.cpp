@@ -1,0 +1,63 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/inspect_command.h"
+#include "pipeline/info.h"
+#include "pipeline/interrupted.h"
+
+namespace {
+
+enum ExitStatus { kDone = 0, kFailed = 1, kBadUsage = 2, kInterrupted = 130 };
+
+int run(int argc, char** argv) {
+  CLI::App app("Weft compresses a material's textures into latent grids and a small network.", "weft");
+  app.set_version_flag("--version", "weft " WEFT_VERSION);
+  app.require_subcommand(1);
+  weft::add_compress_command(app);
+  weft::add_decompress_command(app);
+  weft::add_inspect_command(app);
+  weft::add_info_command(app);
+  weft::add_shapes_command(app);
+
+  const auto fail = [&](const std::string& message, ExitStatus status) {
+    weft::print_error(message);
+    if (std::find(argv, argv + argc, std::string_view("--json")) != argv + argc)
+      std::cout << weft::error_json(message);
+    return status;
+  };
+  try {
+    app.parse(argc, argv);
+    return kDone;
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty()) {
+      const std::string cause =
+          argc > 1 ? std::string(argv[1]) + " is not a command" : "no command was given";
+      return fail(cause + "; see `weft --help`", kBadUsage);
+    }
+    return fail(error.what() + ("; see `weft " + app.get_subcommands()[0]->get_name() + " --help`"),
+                kBadUsage);
+  } catch (const weft::AlreadyReported&) {
+    return kFailed;
+  } catch (const weft::Interrupted& error) {
+    return fail(error.what(), kInterrupted);
+  } catch (const std::bad_alloc&) {
+    return fail("ran out of memory", kFailed);
+  } catch (const std::exception& error) {
+    return fail(error.what(), kFailed);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    weft::print_error(error.what());
+    return kFailed;
+  }
+}

@@ -1,0 +1,175 @@
+#include "pipeline/compress.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "encoder/decoded_file.h"
+#include "material/roles.h"
+#include "pipeline/input.h"
+#include "pipeline/model_output.h"
+#include "pipeline/os.h"
+#include "pipeline/outputs.h"
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> output_files(const Input& input, const fs::path& output) {
+  const bool names_a_file = lower_case(output.extension().string()) == ".weft";
+  const bool names_a_folder =
+      fs::is_directory(output) || !output.has_filename() || (input.is_model() && !names_a_file);
+  if (input.materials.size() == 1 && !names_a_folder) {
+    // Renaming over a link would replace the link, and leave its target stale.
+    return {fs::is_symlink(output) ? fs::weakly_canonical(output.parent_path() / fs::read_symlink(output))
+                                   : output};
+  }
+  if (!names_a_folder && names_a_file) {
+    throw std::runtime_error(
+        fmt::format("{}: the input has {} materials, such as {} and {}; give -o a folder", output.string(),
+                    input.materials.size(), input.materials[0].name, input.materials[1].name));
+  }
+  std::vector<fs::path> files;
+  files.reserve(input.materials.size());
+  for (const MaterialSource& source : input.materials)
+    files.push_back(output / (safe_file_name(source.name) + ".weft"));
+  return files;
+}
+
+MaterialResult measure(const Material& material, const encoder::Encoded& encoded) {
+  const encoder::DecodedFile decoded(encoded.file);
+  MaterialResult result;
+  result.name = material.name;
+  result.width = material.width;
+  result.height = material.height;
+  result.shape = decoded.model().shape_name;
+  result.bytes = encoded.file.size();
+  result.target_met = encoded.missed_targets.empty();
+  result.mip_psnr = {encoded.quality.psnr};
+  for (int mip = 1; mip < decoded.model().mip_count(); ++mip) {
+    result.mip_psnr.push_back(encoder::measure_mip(material, encoded.file, mip).psnr);
+  }
+  const std::vector<Image> images = decoded.images(0);
+  for (size_t m = 0; m < images.size(); ++m) {
+    const Map& map = material.maps[m];
+    result.maps.push_back({map.name, encoded.quality.map_psnr[m], angular_error(map, images[m]),
+                           flipped_share(map, images[m])});
+  }
+  return result;
+}
+
+// Headers overstate the channels, as grey is often saved as RGB. So this refuses only what cannot fit
+// with one channel a map, and the encoder checks again once it knows.
+void check_memory(const MaterialSource& source, const encoder::EncodeOptions& options) {
+  const auto needed = [&](int channels) {
+    return source.load_bytes + encoder::estimate_memory(source.width, source.height, channels, options);
+  };
+  const uint64_t available = std::min(options.memory_limit, os::available_memory());
+  if (needed(static_cast<int>(source.maps.size())) > available) {
+    encoder::require_memory(needed(source.channel_estimate), available);
+  }
+}
+
+class Compression {
+ public:
+  Compression(const CompressRequest& request, const CompressObserver& observer)
+      : request_(request),
+        observer_(observer),
+        input_(resolve_input(request.inputs, request.input_options)) {}
+
+  Compressed run() {
+    warn(input_.warnings);
+    const std::vector<fs::path> files = output_files(input_, request_.output);
+    Outputs model_outputs(input_.files);
+    for (const fs::path& file : files) model_outputs.check(file);
+    if (request_.gltf_output) {
+      if (!input_.is_model()) throw std::runtime_error("--gltf needs one glTF model as the input");
+      // Tried now so that a fault shows before training, and staged afterwards so that a kill leaves nothing.
+      Outputs trial(input_.files);
+      stage_model(input_, files, *request_.gltf_output, trial);
+    }
+    for (size_t m = 0; m < files.size(); ++m) try_material(input_.materials[m], files[m]);
+    if (request_.gltf_output && result_.materials.size() == files.size()) {
+      stage_model(input_, files, *request_.gltf_output, model_outputs);
+      model_outputs.commit();
+      result_.model = request_.gltf_output;
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void warn(const std::vector<std::string>& warnings, std::string_view material = {}) {
+    for (const std::string& warning : warnings) {
+      result_.warnings.push_back(material.empty() ? warning : fmt::format("{}: {}", material, warning));
+      observer_.warning(result_.warnings.back());
+    }
+  }
+
+  void stop_if_interrupted() const {
+    if (observer_.interrupted()) throw Interrupted();
+  }
+
+  void try_material(const MaterialSource& source, const fs::path& file) {
+    const auto fail = [&](std::string_view cause) {
+      const bool named = cause.find(source.name) != std::string_view::npos;
+      result_.errors.push_back(named ? std::string(cause) : fmt::format("{}: {}", source.name, cause));
+    };
+    try {
+      compress_material(source, file);
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::bad_alloc&) {
+      fail("ran out of memory; free some, or use a smaller size or budget");
+    } catch (const std::exception& error) {
+      fail(error.what());
+    }
+  }
+
+  [[nodiscard]] encoder::EncodeOptions options_for(const MaterialSource& source) const {
+    encoder::EncodeOptions options = request_.encode_options;
+    options.progress = [this, &source](std::string_view stage, double done) {
+      stop_if_interrupted();
+      observer_.progress(source.name, stage, done);
+    };
+    return options;
+  }
+
+  void compress_material(const MaterialSource& source, const fs::path& file) {
+    const auto start = std::chrono::steady_clock::now();
+    stop_if_interrupted();
+    encoder::EncodeOptions options = options_for(source);
+    if (source.error.empty()) check_memory(source, options);
+    std::vector<std::string> warnings;
+    const Material material = load_material(source, warnings);
+    warn(warnings);
+    stop_if_interrupted();
+    options.memory_limit = std::min(options.memory_limit, os::available_memory());
+    const encoder::Encoded encoded = encoder::encode(material, options);
+    warn(encoded.warnings, source.name);
+    MaterialResult result = measure(material, encoded);
+
+    Outputs outputs(input_.files);
+    outputs.stage(file, std::as_bytes(std::span(encoded.file)));
+    outputs.commit();
+    result.file = file;
+    result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    observer_.written(result);
+    result_.materials.push_back(std::move(result));
+    for (const std::string& missed : encoded.missed_targets)
+      result_.errors.push_back(fmt::format("{}: {}", file.string(), missed));
+  }
+
+  const CompressRequest& request_;
+  const CompressObserver& observer_;
+  Input input_;
+  Compressed result_;
+};
+
+}  // namespace
+
+Compressed compress(const CompressRequest& request, const CompressObserver& observer) {
+  return Compression(request, observer).run();
+}
+
+}  // namespace weft

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <stdexcept>
+
+#include "encoder/encoder.h"
+#include "material/metrics.h"
+#include "pipeline/input_options.h"
+#include "pipeline/interrupted.h"
+
+namespace weft {
+
+struct CompressRequest {
+  std::vector<std::filesystem::path> inputs;
+  // A file, or a folder for a model or for several materials.
+  std::filesystem::path output;
+  std::optional<std::filesystem::path> gltf_output;
+  InputOptions input_options;
+  encoder::EncodeOptions encode_options;
+};
+
+struct MapResult {
+  std::string name;
+  double psnr = 0;
+  std::optional<AngularError> angular_error;
+  std::optional<double> flipped_share;
+};
+
+struct MaterialResult {
+  std::string name;
+  std::filesystem::path file;
+  int width = 0;
+  int height = 0;
+  std::string shape;  // Empty if there is no network.
+  size_t bytes = 0;
+  std::vector<double> mip_psnr;
+  std::vector<MapResult> maps;
+  double seconds = 0;
+  bool target_met = true;
+
+  [[nodiscard]] double bpp() const { return 8.0 * static_cast<double>(bytes) / width / height; }
+};
+
+struct Compressed {
+  std::vector<MaterialResult> materials;  // Those that were written.
+  std::optional<std::filesystem::path> model;
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;  // Materials that failed, and targets that were missed.
+};
+
+// Told of each thing as it happens.
+struct CompressObserver {
+  std::function<void(std::string_view material, std::string_view stage, double done)> progress = [](auto...) {
+  };
+  std::function<void(const std::string&)> warning = [](const auto&) {};
+  std::function<void(const MaterialResult&)> written = [](const auto&) {};
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+// One material's failure does not stop the others. A fault in the request as a whole is thrown, as
+// std::runtime_error, before any training.
+[[nodiscard]] Compressed compress(const CompressRequest& request, const CompressObserver& observer = {});
+
+[[nodiscard]] std::string result_text(const MaterialResult& result);
+[[nodiscard]] std::string compressed_json(const Compressed& result);
+
+}  // namespace weft
