@@ -1,0 +1,11 @@
+add_library(weft_generated STATIC generated.cpp)
+target_link_libraries(weft_generated PUBLIC weft_material PRIVATE TBB::tbb)
+
+if(WEFT_BUILD_BENCH)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+  foreach(program generate decode_bench train_bench)
+    add_executable(weft_${program} ${program}.cpp)
+    target_link_libraries(weft_${program} PRIVATE weft_pipeline weft_generated TBB::tbb PkgConfig::stb)
+  endforeach()
+endif()

@@ -1,0 +1,25 @@
+// Writes a generated material as PNG maps. data/Stones is `weft_generate stones 512 data/Stones`.
+#include <fmt/core.h>
+
+#include "bench/generated.h"
+#include "bench/program.h"
+#include "formats/image_writer.h"
+#include "pipeline/outputs.h"
+
+int main(int argc, char** argv) {
+  return weft::bench::run_program(
+      argc, argv, 3, "stones|atlas|leaves SIDE FOLDER", [](const auto& arguments) {
+        const std::array<std::string, 3> kinds{"stones", "atlas", "leaves"};
+        const auto kind = std::find(kinds.begin(), kinds.end(), arguments[0]) - kinds.begin();
+        const int side = std::stoi(arguments[1]);
+        if (kind == std::ssize(kinds) || side < 1 || side > weft::kMaxImageSide)
+          throw std::runtime_error("no such kind or size");
+        weft::Outputs outputs({});
+        for (const weft::Map& map :
+             weft::generate_material(static_cast<weft::Generated>(kind), side, side).maps) {
+          outputs.stage(std::filesystem::path(arguments[2]) / (map.name + ".png"),
+                        weft::encode_png(map.levels[0]));
+        }
+        outputs.commit();
+      });
+}

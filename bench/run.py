@@ -1,0 +1,133 @@
+"""Measures Weft on a folder of materials, and adds what it finds to a JSON file of results."""
+import argparse
+import json
+import math
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, Callable
+
+import numpy as np
+import OpenImageIO as oiio
+
+BUILD = Path(__file__).resolve().parents[1] / "build"
+Row = dict[str, Any]
+
+
+def timed(command: list[Any]) -> tuple[str, float, float]:
+    """A command's output, its seconds, and its peak memory in MB."""
+    start = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {shlex.join(map(str, command))}")
+    return output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def report_of(command: list[Any]) -> Row:
+    return dict(json.loads(timed(command)[0]))
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path):
+        self.options = options
+        self.scratch = scratch
+        self.file = scratch / "material.weft"
+
+    def compress(self, source: Path, *options: Any) -> Row:
+        output, seconds, memory = timed([BUILD / "weft", "compress", source, "-o", self.file, "--json", *options])
+        made = json.loads(output)["materials"][0]
+        return {"bpp": round(made["bpp"], 3), "psnr": round(made["psnr"], 2), "seconds": round(seconds, 1),
+                "memory_mb": round(memory), "texels": made["width"] * made["height"], "shape": made["shape"],
+                "mip_psnr": [round(psnr, 1) for psnr in made["mip_psnr"]]}
+
+    def quality(self, source: Path, bpp: str, effort: str) -> Row:
+        row = self.compress(source, "--bpp", bpp, "--effort", effort)
+        if self.options.score:
+            with tempfile.TemporaryDirectory(dir=self.scratch) as decoded:
+                timed([BUILD / "weft", "decompress", self.file, "-o", decoded])
+                row["psnr"] = report_of([self.options.score, source, decoded])["psnr"]
+        if (bpp, effort) == ("5", "default"):
+            row["int8_error"] = self.unrounded_error(source)
+            row["decode"] = report_of([BUILD / "bench/weft_decode_bench", source, self.file])
+        return row
+
+    def unrounded_error(self, source: Path) -> float:
+        """The file's squared error summed over channels, before outputs are rounded to 8 bits."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            timed([BUILD / "weft", "inspect", source, "--dump", f"{folder}/wanted"])
+            timed([BUILD / "weft", "decompress", self.file, "-o", f"{folder}/got", "--format", "exr"])
+            pairs = [[oiio.ImageBuf(str(path)).get_pixels(oiio.FLOAT) for path in (got, Path(folder, "wanted", got.name))]
+                     for got in Path(folder, "got").iterdir()]
+            return sum(float(np.square(got - wanted, dtype=np.float64).mean(axis=(0, 1)).sum()) for got, wanted in pairs)
+
+    def in_float(self, source: Path) -> Row:
+        return report_of([BUILD / "bench/weft_train_bench", source])
+
+    def speed(self, source: Path) -> Row:
+        one, two = (self.compress(source, "--threads", threads)["seconds"] for threads in (1, 2))
+        row = {"one_thread": one, "two_threads": two, "scaling": round(one / two, 2)}
+        for name, command in self.options.baseline:
+            seconds = timed(shlex.split(command))[1]
+            row[name] = {"seconds": round(seconds, 1), "times_faster": round(seconds / two, 2)}
+        return row
+
+    def target(self, source: Path, psnr: str) -> Row:
+        found = self.compress(source, "--psnr", psnr)
+        budgeted = self.compress(source, "--bpp", max(1, found["bpp"] + 0.001))
+        return {"bpp": found["bpp"], "psnr": found["psnr"], "times_a_bpp_run": round(found["seconds"] / budgeted["seconds"], 2)}
+
+    def size(self, effort: str) -> Row:
+        runs = []
+        for side in (1024, 4096):
+            timed([BUILD / "bench/weft_generate", "stones", side, self.scratch / str(side)])
+            runs.append(self.compress(self.scratch / str(side), "--effort", effort))
+        small, large = (run["seconds"] / run["texels"] for run in runs)
+        return {"memory_mb": runs[1]["memory_mb"], "seconds": runs[1]["seconds"], "time_per_texel_ratio": round(large / small, 2)}
+
+
+def summarise(results: dict[str, Row]) -> None:
+    for name, rows in results.items():
+        if name.startswith("quality"):
+            print(f"{name}: mean {statistics.mean(row['psnr'] for row in rows.values()):.2f} dB over {len(rows)} materials, "
+                  f"{1e6 * sum(r['seconds'] for r in rows.values()) / sum(r['texels'] for r in rows.values()):.1f} s a million texels")
+    for name, row in results.get("float", {}).items():
+        if name in results.get("quality:5:default", {}):
+            loss = 10 * math.log10(results["quality:5:default"][name]["int8_error"] / row["float_error"])
+            print(f"{name}: {loss:.2f} dB lost from float to int8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="+", help="quality:BPP:EFFORT, float, speed, target:DB or size:EFFORT")
+    parser.add_argument("--materials", nargs="+", type=Path, default=[BUILD.parent / "data/Stones"], help="folders of maps")
+    parser.add_argument("--score", help="an independent scorer: SCORE SOURCE DECODED prints JSON with a psnr")
+    parser.add_argument("--baseline", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help="timed by speed")
+    parser.add_argument("--results", type=Path, default=BUILD / "results.json")
+    options = parser.parse_args()
+    results = json.loads(options.results.read_text()) if options.results.exists() else {}
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, Path(scratch))
+        measures: dict[str, Callable[..., Row]] = {"quality": bench.quality, "float": bench.in_float, "speed": bench.speed,
+                                                   "target": bench.target, "size": lambda _, effort: bench.size(effort)}
+        for measure in options.measures:
+            kind, *settings = measure.split(":")
+            for source in [Path("generated")] if kind == "size" else options.materials:
+                row = measures[kind](source, *settings)
+                results.setdefault(measure, {})[source.name] = row
+                print(measure, source.name, json.dumps(row), flush=True)
+                options.results.write_text("{\n" + ",\n".join(
+                    f' "{name}": {{\n' + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in rows.items()) + "\n }"
+                    for name, rows in results.items()) + "\n}\n")
+    summarise(results)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+// Trains a material at 5 bpp with no rounding of weights or activations, and reports what it reaches
+// in float and how much of the processor's peak the training used.
+#include <fmt/core.h>
+#include <tbb/task_arena.h>
+
+#include <cmath>
+
+#include "bench/program.h"
+#include "encoder/description.h"
+#include "encoder/encoder.h"
+#include "encoder/planner.h"
+
+namespace weft::bench {
+namespace {
+
+// Those of the forward pass and the two backward ones, without padding or the optimisers' own.
+double useful_multiply_adds(const container::Model& plan, const encoder::Schedule& schedule) {
+  double positions = 0;
+  for (int epoch = 0; epoch < schedule.epochs; ++epoch) positions += 16 + 5 * schedule.epoch(epoch).mip_share;
+  const auto cells = static_cast<double>(encoder::TrainingSet::tile_count(plan) * encoder::kTileCells);
+  return 3 * positions * cells * plan.shape.multiply_adds(plan.outputs());
+}
+
+void run(const std::vector<std::string>& arguments) {
+  const Material material = load_first_material(arguments[0]);
+  const container::Model described = encoder::describe(material);
+  const auto budget = static_cast<size_t>(encoder::kDefaultBpp * material.width * material.height / 8);
+  const encoder::NamedShape* shape =
+      encoder::best_within(encoder::candidates(described, container::kMaxTierMips), budget).shape;
+  if (shape == nullptr) throw std::runtime_error("this material needs no network");
+  const container::Model plan = encoder::plan_model(described, shape, container::kMaxTierMips);
+  const encoder::TrainingSet set(material, plan, false);
+  encoder::Schedule schedule = encoder::schedule_for(plan, {});
+  schedule.rounds_weights = false;
+
+  double error = 0;
+  const double seconds = best_seconds(
+      1, [&] { error = encoder::train(set, plan.shape, schedule, {}, [](double) {}).last_epoch_error; });
+  float sink = 0.5F;
+  double spun = 0;
+  const double peak_seconds = best_seconds(5, [&] { spun = encoder::kernels().spin(10'000'000, &sink); });
+  const double rate =
+      useful_multiply_adds(plan, schedule) / seconds / tbb::this_task_arena::max_concurrency();
+  fmt::print(
+      R"({{"target": "{}", "float_error": {:.6e}, "giga_multiply_adds_per_core": {:.1f}, "share_of_fma_peak": {:.2f}}})"
+      "\n",
+      encoder::kernel_target_name(), error * plan.outputs(), rate / 1e9, rate * peak_seconds / spun);
+}
+
+}  // namespace
+}  // namespace weft::bench
+
+int main(int argc, char** argv) {
+  return weft::bench::run_program(argc, argv, 1, "SOURCE", weft::bench::run);
+}
