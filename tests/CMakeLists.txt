@@ -1,27 +1,82 @@
-find_package(GTest CONFIG REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  # Debian ships GoogleTest's source for builds that cannot use its library.
+  add_library(weft_gtest STATIC /usr/src/googletest/googletest/src/gtest-all.cc
+                                /usr/src/googletest/googletest/src/gtest_main.cc)
+  target_include_directories(weft_gtest SYSTEM PUBLIC /usr/src/googletest/googletest/include
+                                               PRIVATE /usr/src/googletest/googletest)
+  target_compile_options(weft_gtest PRIVATE -O0)
+  add_library(GTest::gtest_main ALIAS weft_gtest)
+else()
+  find_package(GTest CONFIG REQUIRED)
+endif()
 include(GoogleTest)
 
 # One test program for each room, from the folder of the same name. Tests in a suite whose name
 # starts with Slow get the label `slow`, which the sanitizer run leaves out.
 function(weft_add_tests room)
-  file(GLOB sources CONFIGURE_DEPENDS ${room}/*.cpp)
-  if(NOT sources)
-    return()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" SOURCES)
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${room}/*.cpp ${room}/*.c)
   endif()
-  add_executable(${room}_tests ${sources})
-  target_link_libraries(${room}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  add_executable(${room}_tests ${arg_SOURCES})
+  target_link_libraries(${room}_tests PRIVATE ${arg_UNPARSED_ARGUMENTS} GTest::gtest_main)
   target_compile_definitions(${room}_tests PRIVATE WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  gtest_discover_tests(${room}_tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST)
-  gtest_discover_tests(${room}_tests TEST_FILTER "Slow*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS slow)
+  # Optimising the tests themselves takes longer than it saves.
+  target_compile_options(${room}_tests PRIVATE -O0)
+  gtest_discover_tests(${room}_tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${room}_tests TEST_FILTER "Slow*" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS slow)
 endfunction()
+
+function(weft_add_program_tests name)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "WEFT=$<TARGET_FILE:weft>;WEFT_SANITIZED=${WEFT_SANITIZE};WEFT_CORPUS=${PROJECT_SOURCE_DIR}/../shared/corpus")
+endfunction()
+
+weft_add_tests(container weft_container)
+weft_add_tests(decoder weft_decoder)
+# SIMDe passes 64-byte vectors between inline functions, which compilers warn of.
+set_source_files_properties(decoder/portable_vnni_test.cpp PROPERTIES COMPILE_OPTIONS "-O1;-Wno-psabi")
 
 if(WEFT_BUILD_TOOLS)
   weft_add_tests(material weft_material)
   weft_add_tests(formats weft_formats JPEG::JPEG ZLIB::ZLIB PkgConfig::webp)
+  weft_add_tests(encoder weft_encoder weft_generated hwy::hwy TBB::tbb)
   weft_add_tests(pipeline weft_pipeline TBB::tbb ZLIB::ZLIB)
   if(TARGET weft_openimageio)
     # A program looks for the module beside itself.
     add_dependencies(pipeline_tests weft_openimageio)
     file(CREATE_LINK ../weft_openimageio.so ${CMAKE_CURRENT_BINARY_DIR}/weft_openimageio.so SYMBOLIC)
   endif()
+
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  weft_add_program_tests(Program.RoundTrip -m unittest test_commands.RoundTrip)
+  weft_add_program_tests(Program.Failures -m unittest test_commands.Failures)
+  weft_add_program_tests(SlowProgram.Corpus test_corpus.py)
+  set_tests_properties(SlowProgram.Corpus PROPERTIES LABELS slow)
+elseif(CMAKE_CROSSCOMPILING)
+  # Built for one target, the trainer's kernels need Highway's headers and none of its library.
+  find_path(WEFT_HIGHWAY_FOLDER highway.h PATHS /usr/include/hwy NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  file(CREATE_LINK ${WEFT_HIGHWAY_FOLDER} ${CMAKE_CURRENT_BINARY_DIR}/hwy SYMBOLIC)
+  add_library(weft_kernels STATIC ../encoder/kernels.cpp)
+  target_compile_definitions(weft_kernels PUBLIC HWY_COMPILE_ONLY_STATIC)
+  target_include_directories(weft_kernels PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(weft_kernels SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+  weft_add_tests(encoder weft_kernels SOURCES encoder/kernels_test.cpp)
+endif()
+
+if(WEFT_BUILD_FUZZERS)
+  file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
+  foreach(source IN LISTS fuzzers)
+    cmake_path(GET source STEM fuzzer)
+    string(REPLACE _fuzzer "" parser ${fuzzer})
+    add_executable(${fuzzer} ${source})
+    target_link_libraries(${fuzzer} PRIVATE weft_pipeline)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+    # A short, seeded run. New inputs go to the first folder, which is in the build.
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fuzzed/${parser})
+    add_test(NAME Fuzz.${parser} COMMAND ${fuzzer} -seed=1 -runs=20000 -max_total_time=15 fuzzed/${parser}
+                                         ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/${parser})
+  endforeach()
 endif()

@@ -1,0 +1,257 @@
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <numeric>
+
+#include "encoder/cpu_pass.h"
+#include "encoder/description.h"
+#include "encoder/planner.h"
+#include "tests/support/encoding.h"
+#include "tests/support/fused_targets.h"
+
+namespace weft::encoder {
+namespace {
+
+using namespace test;
+
+constexpr std::array kFamilies{"cell-s-f4c3", "uniform-m-f4c3"};
+
+container::Model planned(const Material& material, const char* shape) {
+  return plan_model(describe(material), find_shape(shape), 3);
+}
+
+// One pass over a material of two partial tiles, with the loss that its gradients belong to.
+class OnePass {
+ public:
+  explicit OnePass(const char* shape)
+      : plan_(planned(material_, shape)),
+        set_(material_, plan_, false),
+        network(plan_.shape, set_.outputs, 1),
+        latents(initial_latents(set_, plan_.shape, 1)),
+        result(network) {
+    weights_.mips.fill(1);
+    weights_.outputs = set_.loss_weights;
+    result.tiles = tiles_;
+    // Units firmly on or off, so that no nudge crosses a kink.
+    for (FloatLayer& layer : network.layers) {
+      if (layer.kind != container::LayerKind::hidden) continue;
+      for (size_t i = 0; i < layer.biases.values().size(); ++i)
+        layer.biases.values()[i] = i % 4 == 0 ? -3 : 3;
+    }
+  }
+
+  double loss() {
+    std::vector<TierState> states;
+    states.push_back({GridState(latents[0].fine), GridState(latents[0].coarse)});
+    states[0].fine.advance({}, 0);
+    states[0].coarse.advance({}, 0);
+    for (FloatLayer& layer : network.layers) {
+      for (int matrix = 0; matrix < layer.matrices; ++matrix) layer.publish(matrix);
+    }
+    Pass(network).train({set_, network, states, &weights_}, result);
+    double squares = 0;
+    for (const auto& tile : result.squared_errors) {
+      for (const OutputValues& mip : tile)
+        squares = std::accumulate(mip.begin(), mip.begin() + set_.outputs, squares);
+    }
+    return squares / 2;
+  }
+
+  double slope(float& parameter) {
+    constexpr float kNudge = 0.05F;
+    const float kept = parameter;
+    parameter = kept + kNudge;
+    const double above = loss();
+    parameter = kept - kNudge;
+    const double below = loss();
+    parameter = kept;
+    return (above - below) / (2 * kNudge);
+  }
+
+ private:
+  Material material_ =
+      with_mips({map_of("noise", {Role::data, Role::data}, noise_image(20, 12, 2, 1, SampleType::u16))});
+  container::Model plan_;
+  TrainingSet set_;
+  LossWeights weights_;
+  std::array<uint32_t, 2> tiles_{0, 1};
+
+ public:
+  FloatNetwork network;
+  std::vector<TierLatents> latents;
+  PassResult result;
+};
+
+TEST(Trainer, GradientsMatchFiniteDifferences) {
+  for (const char* shape : kFamilies) {
+    SCOPED_TRACE(shape);
+    OnePass pass(shape);
+    LatentGrid& fine = pass.latents[0].fine;
+    LatentGrid& coarse = pass.latents[0].coarse;
+    // Away from the ends of their range, which clamp a nudge.
+    fine.levels[fine.at(1, 2) + 3] = coarse.levels[coarse.at(1, 1) + 1] = 1.5F;
+    pass.loss();
+    const PassResult gradients = pass.result;
+    const auto expect_close = [](double wanted, double got) {
+      EXPECT_NEAR(got, wanted, 0.01 * std::abs(wanted) + 2e-3);
+    };
+    for (size_t l = 0; l < pass.network.layers.size(); ++l) {
+      FloatLayer& layer = pass.network.layers[l];
+      if (layer.kind == container::LayerKind::synthesis) {
+        const int row = 5 * layer.rows + 2;
+        double sum = 0;
+        for (int cell = 0; cell < 2 * kTileCells; ++cell)
+          sum += gradients.synthesis_gradients[cell][row] * gradients.corner_fields[cell][7];
+        expect_close(pass.slope(layer.weights[row][7]), sum);
+      } else {
+        expect_close(pass.slope(layer.weights[1][2]), gradients.weight_gradients[l][1][2]);
+        expect_close(pass.slope(layer.biases[0][1]), gradients.bias_gradients[l][0][1]);
+      }
+    }
+    const TileRecords& records = gradients.record_gradients[0];
+    expect_close(pass.slope(fine.levels[fine.at(1, 2) + 3]) * fine.tops[3] / 2,
+                 records.fine[2 * TileRecords::kFineSide + 1][3]);
+    expect_close(pass.slope(coarse.levels[coarse.at(1, 1) + 1]) * coarse.tops[1] / 2,
+                 records.coarse[TileRecords::kCoarseSide + 1][1]);
+  }
+}
+
+TEST(Trainer, GivesTheSameBytesAtAnyThreadCountAndVectorWidth) {
+  const Material material = generate_material(Generated::stones, 88, 56);
+  for (const char* shape : kFamilies) {
+    std::vector<uint8_t> first;
+    for_each_fused_target([&] {
+      for (const int threads : {1, 2, 7, 1, 2, 7}) {
+        const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, threads);
+        const Encoded encoded =
+            tbb::task_arena(threads).execute([&] { return encode(material, quick(8, shape)); });
+        if (first.empty()) first = encoded.file;
+        EXPECT_TRUE(encoded.file == first) << shape << " on " << threads << " threads";
+      }
+    });
+    EncodeOptions reseeded = quick(8, shape);
+    reseeded.fit.seed = 1;
+    EXPECT_FALSE(encode(material, reseeded).file == first);
+  }
+}
+
+TEST(Trainer, TheWrittenIntegersDecodeAsTheyTrained) {
+  const Material material = generate_material(Generated::atlas, 64, 64);
+  for (const char* shape : kFamilies) {
+    const container::Model plan = planned(material, shape);
+    const FitSettings settings{.epochs = 60};
+    const double trained =
+        train(TrainingSet(material, plan, false), plan.shape, schedule_for(plan, settings), {}, [](double) {
+        }).last_epoch_error;
+    EXPECT_NEAR(fit(material, plan, settings, [](double) {}).quality.psnr, -10 * std::log10(trained), 0.3)
+        << shape;
+  }
+}
+
+// The CPU back end, but that its loss is not a number while the rate is above `stable_scale`.
+BackendFactory unstable_above(float stable_scale, int& attempts) {
+  struct Diverging : Backend {
+    EpochErrors run_epoch(const EpochPlan& /*plan*/, const LossWeights& /*weights*/,
+                          const ProgressCallback& /*progress*/) override {
+      EpochErrors errors;
+      errors.squares[1][0] = std::nan("");
+      return errors;
+    }
+    ActivationRanges measure_ranges() override { return ActivationRanges(0); }
+    void set_quantiser(const Quantiser& /*quantiser*/) override {}
+    void download() override {}
+  };
+  return [stable_scale, &attempts](const TrainingSet& set, Parameters& parameters, const Schedule& schedule,
+                                   uint32_t seed) {
+    ++attempts;
+    return schedule.rate_scale > stable_scale ? std::make_unique<Diverging>()
+                                              : make_cpu_backend(set, parameters, schedule, seed);
+  };
+}
+
+TEST(Trainer, ALossThatIsNotFiniteRetriesOnceAtALowerRate) {
+  const Material material = generate_material(Generated::stones, 32, 32);
+  const container::Model plan = planned(material, kFamilies[0]);
+  const TrainingSet set(material, plan, false);
+  int attempts = 0;
+  const auto run = [&](float stable_scale) {
+    attempts = 0;
+    return train(
+        set, plan.shape, schedule_for(plan, {.epochs = 10}), {}, [](double) {},
+        unstable_above(stable_scale, attempts));
+  };
+  EXPECT_FALSE(run(1).retried);
+  EXPECT_TRUE(run(0.5F).retried);
+  EXPECT_EQ(attempts, 2);
+  EXPECT_TRUE(fails_with([&] { return run(0); }, {"finite", "lower rate"}));
+  EXPECT_EQ(attempts, 2);
+}
+
+TEST(Trainer, ATilingMaterialsLastRecordsAreItsFirst) {
+  Material material = generate_material(Generated::stones, 64, 32);
+  material.wrap = {Wrap::repeat, Wrap::clamp};
+  const Encoded encoded = encode(material, quick(5, kFamilies[0]));
+  const DecodedFile file(encoded.file);
+  const container::Tier& tier = file.model().tiers[0];
+  const container::GridLayout grid = container::tier_layout(file.model(), tier).fine;
+  const auto record = [&](int x, int y) {
+    return container::load<uint32_t>(&tier.data[4 * (y * grid.width + x)]);
+  };
+  for (int y = 0; y < grid.height; ++y) EXPECT_EQ(record(grid.width - 1, y), record(0, y));
+  EXPECT_NE(record(3, grid.height - 1), record(3, 0));
+}
+
+TEST(Planner, TiersEndWhereASideDoesNotHalve) {
+  const auto tier_lengths = [](int width, int height, int most) {
+    container::Model model = describe(generate_material(Generated::stones, 8, 8));
+    model.width = width;
+    model.height = height;
+    std::vector<int> lengths;
+    for (const container::Tier& tier : plan_model(model, find_shape(kFamilies[0]), most).tiers) {
+      lengths.push_back(tier.has_network() ? tier.mips : -tier.mips);
+    }
+    lengths.resize(3);
+    return lengths;
+  };
+  EXPECT_EQ(tier_lengths(8192, 8192, 3), (std::vector{3, 3, 3}));
+  EXPECT_EQ(tier_lengths(8192, 8192, 1), (std::vector{1, 1, 1}));
+  EXPECT_EQ(tier_lengths(1000, 1002, 3), (std::vector{2, 2, 2}));
+  EXPECT_EQ(tier_lengths(8, 8, 3), (std::vector{3, -1, 0}));
+}
+
+TEST(Planner, EverySizeHasALadderThatClimbsAndFillsItsBudget) {
+  container::Model model = describe(generate_material(Generated::stones, 8, 8));
+  for (model.width = 64; model.width <= container::kMaxSide; model.width *= 2) {
+    model.height = model.width;
+    SCOPED_TRACE(model.width);
+    const std::vector<Candidate> choices = candidates(model, 3);
+    for (size_t i = 1; i + 1 < choices.size(); ++i) {
+      EXPECT_GE(choices[i].bytes, choices[i - 1].bytes);
+      EXPECT_LE(choices[i].shape->shape.uniform(), choices[i - 1].shape->shape.uniform());
+      EXPECT_GT(choices[i].shape->merit, choices[i - 1].shape->merit);
+    }
+    const double bytes_per_bpp = static_cast<double>(model.width) * model.height / 8;
+    for (double bpp = model.width < 256 ? 5 : 1; bpp <= kMaxBpp; bpp += 0.5) {
+      const auto bytes =
+          static_cast<double>(best_within(choices, static_cast<size_t>(bpp * bytes_per_bpp)).bytes);
+      EXPECT_LE(bytes, bpp * bytes_per_bpp) << bpp;
+      // At 64x64 the step from the uniform family to the cell family is a wide one.
+      EXPECT_GE(bytes, (model.width == 64 ? 0.6 : 0.75) * bpp * bytes_per_bpp) << bpp;
+    }
+    for (const double bpp : {1.0, 2.5, 5.0}) {
+      EXPECT_LE(best_within(choices, static_cast<size_t>(bpp * bytes_per_bpp)).shape->shape.multiply_adds(12),
+                4000);
+    }
+  }
+}
+
+TEST(Planner, EveryNamedShapeIsValidAndFoundByItsName) {
+  for (const NamedShape& named : ladder()) {
+    EXPECT_EQ(named.shape.problem(), nullptr) << named.name;
+    EXPECT_EQ(find_shape(named.name), &named);
+  }
+  EXPECT_EQ(find_shape("cell"), nullptr);
+}
+
+}  // namespace
+}  // namespace weft::encoder
