@@ -68,6 +68,8 @@ class ExrFile {
     check_length(info);
     for (int c = 0; c < header_.num_channels; ++c) header_.requested_pixel_types[c] = TINYEXR_PIXELTYPE_FLOAT;
     const char* error = nullptr;
+    // tinyexr sets this last, and without it would leak the channels of a damaged file.
+    image_.num_channels = header_.num_channels;
     const int status = LoadEXRImageFromMemory(&image_, &header_, data(), file_.size(), &error);
     // On failure tinyexr frees the image, but leaves its pointers.
     if (status != TINYEXR_SUCCESS) InitEXRImage(&image_);

@@ -20,6 +20,12 @@ container::Model planned(const Material& material, const char* shape) {
   return plan_model(describe(material), find_shape(shape), 3);
 }
 
+// A description to resize. It points at its material's names.
+container::Model ten_channels() {
+  static const Material material = generate_material(Generated::stones, 8, 8);
+  return describe(material);
+}
+
 // One pass over a material of two partial tiles, with the loss that its gradients belong to.
 class OnePass {
  public:
@@ -203,7 +209,7 @@ TEST(Trainer, ATilingMaterialsLastRecordsAreItsFirst) {
 
 TEST(Planner, TiersEndWhereASideDoesNotHalve) {
   const auto tier_lengths = [](int width, int height, int most) {
-    container::Model model = describe(generate_material(Generated::stones, 8, 8));
+    container::Model model = ten_channels();
     model.width = width;
     model.height = height;
     std::vector<int> lengths;
@@ -220,7 +226,7 @@ TEST(Planner, TiersEndWhereASideDoesNotHalve) {
 }
 
 TEST(Planner, EverySizeHasALadderThatClimbsAndFillsItsBudget) {
-  container::Model model = describe(generate_material(Generated::stones, 8, 8));
+  container::Model model = ten_channels();
   for (model.width = 64; model.width <= container::kMaxSide; model.width *= 2) {
     model.height = model.width;
     SCOPED_TRACE(model.width);
