@@ -51,15 +51,17 @@ def by_size() -> None:
 def by_time() -> None:
     axes = plt.figure(figsize=(7, 4)).gca()
     material = "MetalPlates013"
-    rows = {effort: RESULTS[f"quality:5:{effort}"][material] for effort in ("fast", "default", "best")}
+    speed = RESULTS["speed"][material]
+    rows = {effort: {"seconds": seconds, "psnr": RESULTS[f"quality:5:{effort}"][material]["psnr"]}
+            for effort, seconds in (("fast", speed["fast"]), ("default", speed["two_threads"]))}
     line(axes, [(row["seconds"], row["psnr"]) for row in rows.values()], "Weft, two threads", "o-")
     for effort, row in rows.items():
         label_point(axes, effort, (row["seconds"], row["psnr"]))
-    baselines = {name: (run["seconds"], 40.37) for name, run in RESULTS["speed"][material].items() if isinstance(run, dict)}
+    baselines = {name: (run["seconds"], 40.37) for name, run in speed.items() if isinstance(run, dict)}
     line(axes, list(baselines.values()), "yardstick, one thread", "s")
     for name, point in baselines.items():
         label_point(axes, name, point)
-    save(axes, "quality-by-time.svg", f"seconds for {material} at 5 bpp", [5, 10, 30, 100, 300])
+    save(axes, "quality-by-time.svg", f"seconds for {material} at 5 bpp", [5, 10, 30, 100, 300, 1000])
 
 
 if __name__ == "__main__":

@@ -50,6 +50,8 @@ class Bench:
 
     def quality(self, source: Path, bpp: str, effort: str) -> Row:
         row = self.compress(source, "--bpp", bpp, "--effort", effort)
+        # A child's peak starts from this process's own, which scoring raises.
+        del row["memory_mb"]
         if self.options.score:
             with tempfile.TemporaryDirectory(dir=self.scratch) as decoded:
                 timed([BUILD / "weft", "decompress", self.file, "-o", decoded])
@@ -73,7 +75,8 @@ class Bench:
 
     def speed(self, source: Path) -> Row:
         one, two = (self.compress(source, "--threads", threads)["seconds"] for threads in (1, 2))
-        row = {"one_thread": one, "two_threads": two, "scaling": round(one / two, 2)}
+        row = {"one_thread": one, "two_threads": two, "scaling": round(one / two, 2),
+               "fast": self.compress(source, "--threads", 2, "--effort", "fast")["seconds"]}
         for name, command in self.options.baseline:
             seconds = timed(shlex.split(command))[1]
             row[name] = {"seconds": round(seconds, 1), "times_faster": round(seconds / two, 2)}

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <iostream>
 
 #include "pipeline/os.h"
@@ -25,7 +26,7 @@ void print_warning(std::string_view message) { std::cerr << "weft: warning: " <<
 void print_error(std::string_view message) { std::cerr << "weft: error: " << message << '\n'; }
 
 std::string duration_text(double seconds) {
-  const auto whole = static_cast<long>(seconds + 0.5);
+  const long whole = std::lround(seconds);
   if (whole >= 3600) return fmt::format("{}h{:02}m", whole / 3600, whole / 60 % 60);
   return whole >= 60 ? fmt::format("{}m{:02}s", whole / 60, whole % 60) : fmt::format("{}s", whole);
 }

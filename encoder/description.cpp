@@ -87,7 +87,8 @@ float typical_magnitude(const Image& image, int channel) {
 uint16_t to_code(const container::Channel& channel, float value) {
   if (channel.scale == 0) return channel.min_code;
   const double x = channel.curve == container::Curve::sinh ? std::asinh(double{value} / channel.knee) : value;
-  return static_cast<uint16_t>(std::clamp((x - channel.offset) / channel.scale, 0.0, 1.0) * kCodeMax + 0.5);
+  return static_cast<uint16_t>(
+      std::lround(std::clamp((x - channel.offset) / channel.scale, 0.0, 1.0) * kCodeMax));
 }
 
 void choose_transform(const Map& map, int index, Range range, container::Channel& channel) {

@@ -8,7 +8,7 @@ namespace weft::encoder {
 // One material on its way through however many training runs its targets take.
 class Job {
  public:
-  Job(const Material& material, const EncodeOptions& options);
+  Job(const Material& of, const EncodeOptions& with);
 
   [[nodiscard]] std::vector<Candidate> choices() const {
     return candidates(described_, mips_per_tier_, options.fit.effort);

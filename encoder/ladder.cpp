@@ -123,7 +123,6 @@ const NamedShape* find_shape(std::string_view name) {
 }
 
 bool is_step_up(const NamedShape& smaller, const NamedShape& larger) {
-  if (larger.shape.uniform() && !smaller.shape.uniform()) return false;
   // Trading network for latents, or the reverse, suits some materials more than others.
   const bool trades = larger.size < smaller.size || larger.shape.fine.bytes() < smaller.shape.fine.bytes();
   return larger.merit - smaller.merit > (trades ? 0.4 : 0.06);

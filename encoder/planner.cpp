@@ -76,6 +76,8 @@ std::vector<Candidate> candidates(const Model& described, int mips_per_tier, Eff
   double best_merit = std::numeric_limits<double>::lowest();
   for (const Candidate& next : all) {
     if (next.bytes >= plain.bytes || next.shape->merit <= best_merit) continue;
+    // On some materials the poorest cell shape beats the best uniform one.
+    if (next.shape->shape.uniform() && !chain.empty() && !chain.back().shape->shape.uniform()) continue;
     best_merit = next.shape->merit;
     if (chain.empty() || is_step_up(*chain.back().shape, *next.shape)) chain.push_back(next);
   }

@@ -13,7 +13,7 @@ constexpr size_t kStepsPerEpoch = 110;
 constexpr int kFewestStepTiles = 18;
 constexpr int kMostStepTiles = 96;
 // A material with fewer steps an epoch than this makes up for them with more epochs.
-constexpr int kEnoughSteps = 16;
+constexpr int kEnoughSteps = 20;
 
 // In levels. It is high because latents must roam to find a good code, and it falls like a temperature.
 constexpr float kLatentRate = 3.3F;
@@ -21,6 +21,9 @@ constexpr float kLastLatentRateShare = 0.1F;
 constexpr float kCoarseRateShare = 0.3F;
 constexpr float kLatentVarianceDecay = 0.7F;
 constexpr float kWeightRate = 0.0022F;
+// A run of fewer steps than this takes larger ones, up to a point.
+constexpr float kCalmRunSteps = 4000;
+constexpr float kMostHaste = 2.5F;
 // In levels. Noise stands in for rounding until real rounding takes over.
 constexpr float kFineNoise = 0.9F;
 constexpr float kCoarseNoise = 0.1F;
@@ -52,8 +55,8 @@ Schedule::Schedule(Effort effort, size_t tiles)
     : epochs(kEpochs[static_cast<int>(effort)]),
       tiles_per_step(
           std::clamp(static_cast<int>(tiles / kStepsPerEpoch / 6 * 6), kFewestStepTiles, kMostStepTiles)) {
-  const auto steps = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
-  epochs = std::clamp(epochs * kEnoughSteps / steps, epochs, 8 * epochs);
+  steps_per_epoch = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
+  epochs = std::clamp(epochs * kEnoughSteps / steps_per_epoch, epochs, 8 * epochs);
 }
 
 EpochPlan Schedule::epoch(int index) const {
@@ -67,8 +70,10 @@ EpochPlan Schedule::epoch(int index) const {
   const auto adam = [&](float rate) {
     return corrected({rate, 0.3F + 0.3F * length, kLatentVarianceDecay}, std::max(index, 1));
   };
+  const float run_steps = static_cast<float>(epochs) * static_cast<float>(steps_per_epoch);
+  const float haste = std::clamp(std::sqrt(kCalmRunSteps / run_steps), 1.0F, kMostHaste);
   const auto weight_rate = [&](int at) {
-    return rate_scale * kWeightRate * (1.01F - kWeightRateFalls.progress(share(at)));
+    return rate_scale * haste * kWeightRate * (1.01F - kWeightRateFalls.progress(share(at)));
   };
 
   EpochPlan plan;

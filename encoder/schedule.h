@@ -33,6 +33,7 @@ struct Schedule {
 
   int epochs;
   int tiles_per_step;
+  int steps_per_epoch = 1;
   float rate_scale = 1;
   bool rounds_weights = true;  // Off, it shows what the network would reach in float.
 };

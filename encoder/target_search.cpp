@@ -146,13 +146,9 @@ class Search {
       if (seen.margin >= 0) {
         passed = std::move(fit);
         smallest = choice;
-      } else if (passed) {
-        lowest = choice + 1;
-      } else if (sets_a_map_aside(choice, fit.quality, 0)) {
-        return std::nullopt;
-      } else if (largest) {
-        return fit;
       } else {
+        if (!passed && sets_a_map_aside(choice, fit.quality, 0)) return std::nullopt;
+        if (!passed && largest) return fit;
         lowest = choice + 1;
       }
       if (last && choices_[choice].shape != nullptr) learn_slope(*last, seen);

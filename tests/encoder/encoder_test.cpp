@@ -137,8 +137,9 @@ TEST(Encoder, AFloorHoldsForAMapOfNoWeight) {
 
 TEST(Encoder, SixteenBitHeightKeepsStepsFinerThanAByte) {
   Image ramp(32, 32, 1, SampleType::u16);
-  for (int i = 0; i < 32 * 32; ++i)
-    ramp.set(i % 32, i / 32, 0, 0.5F + static_cast<float>(i % 32 + i / 32) / 16000);
+  for (int y = 0; y < 32; ++y) {
+    for (int x = 0; x < 32; ++x) ramp.set(x, y, 0, 0.5F + static_cast<float>(x + y) / 16000);
+  }
   const Encoded encoded =
       encode(with_mips({map_of("height", {Role::height}, ramp)}), quick(200, kSmallShape));
   // The whole ramp spans one 8-bit step, whose rounding alone would give 59 dB.
