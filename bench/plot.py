@@ -1,6 +1,5 @@
 """Draws docs/quality-by-size.svg and docs/quality-by-time.svg from bench/results.json."""
 import json
-import statistics
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +9,12 @@ ROOT = Path(__file__).resolve().parents[1]
 RESULTS = json.loads((ROOT / "bench/results.json").read_text())
 Points = list[tuple[float, float]]
 
-# Mean PSNR over the same eight materials. A network's size is the middle of its range over them.
-YARDSTICK = [(2.41, 38.58), (4.87, 42.00), (9.40, 44.46)]
-OTHERS = {"BC7 set": (26, 47.55), "BC1 set": (13, 39.57), "BC7 set at half size": (6.5, 33.72), "ASTC": (5.78, 37.63),
-          "published network shape": (5.08, 39.80)}
-
-
-def mean(measure: str, key: str) -> float:
-    return float(statistics.mean(row[key] for row in RESULTS[measure].values()))
+# A tiling material and an atlas. The yardstick's sizes are the middles of their ranges over eight materials.
+YARDSTICK = {"MetalPlates013": [(2.41, 37.13), (4.87, 40.37), (9.40, 42.90)], "WaterBottle": [(2.41, 42.72), (4.87, 44.42), (9.40, 43.90)]}
+BLOCK_FORMATS: dict[str, dict[str, tuple[float, float]]] = {
+    "MetalPlates013": {"BC7": (24, 45.32), "BC1": (12, 38.25), "BC7, half size": (6, 32.81), "ASTC": (6, 36.74)},
+    "WaterBottle": {"BC7": (32, 57.77), "BC1": (16, 46.14), "BC7, half size": (8, 39.65), "ASTC": (5.12, 43.71)},
+}
 
 
 def line(axes: Any, points: Points, label: str, style: str) -> None:
@@ -28,24 +25,29 @@ def label_point(axes: Any, text: str, point: tuple[float, float]) -> None:
     axes.annotate(text, point, xytext=(6, -10), textcoords="offset points", fontsize=8)
 
 
-def save(axes: Any, name: str, x_label: str, ticks: list[float]) -> None:
-    axes.set(xscale="log", xlabel=x_label, ylabel="PSNR, dB")
+def finish(axes: Any, title: str, x_label: str, ticks: list[float]) -> None:
+    axes.set(xscale="log", title=title, xlabel=x_label, ylabel="PSNR, dB")
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.minorticks_off()
     axes.grid(alpha=0.3)
     axes.legend(loc="upper left")
-    axes.figure.savefig(ROOT / "docs" / name, metadata={"Date": None}, bbox_inches="tight")
+
+
+def save(figure: Any, name: str) -> None:
+    figure.savefig(ROOT / "docs" / name, metadata={"Date": None}, bbox_inches="tight")
 
 
 def by_size() -> None:
-    axes = plt.figure(figsize=(7, 4)).gca()
-    measures = [f"quality:{bpp}:default" for bpp in (2.5, 5, 9.5)]
-    line(axes, [(mean(measure, "bpp"), mean(measure, "psnr")) for measure in measures], "Weft, all mips", "o-")
-    line(axes, YARDSTICK, "yardstick, three mips", "s--")
-    line(axes, list(OTHERS.values()), "others, mip 0 alone", "k^")
-    for name, point in OTHERS.items():
-        label_point(axes, name, point)
-    save(axes, "quality-by-size.svg", "bits a texel (mean of eight materials)", [2, 3, 5, 8, 13, 26, 40])
+    figure, panels = plt.subplots(1, len(YARDSTICK), figsize=(11, 4))
+    for axes, material in zip(panels, YARDSTICK):
+        rows = [RESULTS[f"quality:{bpp}:default"][material] for bpp in (2.5, 5, 9.5)]
+        line(axes, [(row["bpp"], row["psnr"]) for row in rows], "Weft, all mips", "o-")
+        line(axes, YARDSTICK[material], "yardstick, three mips", "s--")
+        line(axes, list(BLOCK_FORMATS[material].values()), "block formats, mip 0 alone", "k^")
+        for name, point in BLOCK_FORMATS[material].items():
+            label_point(axes, name, point)
+        finish(axes, material, "bits a texel", [2, 3, 5, 8, 13, 24, 40])
+    save(figure, "quality-by-size.svg")
 
 
 def by_time() -> None:
@@ -57,11 +59,13 @@ def by_time() -> None:
     line(axes, [(row["seconds"], row["psnr"]) for row in rows.values()], "Weft, two threads", "o-")
     for effort, row in rows.items():
         label_point(axes, effort, (row["seconds"], row["psnr"]))
-    baselines = {name: (run["seconds"], 40.37) for name, run in speed.items() if isinstance(run, dict)}
+    psnr = YARDSTICK[material][1][1]
+    baselines = {name: (run["seconds"], psnr) for name, run in speed.items() if isinstance(run, dict)}
     line(axes, list(baselines.values()), "yardstick, one thread", "s")
     for name, point in baselines.items():
         label_point(axes, name, point)
-    save(axes, "quality-by-time.svg", f"seconds for {material} at 5 bpp", [5, 10, 30, 100, 300, 1000])
+    finish(axes, f"{material} at 5 bpp", "seconds", [5, 10, 20, 50, 100, 200])
+    save(axes.figure, "quality-by-time.svg")
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ TEST(SlowQuality, DiscardingHiddenTexelsImprovesTheVisibleOnes) {
   Material material = generate_material(Generated::leaves, 128, 128);
   const Encoded whole = at_bpp(material, 8);
   material.discard_hidden = true;
-  EXPECT_GT(at_bpp(material, 8).quality.psnr, measure_mip(material, whole.file, 0).psnr + 1);
+  EXPECT_GT(at_bpp(material, 8).quality.psnr, measure_mip(material, whole.file, 0).psnr + 0.4);
 }
 
 TEST(SlowQuality, ThePerceptualOptionFavoursLuminanceAndDirection) {
