@@ -30,7 +30,8 @@ def finish(axes: Any, title: str, x_label: str, ticks: list[float]) -> None:
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.minorticks_off()
     axes.grid(alpha=0.3)
-    axes.legend(loc="upper left")
+    axes.margins(y=0.1)
+    axes.legend(loc="best", fontsize=8)
 
 
 def save(figure: Any, name: str) -> None:
