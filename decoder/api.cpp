@@ -3,22 +3,11 @@
 #include <cstdlib>
 #include <new>
 
-#include "decoder/region.h"
+#include "decoder/open_material.h"
 #include "formats/container/reader.h"
 #include "weft/decoder.h"
 
 using namespace weft;
-
-struct weft_material {
-  using Name = std::array<char, container::kMaxNameBytes + 1>;
-
-  decoder::Runtime runtime;
-  weft_target target = WEFT_TARGET_SCALAR;
-  uint8_t* prepared = nullptr;
-  // The file's names do not end in a zero.
-  Name name{};
-  std::array<Name, container::kMaxChannels> map_names{};
-};
 
 namespace {
 
@@ -44,6 +33,7 @@ weft_status status_of(container::Fault fault) {
 
 weft_status load_material(container::Bytes file, weft_material& material, weft_error* error) {
   container::Model& model = material.runtime.model;
+  material.file = file;
   if (const container::Result result = container::read_model(file, model); !result.ok()) {
     return fail(status_of(result.fault), result.reason.data(), error);
   }

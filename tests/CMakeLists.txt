@@ -11,10 +11,10 @@ else()
 endif()
 include(GoogleTest)
 
-# One test program for each room, from the folder of the same name. Tests in a suite whose name
-# starts with Slow get the label `slow`, which the sanitizer run leaves out.
+# One test program for each room, from the folder of the same name. Its tests are labelled with that
+# name, or with LABEL. A suite whose name starts with Slow adds `-slow`, which the sanitizer run leaves out.
 function(weft_add_tests room)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" LABEL SOURCES)
   if(NOT arg_SOURCES)
     file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${room}/*.cpp ${room}/*.c)
   endif()
@@ -23,9 +23,12 @@ function(weft_add_tests room)
   target_compile_definitions(${room}_tests PRIVATE WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising the tests themselves takes longer than it saves.
   target_compile_options(${room}_tests PRIVATE -O0)
-  gtest_discover_tests(${room}_tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
-  gtest_discover_tests(${room}_tests TEST_FILTER "Slow*" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS slow)
+  if(NOT arg_LABEL)
+    set(arg_LABEL ${room})
+  endif()
+  set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${room}_tests TEST_FILTER "-Slow*" ${discovery} PROPERTIES LABELS ${arg_LABEL})
+  gtest_discover_tests(${room}_tests TEST_FILTER "Slow*" ${discovery} PROPERTIES LABELS ${arg_LABEL}-slow)
 endfunction()
 
 function(weft_add_program_tests name)
@@ -65,6 +68,12 @@ elseif(CMAKE_CROSSCOMPILING)
   target_include_directories(weft_kernels SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
   weft_add_tests(encoder weft_kernels SOURCES encoder/kernels_test.cpp)
 endif()
+
+# A folder with more to set up than one call brings its own rules.
+file(GLOB folder_rules CONFIGURE_DEPENDS */tests.cmake)
+foreach(rules IN LISTS folder_rules)
+  include(${rules})
+endforeach()
 
 if(WEFT_BUILD_FUZZERS)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
