@@ -28,7 +28,8 @@ TrainingGoals goals_for(const Material& material, uint32_t seed) {
 }  // namespace
 
 Schedule schedule_for(const container::Model& plan, const FitSettings& settings) {
-  Schedule schedule(settings.effort, std::max<size_t>(1, TrainingSet::tile_count(plan)));
+  Schedule schedule(settings.effort, std::max<size_t>(1, TrainingSet::tile_count(plan)),
+                    settings.device.processor);
   schedule.epochs = settings.epochs.value_or(schedule.epochs);
   return schedule;
 }
@@ -37,8 +38,9 @@ Fit fit(const Material& material, container::Model plan, const FitSettings& sett
         const ProgressCallback& progress) {
   Trained trained;
   if (plan.weight_sets.count > 0) {
-    trained = train(TrainingSet(material, plan, settings.perceptual), plan.shape,
-                    schedule_for(plan, settings), goals_for(material, settings.seed), progress);
+    trained =
+        train(TrainingSet(material, plan, settings.perceptual), plan.shape, schedule_for(plan, settings),
+              goals_for(material, settings.seed), progress, settings.device.make_backend);
     plan.weight_sets[0] = trained.weight_set;
   }
   std::vector<std::vector<uint8_t>> tier_data(plan.tiers.count);

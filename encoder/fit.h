@@ -3,6 +3,7 @@
 
 #include "encoder/quality.h"
 #include "encoder/trainer.h"
+#include "encoder/training_device.h"
 
 namespace weft::encoder {
 
@@ -11,6 +12,7 @@ struct FitSettings {
   std::optional<int> epochs{};  // In place of the effort's.
   bool perceptual = false;
   uint32_t seed = 0;
+  TrainingDevice device{};
 };
 
 struct Fit {

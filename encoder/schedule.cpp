@@ -51,7 +51,7 @@ constexpr float kEarlyMipShare = 0.25F;
 
 }  // namespace
 
-Schedule::Schedule(Effort effort, size_t tiles)
+Schedule::Schedule(Effort effort, size_t tiles, Processor /*processor*/)
     : epochs(kEpochs[static_cast<int>(effort)]),
       tiles_per_step(
           std::clamp(static_cast<int>(tiles / kStepsPerEpoch / 6 * 6), kFewestStepTiles, kMostStepTiles)) {

@@ -6,6 +6,7 @@
 namespace weft::encoder {
 
 enum class Effort { fast, standard, best };
+enum class Processor { cpu, gpu };
 
 struct GridPlan {
   AdamStep adam{};  // Applied to the last epoch's gradient. Its rate is in levels.
@@ -27,7 +28,7 @@ struct EpochPlan {
 
 struct Schedule {
   // A small material gets more epochs, because its weights need a certain number of steps.
-  Schedule(Effort effort, size_t tiles);
+  Schedule(Effort effort, size_t tiles, Processor processor = Processor::cpu);
 
   [[nodiscard]] EpochPlan epoch(int index) const;
 
