@@ -4,13 +4,14 @@ import json
 import math
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
 import OpenImageIO as oiio
@@ -19,8 +20,14 @@ BUILD = Path(__file__).resolve().parents[1] / "build"
 Row = dict[str, Any]
 
 
-def timed(command: list[Any]) -> tuple[str, float, float]:
-    """A command's output, its seconds, and its peak memory in MB."""
+class Run(NamedTuple):
+    output: str
+    seconds: float
+    core_seconds: float
+    memory_mb: float
+
+
+def timed(command: list[Any]) -> Run:
     start = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         assert process.stdout is not None
@@ -28,11 +35,11 @@ def timed(command: list[Any]) -> tuple[str, float, float]:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"failed: {shlex.join(map(str, command))}")
-    return output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+    return Run(output, time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 def report_of(command: list[Any]) -> Row:
-    return dict(json.loads(timed(command)[0]))
+    return dict(json.loads(timed(command).output))
 
 
 class Bench:
@@ -40,26 +47,40 @@ class Bench:
         self.options = options
         self.scratch = scratch
         self.file = scratch / "material.weft"
+        self.threads = ["--threads", options.threads] if options.threads else []
 
     def compress(self, source: Path, *options: Any) -> Row:
-        output, seconds, memory = timed([BUILD / "weft", "compress", source, "-o", self.file, "--json", *options])
-        made = json.loads(output)["materials"][0]
-        return {"bpp": round(made["bpp"], 3), "psnr": round(made["psnr"], 2), "seconds": round(seconds, 1),
-                "memory_mb": round(memory), "texels": made["width"] * made["height"], "shape": made["shape"],
+        run = timed([BUILD / "weft", "compress", source, "-o", self.file, "--json", *options])
+        made = json.loads(run.output)["materials"][0]
+        return {"bpp": round(made["bpp"], 3), "psnr": round(made["psnr"], 2), "seconds": round(run.seconds, 1),
+                "core_seconds": round(run.core_seconds, 1), "memory_mb": round(run.memory_mb),
+                "texels": made["width"] * made["height"], "shape": made["shape"],
                 "mip_psnr": [round(psnr, 1) for psnr in made["mip_psnr"]]}
 
     def quality(self, source: Path, bpp: str, effort: str) -> Row:
-        row = self.compress(source, "--bpp", bpp, "--effort", effort)
-        # A child's peak starts from this process's own, which scoring raises.
-        del row["memory_mb"]
+        row = self.compress(source, "--bpp", bpp, "--effort", effort, *self.threads)
+        # A child's peak starts from this process's own, which scoring raises. Elapsed time is left to `speed`.
+        del row["memory_mb"], row["seconds"]
+        if self.options.keep:
+            self.kept(source, bpp, effort).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(self.file, self.kept(source, bpp, effort))
         if self.options.score:
             with tempfile.TemporaryDirectory(dir=self.scratch) as decoded:
                 timed([BUILD / "weft", "decompress", self.file, "-o", decoded])
                 row["psnr"] = report_of([self.options.score, source, decoded])["psnr"]
         if (bpp, effort) == ("5", "default"):
             row["int8_error"] = self.unrounded_error(source)
-            row["decode"] = report_of([BUILD / "bench/weft_decode_bench", source, self.file])
         return row
+
+    def kept(self, source: Path, bpp: str, effort: str) -> Path:
+        return Path(self.options.keep or self.scratch, f"{bpp}-{effort}", f"{source.name}.weft")
+
+    def decode(self, source: Path) -> Row:
+        file = self.kept(source, "5", "default")
+        if not file.exists():
+            self.compress(source)
+            file = self.file
+        return report_of([BUILD / "bench/weft_decode_bench", source, file])
 
     def unrounded_error(self, source: Path) -> float:
         """The file's squared error summed over channels, before outputs are rounded to 8 bits."""
@@ -78,14 +99,15 @@ class Bench:
         row = {"one_thread": one, "two_threads": two, "scaling": round(one / two, 2),
                "fast": self.compress(source, "--threads", 2, "--effort", "fast")["seconds"]}
         for name, command in self.options.baseline:
-            seconds = timed(shlex.split(command))[1]
+            seconds = timed(shlex.split(command)).seconds
             row[name] = {"seconds": round(seconds, 1), "times_faster": round(seconds / two, 2)}
         return row
 
     def target(self, source: Path, psnr: str) -> Row:
-        found = self.compress(source, "--psnr", psnr)
-        budgeted = self.compress(source, "--bpp", max(1, found["bpp"] + 0.001))
-        return {"bpp": found["bpp"], "psnr": found["psnr"], "times_a_bpp_run": round(found["seconds"] / budgeted["seconds"], 2)}
+        found = self.compress(source, "--psnr", psnr, *self.threads)
+        budgeted = self.compress(source, "--bpp", max(1, found["bpp"] + 0.001), *self.threads)
+        ratio = found["core_seconds"] / budgeted["core_seconds"]
+        return {"bpp": found["bpp"], "psnr": found["psnr"], "times_a_bpp_run": round(ratio, 2)}
 
     def size(self, effort: str) -> Row:
         runs = []
@@ -99,8 +121,9 @@ class Bench:
 def summarise(results: dict[str, Row]) -> None:
     for name, rows in results.items():
         if name.startswith("quality"):
+            rate = 1e6 * sum(row["core_seconds"] for row in rows.values()) / sum(row["texels"] for row in rows.values())
             print(f"{name}: mean {statistics.mean(row['psnr'] for row in rows.values()):.2f} dB over {len(rows)} materials, "
-                  f"{1e6 * sum(r['seconds'] for r in rows.values()) / sum(r['texels'] for r in rows.values()):.1f} s a million texels")
+                  f"{rate:.1f} core-seconds a million texels")
     for name, row in results.get("float", {}).items():
         if name in results.get("quality:5:default", {}):
             loss = 10 * math.log10(results["quality:5:default"][name]["int8_error"] / row["float_error"])
@@ -109,17 +132,20 @@ def summarise(results: dict[str, Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="+", help="quality:BPP:EFFORT, float, speed, target:DB or size:EFFORT")
+    parser.add_argument("measures", nargs="+", help="quality:BPP:EFFORT, float, decode, speed, target:DB or size:EFFORT")
     parser.add_argument("--materials", nargs="+", type=Path, default=[BUILD.parent / "data/Stones"], help="folders of maps")
     parser.add_argument("--score", help="an independent scorer: SCORE SOURCE DECODED prints JSON with a psnr")
     parser.add_argument("--baseline", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help="timed by speed")
+    parser.add_argument("--threads", type=int, help="for quality and target")
+    parser.add_argument("--keep", type=Path, help="a folder for the files that quality makes, where decode finds them")
     parser.add_argument("--results", type=Path, default=BUILD / "results.json")
     options = parser.parse_args()
     results = json.loads(options.results.read_text()) if options.results.exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
         measures: dict[str, Callable[..., Row]] = {"quality": bench.quality, "float": bench.in_float, "speed": bench.speed,
-                                                   "target": bench.target, "size": lambda _, effort: bench.size(effort)}
+                                                   "decode": bench.decode, "target": bench.target,
+                                                   "size": lambda _, effort: bench.size(effort)}
         for measure in options.measures:
             kind, *settings = measure.split(":")
             for source in [Path("generated")] if kind == "size" else options.materials:
