@@ -6,10 +6,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET GLOBAL libwebp)
 
-weft_add_room(formats USES material)
+weft_add_room(formats USES material container decoder)
 target_link_libraries(weft_formats
   PUBLIC nlohmann_json::nlohmann_json fmt::fmt
-  PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB tinyexr::tinyexr PkgConfig::stb PkgConfig::webp)
+  PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB tinyexr::tinyexr PkgConfig::stb PkgConfig::webp TBB::tbb)
 
 # OpenImageIO takes a third of a second to load, so its reader is a module that is opened on first need.
 option(WEFT_USE_OPENIMAGEIO "Read TIFF, DDS, PSD and every EXR compression, if OpenImageIO is found" ON)

@@ -29,6 +29,7 @@ void inherit_settings(Map& map, const Map& source, Role role) {
   if (role == Role::normal) map.normal_convention = source.normal_convention;
   if (role == Role::opacity) map.alpha_cutoff = source.alpha_cutoff;
   map.plain = map.plain || source.plain;
+  map.keep_blocks = map.keep_blocks || source.keep_blocks;
   map.handmade_mips = map.handmade_mips || source.handmade_mips;
   map.min_psnr = std::max(map.min_psnr, source.min_psnr);
 }

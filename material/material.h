@@ -56,6 +56,7 @@ struct Map {
   bool handmade_mips = false;         // Some level was supplied, not filtered from mip 0.
   std::optional<float> min_psnr;
   std::string block_format;  // Preferred for transcoding: empty, "BC1" to "BC5", "BC6H" or "BC7".
+  bool keep_blocks = false;  // Also stored as BCn, beside what the network holds.
 };
 
 struct Material {
