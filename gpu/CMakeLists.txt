@@ -1,4 +1,7 @@
+find_path(WEFT_XXHASH_FOLDER xxhash.h REQUIRED)
+
 weft_add_room(gpu)
+target_include_directories(weft_gpu SYSTEM PRIVATE ${WEFT_XXHASH_FOLDER})
 target_link_libraries(weft_gpu PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 weft_embed_text(weft_gpu kWarpHeader warp.h)
 weft_embed_text(weft_gpu kWarpHalfHeader warp_half.h)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "tests/emulator/runtime.h"
+
+namespace weft::emulator {
+
+// Does the matrix instruction that every lane of a wave waits at. Returns null, or why it could not.
+[[nodiscard]] const char* multiply_fragments(std::span<const Collective* const> wave);
+
+}  // namespace weft::emulator

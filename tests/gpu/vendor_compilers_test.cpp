@@ -1,0 +1,91 @@
+#include "tests/emulator/vendor_compilers.h"
+
+#include <gtest/gtest.h>
+
+#include "gpu/compiler.h"
+#include "tests/emulator/emulated_device.h"
+#include "tests/emulator/workshop.h"
+#include "tests/gpu/kernel_files.h"
+
+namespace weft::test {
+namespace {
+
+using emulator::Tool;
+
+// The operations, and a check that the host and warp.h make the same of an architecture.
+gpu::Source operations_for(const char* architecture) {
+  const gpu::Architecture traits = gpu::describe_architecture(architecture);
+  gpu::Source source = kernel_file("operations.cu");
+  source.text += "static_assert(WEFT_MATRIX_UNIT == " + std::to_string(static_cast<int>(traits.matrix_unit)) +
+                 " && kWaveSize == " + std::to_string(traits.wave_size) + ");\n";
+  return source;
+}
+
+void expect_clean(Tool tool, const char* architecture, const char* dot, const char* bytes,
+                  const char* halves) {
+  SCOPED_TRACE(architecture);
+  auto compiled = emulator::compile_with(tool, operations_for(architecture), architecture);
+  if (!compiled) GTEST_SKIP() << "the compiler is not installed";
+  ASSERT_TRUE(compiled->ok) << compiled->log;
+  EXPECT_EQ(compiled->log, "");
+  const emulator::KernelCost& cost = compiled->kernels["operations"];
+  EXPECT_GT(cost.registers, 4);
+  EXPECT_EQ(cost.stack_bytes, 0);
+  EXPECT_EQ(cost.shared_bytes, 2048);
+  if (tool != Tool::kClangHip && !emulator::is_on_path("nvdisasm")) return;
+  EXPECT_GT(cost.instructions, 50);
+  for (const auto& [kernel, word] :
+       {std::pair{"operations", dot}, {"multiply_bytes", bytes}, {"multiply_halves", halves}})
+    EXPECT_NE(compiled->kernels[kernel].disassembly.find(word), std::string::npos) << word;
+}
+
+TEST(SlowVendorCompilers, NvrtcTurnsTheOperationsIntoNativeInstructions) {
+  expect_clean(Tool::kNvrtc, "sm_75", "IDP.4A.S8.S8", "IMMA.8816.S8.S8", "HMMA.1688.F32");
+  for (const char* architecture : {"sm_80", "sm_89", "sm_90", "sm_120"})
+    expect_clean(Tool::kNvrtc, architecture, "IDP.4A.S8.S8", "IMMA.16832.S8.S8", "HMMA.16816.F32");
+}
+
+TEST(SlowVendorCompilers, NvccTurnsTheOperationsIntoNativeInstructions) {
+  expect_clean(Tool::kNvcc, "sm_89", "IDP.4A.S8.S8", "IMMA.16832.S8.S8", "HMMA.16816.F32");
+}
+
+TEST(SlowVendorCompilers, ClangTurnsTheOperationsIntoNativeInstructions) {
+  expect_clean(Tool::kClangHip, "gfx1030", "v_dot4", "", "");
+  for (const char* architecture : {"gfx1100", "gfx1201"})
+    expect_clean(Tool::kClangHip, architecture, "v_dot4_i32_iu8", "v_wmma_i32_16x16x16_iu8",
+                 "v_wmma_f32_16x16x16_f16");
+  expect_clean(Tool::kClangHip, "gfx90a", "v_dot4", "v_mfma_i32_16x16x16i8", "v_mfma_f32_16x16x16f16");
+  expect_clean(Tool::kClangHip, "gfx942", "v_dot4", "v_mfma_i32_16x16x32_i8", "v_mfma_f32_16x16x16_f16");
+}
+
+TEST(SlowVendorCompilers, HiprtcCompilesTheOperationsWithoutACard) {
+  std::optional<gpu::Compiler> compiler;
+  try {
+    compiler.emplace(gpu::Kind::kHip);
+  } catch (const gpu::Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  const gpu::Binary binary = compiler->compile(operations_for("gfx90a"), "gfx90a");
+  EXPECT_EQ(binary.log, "");
+  EXPECT_NE(binary.code.find("multiply_halves"), std::string::npos);
+}
+
+TEST(SlowVendorCompilers, ReportWarningsErrorsAndSpills) {
+  const gpu::Source spilling{R"(#include "gpu/warp.h"
+    WEFT_KERNEL(1024) crowded(volatile int* p) {
+      int unused, v[300];
+      WEFT_UNROLL for (int i = 0; i < 300; ++i) v[i] = p[i + weft_gpu::thread_index()];
+      WEFT_UNROLL for (int i = 0; i < 300; ++i) p[i] = v[299 - i];
+    })"};
+  for (const auto& [tool, architecture] : {std::pair{Tool::kNvrtc, "sm_89"}, {Tool::kClangHip, "gfx1100"}}) {
+    auto compiled = emulator::compile_with(tool, spilling, architecture);
+    if (!compiled) GTEST_SKIP() << "the compiler is not installed";
+    EXPECT_NE(compiled->log.find("unused"), std::string::npos) << compiled->log;
+    EXPECT_GT(compiled->kernels["crowded"].spill_bytes, 0) << architecture;
+    compiled = emulator::compile_with(tool, {"not_a_type x;"}, architecture);
+    EXPECT_TRUE(compiled && !compiled->ok && compiled->log.find("not_a_type") != std::string::npos);
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
