@@ -21,6 +21,8 @@ void print(std::string_view text) {
   if (!(std::cout << text).flush()) throw std::runtime_error("standard output: cannot write");
 }
 
+void print_note(std::string_view message) { std::cerr << "weft: " << message << '\n'; }
+
 void print_warning(std::string_view message) { std::cerr << "weft: warning: " << message << '\n'; }
 
 void print_error(std::string_view message) { std::cerr << "weft: error: " << message << '\n'; }

@@ -10,6 +10,8 @@ struct AlreadyReported : std::exception {};
 
 // Throws std::runtime_error if standard output cannot take it.
 void print(std::string_view text);
+// Like the next two, on standard error.
+void print_note(std::string_view message);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
 

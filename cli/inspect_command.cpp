@@ -1,10 +1,11 @@
 #include "cli/inspect_command.h"
 
 #include <CLI/CLI.hpp>
-#include <iostream>
 #include <memory>
 #include <utility>
 
+#include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/input_options.h"
 #include "pipeline/inspect.h"
 
@@ -33,13 +34,9 @@ InspectRequest make_request(Arguments arguments, bool wants_manifest) {
 void run(const InspectRequest& request, bool json) {
   std::vector<std::string> warnings;
   const Inspection inspection = inspect(request, warnings);
-  for (const std::string& warning : warnings) std::cerr << "weft: warning: " << warning << '\n';
-  if (json) {
-    std::cout << inspection_json(inspection, warnings);
-  } else {
-    std::cout << (inspection.manifest.empty() ? inspection_text(inspection) : inspection.manifest);
-  }
-  if (!std::cout.flush()) throw std::runtime_error("standard output: cannot write");
+  for (const std::string& warning : warnings) print_warning(warning);
+  if (json) return print(inspection_json(inspection, warnings));
+  print(inspection.manifest.empty() ? inspection_text(inspection) : inspection.manifest);
 }
 
 }  // namespace
@@ -59,7 +56,7 @@ void add_inspect_command(CLI::App& app) {
                        "Write a manifest to edit, to FILE or else to standard output")
           ->type_name("[FILE]")
           ->expected(0, 1);
-  command->add_flag("--json", arguments->json, "Print one JSON object");
+  add_json_flag(*command, arguments->json);
   add_input_options(*command, arguments->options);
   command->callback(
       [arguments, manifest] { run(make_request(*arguments, manifest->count() > 0), arguments->json); });

@@ -76,10 +76,10 @@ class Compression {
   Compression(const CompressRequest& request, const CompressObserver& observer)
       : request_(request),
         observer_(observer),
-        input_(resolve_input(request.inputs, request.input_options)) {}
+        input_(resolve_input(request.inputs, request.options.input)) {}
 
   Compressed run() {
-    warn(input_.warnings);
+    for (const std::string& warning : input_.warnings) warn(warning);
     const std::vector<fs::path> files = output_files(input_, request_.output);
     Outputs model_outputs(input_.files);
     for (const fs::path& file : files) model_outputs.check(file);
@@ -99,64 +99,32 @@ class Compression {
   }
 
  private:
-  void warn(const std::vector<std::string>& warnings, std::string_view material = {}) {
-    for (const std::string& warning : warnings) {
-      result_.warnings.push_back(material.empty() ? warning : fmt::format("{}: {}", material, warning));
-      observer_.warning(result_.warnings.back());
-    }
-  }
-
-  void stop_if_interrupted() const {
-    if (observer_.interrupted()) throw Interrupted();
+  void warn(const std::string& warning) {
+    result_.warnings.push_back(warning);
+    observer_.warning(warning);
   }
 
   void try_material(const MaterialSource& source, const fs::path& file) {
-    const auto fail = [&](std::string_view cause) {
-      const bool named = cause.find(source.name) != std::string_view::npos;
-      result_.errors.push_back(named ? std::string(cause) : fmt::format("{}: {}", source.name, cause));
-    };
     try {
-      compress_material(source, file);
+      write_material(source, file);
     } catch (const Interrupted&) {
       throw;
-    } catch (const std::bad_alloc&) {
-      fail("ran out of memory; free some, or use a smaller size or budget");
     } catch (const std::exception& error) {
-      fail(error.what());
+      result_.errors.push_back(failure_text(source.name, error));
     }
   }
 
-  [[nodiscard]] encoder::EncodeOptions options_for(const MaterialSource& source) const {
-    encoder::EncodeOptions options = request_.encode_options;
-    options.progress = [this, &source](std::string_view stage, double done) {
-      stop_if_interrupted();
-      observer_.progress(source.name, stage, done);
-    };
-    return options;
-  }
-
-  void compress_material(const MaterialSource& source, const fs::path& file) {
-    const auto start = std::chrono::steady_clock::now();
-    stop_if_interrupted();
-    encoder::EncodeOptions options = options_for(source);
-    if (source.error.empty()) check_memory(source, options);
-    std::vector<std::string> warnings;
-    const Material material = load_material(source, warnings);
-    warn(warnings);
-    stop_if_interrupted();
-    options.memory_limit = std::min(options.memory_limit, os::available_memory());
-    const encoder::Encoded encoded = encoder::encode(material, options);
-    warn(encoded.warnings, source.name);
-    MaterialResult result = measure(material, encoded);
-
+  void write_material(const MaterialSource& source, const fs::path& file) {
+    CompressObserver recording = observer_;
+    recording.warning = [this](const std::string& warning) { warn(warning); };
+    CompressedMaterial made = compress_material(source, request_.options, recording);
     Outputs outputs(input_.files);
-    outputs.stage(file, std::as_bytes(std::span(encoded.file)));
+    outputs.stage(file, std::as_bytes(std::span(made.file)));
     outputs.commit();
-    result.file = file;
-    result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    observer_.written(result);
-    result_.materials.push_back(std::move(result));
-    for (const std::string& missed : encoded.missed_targets)
+    made.result.file = file;
+    observer_.written(made.result);
+    result_.materials.push_back(std::move(made.result));
+    for (const std::string& missed : made.missed_targets)
       result_.errors.push_back(fmt::format("{}: {}", file.string(), missed));
   }
 
@@ -167,6 +135,40 @@ class Compression {
 };
 
 }  // namespace
+
+CompressedMaterial compress_material(const MaterialSource& source, const CompressOptions& options,
+                                     const CompressObserver& observer) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto stop_if_interrupted = [&] {
+    if (observer.interrupted()) throw Interrupted();
+  };
+  stop_if_interrupted();
+  encoder::EncodeOptions encoding = options.encode;
+  encoding.progress = [&](std::string_view stage, double done) {
+    stop_if_interrupted();
+    observer.progress(source.name, stage, done);
+  };
+  if (source.error.empty()) check_memory(source, encoding);
+  std::vector<std::string> warnings;
+  const Material material = load_material(source, warnings);
+  for (const std::string& warning : warnings) observer.warning(warning);
+  stop_if_interrupted();
+  encoding.memory_limit = std::min(encoding.memory_limit, os::available_memory());
+  encoder::Encoded encoded = encoder::encode(material, encoding);
+  for (const std::string& warning : encoded.warnings)
+    observer.warning(fmt::format("{}: {}", source.name, warning));
+  MaterialResult result = measure(material, encoded);
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return {std::move(encoded.file), std::move(result), std::move(encoded.missed_targets)};
+}
+
+std::string failure_text(std::string_view material, const std::exception& error) {
+  const std::string_view cause = dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+                                     ? "ran out of memory; free some, or use a smaller size or budget"
+                                     : error.what();
+  const bool named = cause.find(material) != std::string_view::npos;
+  return named ? std::string(cause) : fmt::format("{}: {}", material, cause);
+}
 
 Compressed compress(const CompressRequest& request, const CompressObserver& observer) {
   return Compression(request, observer).run();

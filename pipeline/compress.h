@@ -11,13 +11,18 @@
 
 namespace weft {
 
+// What a material's file should be.
+struct CompressOptions {
+  InputOptions input;
+  encoder::EncodeOptions encode;
+};
+
 struct CompressRequest {
   std::vector<std::filesystem::path> inputs;
   // A file, or a folder for a model or for several materials.
   std::filesystem::path output;
   std::optional<std::filesystem::path> gltf_output;
-  InputOptions input_options;
-  encoder::EncodeOptions encode_options;
+  CompressOptions options;
 };
 
 struct MapResult {
@@ -58,11 +63,25 @@ struct CompressObserver {
   std::function<bool()> interrupted = [] { return false; };
 };
 
+struct CompressedMaterial {
+  std::vector<uint8_t> file;
+  MaterialResult result;  // Its `file` is not set.
+  std::vector<std::string> missed_targets;
+};
+
+// Loads, trains and measures, and writes nothing. `options.input` has already been applied to `source`.
+[[nodiscard]] CompressedMaterial compress_material(const MaterialSource& source,
+                                                   const CompressOptions& options,
+                                                   const CompressObserver& observer);
+
+// The message for an exception from work on that material.
+[[nodiscard]] std::string failure_text(std::string_view material, const std::exception& error);
+
 // One material's failure does not stop the others. A fault in the request as a whole is thrown, as
 // std::runtime_error, before any training.
 [[nodiscard]] Compressed compress(const CompressRequest& request, const CompressObserver& observer = {});
 
 [[nodiscard]] std::string result_text(const MaterialResult& result);
-[[nodiscard]] std::string compressed_json(const Compressed& result);
+[[nodiscard]] std::string compressed_json(const Compressed& result, const encoder::DeviceChoice& choice);
 
 }  // namespace weft

@@ -52,11 +52,13 @@ std::string result_text(const MaterialResult& result) {
   return text;
 }
 
-std::string compressed_json(const Compressed& result) {
+std::string compressed_json(const Compressed& result, const encoder::DeviceChoice& choice) {
   Report report{{"materials", Report::array()}};
   for (const MaterialResult& material : result.materials)
     report["materials"].push_back(material_report(material));
   if (result.model) report["gltf"] = *result.model;
+  report["device"] = choice.devices.front().name;
+  if (!choice.why_cpu.empty()) report["device_reason"] = choice.why_cpu;
   report["warnings"] = result.warnings;
   report["errors"] = result.errors;
   return report_line(report);

@@ -1,0 +1,80 @@
+#include "cli/compress_options.h"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/console.h"
+#include "cli/input_options.h"
+#include "encoder/ladder.h"
+
+namespace weft {
+namespace {
+
+// CLI::Range lets "nan" through.
+CLI::Validator number_from(double least, double most) {
+  const std::string range = CLI::detail::to_string(least) + " to " + CLI::detail::to_string(most);
+  return {[=](const std::string& text) {
+            char* end = nullptr;
+            const double value = std::strtod(text.c_str(), &end);
+            return *end == '\0' && value >= least && value <= most
+                       ? ""
+                       : "expected a number from " + range + ", not " + text;
+          },
+          range};
+}
+
+std::string check_shape(const std::string& name) {
+  return encoder::find_shape(name) != nullptr
+             ? ""
+             : "there is no shape named " + name + "; `weft shapes` lists them";
+}
+
+void add_size_options(CLI::App& command, encoder::EncodeOptions& options) {
+  CLI::Option* bpp =
+      command.add_option("--bpp", options.bpp, "Most bits a texel, whole file counted; 5 by default")
+          ->check(number_from(encoder::kMinBpp, encoder::kMaxBpp));
+  CLI::Option* psnr =
+      command.add_option("--psnr", options.psnr, "Find the smallest file that reaches this many dB")
+          ->check(number_from(1, 100))
+          ->excludes(bpp);
+  command.add_option("--shape", options.shape, "Use this shape; `weft shapes` lists them")
+      ->check(check_shape)
+      ->excludes(bpp, psnr);
+  command
+      .add_option("--mips-per-tier", options.mips_per_tier,
+                  "Mips that share their latents; 3 by default, 1 with hand-made mips")
+      ->check(CLI::Range(1, container::kMaxTierMips));
+}
+
+void add_training_options(CLI::App& command, encoder::FitSettings& fit) {
+  const auto set_effort = [&fit](const std::string& name) {
+    using enum encoder::Effort;
+    fit.effort = name == "fast" ? fast : name == "best" ? best : standard;
+  };
+  CLI::Option* effort = command.add_option_function<std::string>("--effort", set_effort, "How long to train")
+                            ->check(CLI::IsMember({"fast", "default", "best"}))
+                            ->default_str("default");
+  command.add_option("--epochs", fit.epochs, "Train for this many passes instead")
+      ->check(CLI::Range(1, 100'000))
+      ->excludes(effort);
+  command.add_flag("--perceptual", fit.perceptual,
+                   "Favour luminance, normals' direction and low roughness over PSNR");
+  command.add_option("--seed", fit.seed, "Start from other random numbers")->default_str("0");
+}
+
+}  // namespace
+
+void add_compress_options(CLI::App& command, CompressOptions& options) {
+  add_size_options(command, options.encode);
+  add_training_options(command, options.encode.fit);
+  add_input_options(command, options.input);
+}
+
+void print_devices(const encoder::DeviceChoice& choice) {
+  if (!choice.why_cpu.empty()) print_note("training on the CPU: " + choice.why_cpu);
+  for (const encoder::TrainingDevice& device : choice.devices) {
+    if (device.processor == encoder::Processor::gpu)
+      print_note("training on " + device.name + " (" + device.model + ")");
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,19 @@
+// The options that `compress` and `batch` share.
+#pragma once
+
+#include "pipeline/compress.h"
+
+namespace CLI {
+class App;
+}
+
+namespace weft {
+
+// Every option that says what a material's file should be. One that is added here also reaches weft.json,
+// the farm's tasks and the cache's key. `options` must outlive the parsing.
+void add_compress_options(CLI::App& command, CompressOptions& options);
+
+// One line on standard error, unless the CPU was asked for.
+void print_devices(const encoder::DeviceChoice& choice);
+
+}  // namespace weft
