@@ -108,9 +108,12 @@ void add_input_options(CLI::App& command, InputOptions& options) {
        "Scale the training loss of a map, given by name or role"},
       [&options](Text text) { return append(options.loss_weights, parse_map_value(text, 0, 1000)); });
   add_option(command,
-             {"--min-psnr", "MAP=DB", "a map's name or role, =, and 1 to 100 dB, such as height=45",
-              "The least quality to accept for a map"},
-             [&options](Text text) { return append(options.min_psnrs, parse_map_value(text, 1, 100)); });
+             {"--min-psnr", "[MAP=]DB", "1 to 100 dB, alone or after a map's name or role, such as height=45",
+              "Fail a material below this quality, or train a map until it has it"},
+             [&options](Text text) {
+               return store(options.least_psnr, parse_number(text, 1, 100)) ||
+                      append(options.min_psnrs, parse_map_value(text, 1, 100));
+             });
   add_option(command,
              {"--plain", "MAP", "a map's name or role", "Keep a map beside the network, at 8 or 16 bits"},
              [&options](Text text) {

@@ -45,6 +45,8 @@ MaterialResult measure(const Material& material, const encoder::Encoded& encoded
   result.height = material.height;
   result.shape = decoded.model().shape_name;
   result.bytes = encoded.file.size();
+  result.gpu_bytes = weft_gpu_bytes(decoded.model());
+  result.bcn_bytes = bc7_set_bytes(decoded.model());
   result.target_met = encoded.missed_targets.empty();
   result.mip_psnr = {encoded.quality.psnr};
   for (int mip = 1; mip < decoded.model().mip_count(); ++mip) {
@@ -122,6 +124,10 @@ class Compression {
     outputs.stage(file, std::as_bytes(std::span(made.file)));
     outputs.commit();
     made.result.file = file;
+    if (const auto shortfall = quality_shortfall(made.result.mip_psnr.front(), request_.options.input)) {
+      made.missed_targets.push_back(*shortfall);
+      made.result.target_met = false;
+    }
     observer_.written(made.result);
     result_.materials.push_back(std::move(made.result));
     for (const std::string& missed : made.missed_targets)
@@ -160,6 +166,12 @@ CompressedMaterial compress_material(const MaterialSource& source, const Compres
   MaterialResult result = measure(material, encoded);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return {std::move(encoded.file), std::move(result), std::move(encoded.missed_targets)};
+}
+
+std::optional<std::string> quality_shortfall(double psnr, const InputOptions& options) {
+  if (!options.least_psnr || psnr >= *options.least_psnr) return std::nullopt;
+  return fmt::format("reached {:.2f} dB, below --min-psnr {}; raise its budget, or give it --psnr", psnr,
+                     *options.least_psnr);
 }
 
 std::string failure_text(std::string_view material, const std::exception& error) {

@@ -6,6 +6,7 @@
 
 #include "encoder/encoder.h"
 #include "material/metrics.h"
+#include "pipeline/block_set.h"
 #include "pipeline/input_options.h"
 #include "pipeline/interrupted.h"
 
@@ -15,6 +16,7 @@ namespace weft {
 struct CompressOptions {
   InputOptions input;
   encoder::EncodeOptions encode;
+  std::optional<BlockSet> match;
 };
 
 struct CompressRequest {
@@ -39,6 +41,8 @@ struct MaterialResult {
   int height = 0;
   std::string shape;  // Empty if there is no network.
   size_t bytes = 0;
+  size_t gpu_bytes = 0;
+  size_t bcn_bytes = 0;  // What its maps would take on a GPU as the BC7 set.
   std::vector<double> mip_psnr;
   std::vector<MapResult> maps;
   double seconds = 0;
@@ -73,6 +77,9 @@ struct CompressedMaterial {
 [[nodiscard]] CompressedMaterial compress_material(const MaterialSource& source,
                                                    const CompressOptions& options,
                                                    const CompressObserver& observer);
+
+// Why a material of this quality fails `--min-psnr DB`, if it does.
+[[nodiscard]] std::optional<std::string> quality_shortfall(double psnr, const InputOptions& options);
 
 // The message for an exception from work on that material.
 [[nodiscard]] std::string failure_text(std::string_view material, const std::exception& error);

@@ -23,6 +23,8 @@ Report material_report(const MaterialResult& result) {
                 {"height", result.height},
                 {"shape", result.shape.empty() ? Report() : Report(result.shape)},
                 {"bytes", result.bytes},
+                {"gpu_bytes", result.gpu_bytes},
+                {"bcn_bytes", result.bcn_bytes},
                 {"bpp", result.bpp()},
                 {"psnr", result.mip_psnr.front()},
                 {"mip_psnr", result.mip_psnr},

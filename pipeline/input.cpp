@@ -1,6 +1,6 @@
 #include "pipeline/input.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -31,6 +31,13 @@ bool is_manifest(const fs::path& file) {
   return first != std::string_view::npos && as_text(start)[first] == '{';
 }
 
+[[noreturn]] void refuse_selector(const SelectorUse& use, const MaterialSource& example) {
+  std::set<std::string> choices;
+  for (const MapSource& source : example.maps) choices.insert(source.map.name);
+  refuse(use.option, fmt::format("no map has the name or role \"{}\"; the maps of {} are {}", use.selector,
+                                 example.name, fmt::join(choices, ", ")));
+}
+
 class Resolver {
  public:
   explicit Resolver(const InputOptions& options) : options_(options) {}
@@ -57,7 +64,9 @@ class Resolver {
     if (!loose_images_.empty()) add_loose_images();
     if (input_.materials.size() != model_materials_) input_.model.reset();
     name_everything();
-    apply_options(options_, input_.materials, input_.notes);
+    for (const SelectorUse& use : apply_options(options_, input_.materials, input_.notes)) {
+      if (!use.found) refuse_selector(use, input_.materials.front());
+    }
     for (MaterialSource& material : input_.materials) read_headers(material, input_.notes);
     const auto is_bad = [](const MaterialSource& material) { return !material.error.empty(); };
     if (std::all_of(input_.materials.begin(), input_.materials.end(), is_bad)) {

@@ -1,21 +1,15 @@
 #include "pipeline/input_options.h"
 
-#include <fmt/format.h>
-
-#include <set>
-
 #include "material/roles.h"
 
 namespace weft {
 namespace {
 
-// Calls `change(map, channel)` for every channel that the selector picks.
+// Calls `change(map, channel)` for every channel that the selector picks. Returns whether there is any.
 template <class Change>
-void for_selected(std::string_view option, const std::string& selector,
-                  std::vector<MaterialSource>& materials, Change change) {
+bool for_selected(const std::string& selector, std::span<MaterialSource> materials, Change change) {
   const std::optional<Role> role = parse_role(selector);
   const std::string wanted = lower_case(selector);
-  std::set<std::string> choices;
   bool found = false;
   for (MaterialSource& material : materials) {
     for (MapSource& source : material.maps) {
@@ -25,12 +19,9 @@ void for_selected(std::string_view option, const std::string& selector,
         if (named || channel.role == role) change(source.map, channel);
         found = found || named || channel.role == role;
       }
-      if (&material == &materials.front()) choices.insert(source.map.name);
     }
   }
-  if (found) return;
-  refuse(option, fmt::format("no map has the name or role \"{}\"; the maps of {} are {}", selector,
-                             materials.front().name, fmt::join(choices, ", ")));
+  return found;
 }
 
 void apply_to_map(const InputOptions& options, MapSource& source, Notes& notes) {
@@ -47,7 +38,8 @@ void apply_to_map(const InputOptions& options, MapSource& source, Notes& notes) 
 
 }  // namespace
 
-void apply_options(const InputOptions& options, std::vector<MaterialSource>& materials, Notes& notes) {
+std::vector<SelectorUse> apply_options(const InputOptions& options, std::span<MaterialSource> materials,
+                                       Notes& notes) {
   for (MaterialSource& material : materials) {
     material.strict = options.strict;
     material.conventions = options.conventions;
@@ -55,17 +47,23 @@ void apply_options(const InputOptions& options, std::vector<MaterialSource>& mat
     if (options.wrap) material.wrap = {(*options.wrap)[0], (*options.wrap)[1]};
     for (MapSource& source : material.maps) apply_to_map(options, source, notes);
   }
-  for (const MapValue& weight : options.loss_weights) {
-    for_selected("--weight", weight.selector, materials,
-                 [&](Map&, Channel& channel) { channel.loss_weight = weight.value; });
+  std::vector<SelectorUse> uses;
+  const auto select = [&](const char* option, const std::string& selector, auto change) {
+    uses.push_back({option, selector, for_selected(selector, materials, change)});
+  };
+  for (const MapValue& weight : options.loss_weights)
+    select("--weight", weight.selector, [&](Map&, Channel& channel) { channel.loss_weight = weight.value; });
+  for (const MapValue& floor : options.min_psnrs)
+    select("--min-psnr", floor.selector, [&](Map& map, Channel&) { map.min_psnr = floor.value; });
+  for (const std::string& selector : options.plain)
+    select("--plain", selector, [](Map& map, Channel&) { map.plain = true; });
+  for (const KeptMap& kept : options.kept) {
+    select("--keep-bcn", kept.selector, [&](Map& map, Channel&) {
+      map.keep_blocks = true;
+      if (!kept.format.empty()) map.block_format = kept.format;
+    });
   }
-  for (const MapValue& floor : options.min_psnrs) {
-    for_selected("--min-psnr", floor.selector, materials,
-                 [&](Map& map, Channel&) { map.min_psnr = floor.value; });
-  }
-  for (const std::string& selector : options.plain) {
-    for_selected("--plain", selector, materials, [](Map& map, Channel&) { map.plain = true; });
-  }
+  return uses;
 }
 
 }  // namespace weft

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,11 @@ struct MapValue {
   float value = 0;
 };
 
+struct KeptMap {
+  std::string selector;
+  std::string format;  // Empty for the map's own.
+};
+
 // Whatever is set here overrides what names, manifests and models say.
 struct InputOptions {
   bool strict = false;  // Any guess is an error.
@@ -25,10 +31,18 @@ struct InputOptions {
   bool discard_hidden = false;
   std::vector<MapValue> loss_weights;
   std::vector<MapValue> min_psnrs;
+  std::optional<float> least_psnr;  // Of the whole material. It is only checked, and changes no file.
   std::vector<std::string> plain;
+  std::vector<KeptMap> kept;
 };
 
-// Throws std::runtime_error if a selector picks no map of any material.
-void apply_options(const InputOptions& options, std::vector<MaterialSource>& materials, Notes& notes);
+struct SelectorUse {
+  std::string option;
+  std::string selector;
+  bool found = false;  // Whether it picked a map of any material.
+};
+
+[[nodiscard]] std::vector<SelectorUse> apply_options(const InputOptions& options,
+                                                     std::span<MaterialSource> materials, Notes& notes);
 
 }  // namespace weft

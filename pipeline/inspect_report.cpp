@@ -46,6 +46,7 @@ std::string map_details(const Map& map, const LevelSource* source) {
   if (map.alpha_cutoff) text += fmt::format(", cut-out at {}", *map.alpha_cutoff);
   if (map.handmade_mips) text += ", hand-made mips";
   if (map.plain) text += ", plain";
+  if (map.keep_blocks) text += ", kept as BCn";
   if (map.min_psnr) text += fmt::format(", at least {} dB", *map.min_psnr);
   std::vector<float> weights;
   for (const Channel& channel : map.channels) weights.push_back(channel.loss_weight);
@@ -74,11 +75,9 @@ std::string material_text(const LoadedMaterial& loaded) {
 }
 
 Json map_json(const Map& map, const LevelSource* source) {
-  Json object = {{"name", map.name},
-                 {"role", describe_roles(map.channels)},
-                 {"samples", sample_name(map)},
-                 {"plain", map.plain},
-                 {"handmade_mips", map.handmade_mips}};
+  Json object = {
+      {"name", map.name},   {"role", describe_roles(map.channels)}, {"samples", sample_name(map)},
+      {"plain", map.plain}, {"keep_bcn", map.keep_blocks},          {"handmade_mips", map.handmade_mips}};
   for (const Channel& channel : map.channels) {
     object["channels"].push_back(
         {{"role", role_name(channel.role)}, {"srgb", channel.srgb}, {"loss_weight", channel.loss_weight}});
