@@ -8,18 +8,16 @@
 #include "weft/decoder.h"
 
 using namespace weft;
+using decoder::report;
 
 namespace {
 
 static_assert(WEFT_MAX_CHANNELS == container::kMaxChannels);
 
-weft_status fail(weft_status status, const char* reason, weft_error* error) {
-  if (error != nullptr) std::snprintf(error->message, sizeof error->message, "%s", reason);
-  return status;
-}
-
 weft_status status_of(container::Fault fault) {
   switch (fault) {
+    case container::Fault::none:
+      return WEFT_OK;
     case container::Fault::not_weft:
       return WEFT_ERROR_NOT_WEFT;
     case container::Fault::truncated:
@@ -31,22 +29,20 @@ weft_status status_of(container::Fault fault) {
   }
 }
 
-weft_status load_material(container::Bytes file, weft_material& material, weft_error* error) {
+weft_status load_material(weft_material& material, weft_error* error) {
   container::Model& model = material.runtime.model;
-  material.file = file;
-  if (const container::Result result = container::read_model(file, model); !result.ok()) {
-    return fail(status_of(result.fault), result.reason.data(), error);
-  }
+  if (const container::Result result = container::read_model(material.sections, model); !result.ok())
+    return report(result, error);
   if (const size_t size = material.runtime.lay_out(decoder::kernel_for(material.target)); size > 0) {
     material.prepared = static_cast<uint8_t*>(std::malloc(size));
-    if (material.prepared == nullptr) return fail(WEFT_ERROR_OUT_OF_MEMORY, "out of memory", error);
+    if (material.prepared == nullptr) return report(WEFT_ERROR_OUT_OF_MEMORY, "out of memory", error);
     material.runtime.prepare(material.prepared);
   }
   std::copy(model.name.begin(), model.name.end(), material.name.begin());
   for (int m = 0; m < model.maps.count; ++m) {
     std::copy(model.maps[m].name.begin(), model.maps[m].name.end(), material.map_names[m].begin());
   }
-  return fail(WEFT_OK, "", error);
+  return report(WEFT_OK, "", error);
 }
 
 bool within(uint32_t first, uint32_t count, uint32_t limit) {
@@ -60,27 +56,43 @@ const char* name_of(const std::array<const char*, N>& names, unsigned index) {
 
 }  // namespace
 
-weft_status weft_open(const void* data, size_t size, weft_target target, weft_material** material,
-                      weft_error* error) {
+weft_status decoder::report(weft_status status, const char* reason, weft_error* error) {
+  if (error != nullptr) std::snprintf(error->message, sizeof error->message, "%s", reason);
+  return status;
+}
+
+weft_status decoder::report(const container::Result& result, weft_error* error) {
+  return report(status_of(result.fault), result.reason.data(), error);
+}
+
+weft_status decoder::open_material(const void* data, size_t size, ReadSections read_sections,
+                                   weft_target target, weft_material** material, weft_error* error) {
   if (material != nullptr) *material = nullptr;
   if (material == nullptr || (data == nullptr && size > 0)) {
-    return fail(WEFT_ERROR_INVALID_ARGUMENT, "a pointer is null", error);
+    return report(WEFT_ERROR_INVALID_ARGUMENT, "a pointer is null", error);
   }
   if (!decoder::target_supported(target)) {
-    return fail(WEFT_ERROR_UNSUPPORTED_TARGET, "this processor or build lacks the target", error);
+    return report(WEFT_ERROR_UNSUPPORTED_TARGET, "this processor or build lacks the target", error);
   }
   // malloc, so that a C program need not link the C++ library for operator new.
   void* memory = std::malloc(sizeof(weft_material));
-  if (memory == nullptr) return fail(WEFT_ERROR_OUT_OF_MEMORY, "out of memory", error);
+  if (memory == nullptr) return report(WEFT_ERROR_OUT_OF_MEMORY, "out of memory", error);
   auto* opened = new (memory) weft_material;
   opened->target = target == WEFT_TARGET_BEST ? decoder::best_target() : target;
-  const weft_status status = load_material({static_cast<const uint8_t*>(data), size}, *opened, error);
+  weft_status status =
+      report(read_sections({static_cast<const uint8_t*>(data), size}, opened->sections), error);
+  if (status == WEFT_OK) status = load_material(*opened, error);
   if (status == WEFT_OK) {
     *material = opened;
   } else {
     weft_close(opened);
   }
   return status;
+}
+
+weft_status weft_open(const void* data, size_t size, weft_target target, weft_material** material,
+                      weft_error* error) {
+  return decoder::open_material(data, size, container::read_sections, target, material, error);
 }
 
 void weft_close(weft_material* material) {
@@ -156,6 +168,7 @@ weft_status weft_decode(const weft_material* material, const weft_region* region
       !within(region->first_channel, region->channel_count, whole.channel_count)) {
     return WEFT_ERROR_OUT_OF_RANGE;
   }
+  if (!material->runtime.model.has_mip(static_cast<int>(region->mip))) return WEFT_ERROR_NOT_LOADED;
   const size_t row_bytes = decoder::format_bytes(format) * region->width * region->channel_count;
   if (row_bytes == 0 || region->height == 0) return WEFT_OK;
   if (row_stride == 0) row_stride = row_bytes;
@@ -196,6 +209,7 @@ const char* weft_status_name(weft_status status) {
                                      "truncated",
                                      "damaged",
                                      "unsupported file",
-                                     "unsupported target"};
+                                     "unsupported target",
+                                     "not loaded"};
   return name_of(kNames, status);
 }

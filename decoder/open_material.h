@@ -2,12 +2,14 @@
 #pragma once
 
 #include "decoder/region.h"
+#include "formats/container/sections.h"
 #include "weft/decoder.h"
 
 struct weft_material {
   using Name = std::array<char, weft::container::kMaxNameBytes + 1>;
 
-  weft::container::Bytes file;
+  // All that the file lists. One that is not loaded, as in a streamed material, has no `data`.
+  weft::container::Sections sections;
   weft::decoder::Runtime runtime;
   weft_target target = WEFT_TARGET_SCALAR;
   uint8_t* prepared = nullptr;
@@ -15,3 +17,16 @@ struct weft_material {
   Name name{};
   std::array<Name, weft::container::kMaxChannels> map_names{};
 };
+
+namespace weft::decoder {
+
+// These fill in `error`, unless it is null, and return the status.
+weft_status report(weft_status status, const char* reason, weft_error* error);
+weft_status report(const container::Result& result, weft_error* error);
+
+// weft_open, with a choice of how much of the file there must be.
+using ReadSections = container::Result (*)(container::Bytes, container::Sections&);
+weft_status open_material(const void* data, size_t size, ReadSections read_sections, weft_target target,
+                          weft_material** material, weft_error* error);
+
+}  // namespace weft::decoder

@@ -44,6 +44,7 @@ struct Map {
   uint8_t block_format = 0;
   float alpha_cutoff = -1;  // Negative if there is none.
   float psnr = 0;
+  Bytes kept_blocks{};  // Its BLKS section, if it has one. write_model leaves it out.
 };
 
 struct Tier {
@@ -51,6 +52,7 @@ struct Tier {
   int mips = 1;
   uint8_t weight_set = kNoWeights;  // With none, the network's channels are stored plain too.
   Bytes data;
+  bool attached = true;  // False while a streamed material lacks it. Then `data` is empty.
 
   [[nodiscard]] bool has_network() const { return weight_set != kNoWeights; }
 };
@@ -75,6 +77,7 @@ struct Model {
   [[nodiscard]] int mip_height(int mip) const { return std::max(1, height >> mip); }
   [[nodiscard]] int outputs() const;
   [[nodiscard]] int tier_of(int mip) const;
+  [[nodiscard]] bool has_mip(int mip) const { return tiers[tier_of(mip)].attached; }
   [[nodiscard]] int first_channel(int map) const;
   // Bytes of one of the channel's plain samples.
   [[nodiscard]] int sample_bytes(int channel) const;

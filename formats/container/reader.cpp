@@ -1,7 +1,9 @@
 #include "formats/container/reader.h"
 
+#include <cinttypes>
 #include <cmath>
 
+#include "formats/container/blocks.h"
 #include "formats/container/weights.h"
 
 namespace weft::container {
@@ -125,17 +127,23 @@ Result check_weights(const Model& model, Bytes set) {
   return {};
 }
 
+bool is_in_base(const Section& section) {
+  return section.tag == kDescriptionTag || section.tag == kShapeTag || section.tag == kWeightsTag;
+}
+
 class ModelReader {
  public:
   ModelReader(const Sections& sections, Model& model) : sections_(sections), model_(model) {}
 
   Result read() {
     for (const Section& section : sections_) {
-      const Tag tag = section.tag;
-      if (section.required && tag != kDescriptionTag && tag != kShapeTag && tag != kWeightsTag &&
-          tag != kTierTag) {
+      if (section.required && !is_in_base(section) && section.tag != kTierTag) {
         return refuse(Fault::unsupported, "it needs the feature '%s', which this build lacks; update Weft",
-                      tag_name(tag).data());
+                      tag_name(section.tag).data());
+      }
+      if (is_in_base(section) && !section.loaded()) {
+        return refuse(Fault::truncated, "truncated: opening it takes its first %" PRIu64 " bytes",
+                      base_size(sections_));
       }
     }
     const Section* description = find(kDescriptionTag, 0);
@@ -143,16 +151,12 @@ class ModelReader {
     if (const Result result = read_description(Cursor(description->data), model_); !result.ok())
       return result;
     if (const Result result = read_network(); !result.ok()) return result;
+    if (const Result result = attach_kept_blocks(); !result.ok()) return result;
     return attach_tiers();
   }
 
  private:
-  [[nodiscard]] const Section* find(Tag tag, int index) const {
-    const Section* found = std::find_if(sections_.begin(), sections_.end(), [&](const Section& section) {
-      return section.tag == tag && section.index == index;
-    });
-    return found == sections_.end() ? nullptr : found;
-  }
+  [[nodiscard]] const Section* find(Tag tag, int index) const { return find_section(sections_, tag, index); }
 
   Result read_network() {
     const Section* shape = find(kShapeTag, 0);
@@ -168,6 +172,15 @@ class ModelReader {
     return model_.weight_sets.count > 0 ? Result{} : invalid("the shape has no weight set");
   }
 
+  Result attach_kept_blocks() {
+    for (const Section& section : sections_) {
+      if (section.tag != kBlocksTag || !section.loaded()) continue;
+      if (const Result result = check_blocks_section(model_, section); !result.ok()) return result;
+      model_.maps[section.index].kept_blocks = section.data;
+    }
+    return {};
+  }
+
   Result attach_tiers() {
     for (int index = 0; index < model_.tiers.count; ++index) {
       Tier& tier = model_.tiers[index];
@@ -175,10 +188,11 @@ class ModelReader {
         return invalid("a tier's weight set is missing");
       }
       const Section* section = find(kTierTag, index);
-      if (section == nullptr || section->data.size() != tier_layout(model_, tier).size) {
+      if (section == nullptr || section->size != tier_layout(model_, tier).size) {
         return invalid("a tier's data is missing or has the wrong size");
       }
       tier.data = section->data;
+      tier.attached = section->loaded();
     }
     return {};
   }
@@ -192,8 +206,19 @@ class ModelReader {
 Result read_model(Bytes file, Model& model) {
   Sections sections;
   if (const Result result = read_sections(file, sections); !result.ok()) return result;
+  return read_model(sections, model);
+}
+
+Result read_model(const Sections& sections, Model& model) {
   model = {};
   return ModelReader(sections, model).read();
+}
+
+uint64_t base_size(const Sections& sections) {
+  uint64_t size = header_size(sections.count);
+  for (const Section& section : sections)
+    if (is_in_base(section)) size = section.offset + section.size;
+  return size;
 }
 
 }  // namespace weft::container

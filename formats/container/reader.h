@@ -8,4 +8,11 @@ namespace weft::container {
 // without a read out of bounds, and no step of decoding can overflow.
 Result read_model(Bytes file, Model& model);
 
+// The same from a table that has been read. A tier that is not loaded is left unattached, and an optional
+// section that is not loaded is ignored.
+Result read_model(const Sections& sections, Model& model);
+
+// The length of the shortest start of the file that read_model accepts.
+[[nodiscard]] uint64_t base_size(const Sections& sections);
+
 }  // namespace weft::container

@@ -4,42 +4,14 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "formats/container/crc32c.h"
+#include "formats/container/file_header.h"
 
 namespace weft::container {
 namespace {
 
-// The line ends betray a transfer in text mode.
-constexpr std::array<uint8_t, 8> kMagic{'W', 'E', 'F', 'T', '\r', '\n', 0x1A, '\n'};
+enum class Part { whole, start };
 
-struct Header {
-  std::array<uint8_t, 8> magic;
-  uint32_t version;
-  uint32_t section_count;
-  uint64_t file_size;
-  uint32_t reserved;
-  uint32_t crc;
-};
-
-struct Entry {
-  Tag tag;
-  uint16_t index;
-  uint16_t flags;
-  uint64_t offset;
-  uint64_t size;
-  uint32_t reserved;
-  uint32_t crc;
-};
-
-static_assert(sizeof(Header) == 32 && sizeof(Entry) == 32);
-constexpr uint16_t kRequiredFlag = 1;
-
-uint32_t header_crc(Bytes file, int section_count) {
-  return crc32c(file.subspan(sizeof(Header), sizeof(Entry) * section_count),
-                crc32c(file.first(offsetof(Header, crc))));
-}
-
-Result check_header(Bytes file) {
+Result check_header(Bytes file, Part part) {
   const Bytes start = file.first(std::min(file.size(), kMagic.size()));
   if (file.empty()) return refuse(Fault::not_weft, "the file is empty");
   if (!std::equal(start.begin(), start.end(), kMagic.begin())) {
@@ -60,13 +32,55 @@ Result check_header(Bytes file) {
   if (whole_table && header_crc(file, count) != header.crc) {
     return refuse(Fault::damaged, "damaged: the header does not match its checksum");
   }
-  if (file.size() < header.file_size) {
+  if (file.size() < header.file_size && (part == Part::whole || !whole_table)) {
     return refuse(Fault::truncated, "truncated: it has %zu of its %" PRIu64 " bytes", file.size(),
                   header.file_size);
   }
   if (!whole_table) return refuse(Fault::damaged, "damaged: the section table does not fit in the file");
   if (file.size() > header.file_size) return refuse(Fault::damaged, "damaged: there are bytes after its end");
   return {};
+}
+
+Result damaged(const Section& section, const char* cause) {
+  return refuse(Fault::damaged, "damaged: section %s %d %s", tag_name(section.tag).data(), section.index,
+                cause);
+}
+
+// Both numbers come from the file, so their sum could wrap.
+bool lies_within(const Section& section, uint64_t size) {
+  return section.offset <= size && section.size <= size - section.offset;
+}
+
+Section section_at(Bytes file, int position) {
+  const auto entry = load<Entry>(&file[header_size(position)]);
+  Section section{entry.tag,  entry.index, (entry.flags & kRequiredFlag) != 0, {}, entry.offset,
+                  entry.size, entry.crc};
+  if (lies_within(section, file.size())) section.data = file.subspan(section.offset, section.size);
+  return section;
+}
+
+Result read_table(Bytes file, Part part, Sections& sections) {
+  if (const Result result = check_header(file, part); !result.ok()) return result;
+  const auto header = load<Header>(file.data());
+  const auto count = static_cast<int>(header.section_count);
+  sections.count = 0;
+  uint64_t end = header_size(count);
+  for (int i = 0; i < count; ++i) {
+    const Section section = section_at(file, i);
+    if (section.offset < end || section.offset % kAlignment != 0 || !lies_within(section, header.file_size))
+      return damaged(section, "is out of place");
+    for (; end < std::min<uint64_t>(section.offset, file.size()); ++end)
+      if (file[end] != 0) return damaged(section, "follows padding that is not zero");
+    if (section.loaded()) {
+      if (const Result result = check_section_data(section, section.data); !result.ok()) return result;
+    }
+    if (find_section(sections, section.tag, section.index) != nullptr)
+      return damaged(section, "appears twice");
+    sections.push(section);
+    end = section.offset + section.size;
+  }
+  return end == header.file_size ? Result{}
+                                 : refuse(Fault::damaged, "damaged: there are bytes after its last section");
 }
 
 }  // namespace
@@ -88,55 +102,33 @@ std::array<char, 5> tag_name(Tag tag) {
 
 size_t header_size(int section_count) { return sizeof(Header) + sizeof(Entry) * section_count; }
 
-Result read_sections(Bytes file, Sections& sections) {
-  if (const Result result = check_header(file); !result.ok()) return result;
-  const auto count = static_cast<int>(load<Header>(file.data()).section_count);
-  sections.count = 0;
-  size_t end = header_size(count);
-  for (int i = 0; i < count; ++i) {
-    const auto entry = load<Entry>(&file[header_size(i)]);
-    const auto damaged = [&](const char* cause) {
-      return refuse(Fault::damaged, "damaged: section %s %d %s", tag_name(entry.tag).data(), entry.index,
-                    cause);
-    };
-    // Both numbers come from the file, so their sum could wrap.
-    if (entry.offset < end || entry.offset % kAlignment != 0 || entry.offset > file.size() ||
-        entry.size > file.size() - entry.offset) {
-      return damaged("is out of place");
-    }
-    const Bytes padding = file.subspan(end, entry.offset - end);
-    if (std::any_of(padding.begin(), padding.end(), [](uint8_t byte) { return byte != 0; })) {
-      return damaged("follows padding that is not zero");
-    }
-    const Bytes data = file.subspan(entry.offset, entry.size);
-    if (crc32c(data) != entry.crc) return damaged("does not match its checksum");
-    for (const Section& earlier : sections) {
-      if (earlier.tag == entry.tag && earlier.index == entry.index) return damaged("appears twice");
-    }
-    sections.push({entry.tag, entry.index, (entry.flags & kRequiredFlag) != 0, data});
-    end = entry.offset + entry.size;
-  }
-  return end == file.size() ? Result{}
-                            : refuse(Fault::damaged, "damaged: there are bytes after its last section");
+Result read_sections(Bytes file, Sections& sections) { return read_table(file, Part::whole, sections); }
+
+Result read_first_sections(Bytes start, Sections& sections) {
+  return read_table(start, Part::start, sections);
 }
 
-std::vector<uint8_t> write_sections(const Sections& sections) {
-  size_t size = header_size(sections.count);
-  for (const Section& section : sections) size = aligned(size) + section.data.size();
-  std::vector<uint8_t> file(size);
-  size_t end = header_size(sections.count);
-  for (int i = 0; i < sections.count; ++i) {
-    const Section& section = sections[i];
-    const size_t offset = aligned(end);
-    std::copy(section.data.begin(), section.data.end(), file.data() + offset);
-    store(&file[header_size(i)],
-          Entry{section.tag, section.index, section.required ? kRequiredFlag : uint16_t{0}, offset,
-                section.data.size(), 0, crc32c(section.data)});
-    end = offset + section.data.size();
+Sections list_sections(Bytes file) {
+  Sections sections;
+  const auto count = static_cast<int>(load<Header>(file.data()).section_count);
+  for (int i = 0; i < count; ++i) sections.push(section_at(file, i));
+  return sections;
+}
+
+Result check_section_data(const Section& section, Bytes data) {
+  if (data.size() < section.size) {
+    return refuse(Fault::truncated, "truncated: section %s %d has %zu of its %" PRIu64 " bytes",
+                  tag_name(section.tag).data(), section.index, data.size(), section.size);
   }
-  store(file.data(), Header{kMagic, kFormatVersion, static_cast<uint32_t>(sections.count), size, 0, 0});
-  store(&file[offsetof(Header, crc)], header_crc(file, sections.count));
-  return file;
+  if (data.size() > section.size) return damaged(section, "has bytes after its end");
+  return crc32c(data) == section.crc ? Result{} : damaged(section, "does not match its checksum");
+}
+
+const Section* find_section(const Sections& sections, Tag tag, int index) {
+  const Section* found = std::find_if(sections.begin(), sections.end(), [&](const Section& section) {
+    return section.tag == tag && section.index == index;
+  });
+  return found == sections.end() ? nullptr : found;
 }
 
 }  // namespace weft::container

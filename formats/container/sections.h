@@ -21,6 +21,12 @@ struct Section {
   uint16_t index = 0;
   bool required = true;  // A reader that does not know the tag must refuse the file.
   Bytes data;
+  // From the table of a file that was read. Writing ignores them.
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  uint32_t crc = 0;
+
+  [[nodiscard]] bool loaded() const { return data.size() == size; }
 };
 
 using Sections = List<Section, kMaxSections>;
@@ -41,6 +47,16 @@ struct [[nodiscard]] Result {
 
 // Checks the header, every section's place and checksum, and the padding between them.
 Result read_sections(Bytes file, Sections& sections);
+// The same for a file's first bytes, which hold at least its table. Sections past them are not loaded.
+Result read_first_sections(Bytes start, Sections& sections);
+// The table of a file that read_sections has accepted. Checks nothing.
+[[nodiscard]] Sections list_sections(Bytes file);
+
+// Checks bytes that were read apart from the rest of their file.
+Result check_section_data(const Section& section, Bytes data);
+
+// Null if there is none.
+[[nodiscard]] const Section* find_section(const Sections& sections, Tag tag, int index);
 
 [[nodiscard]] size_t header_size(int section_count);
 [[nodiscard]] std::vector<uint8_t> write_sections(const Sections& sections);

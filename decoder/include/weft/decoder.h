@@ -1,8 +1,8 @@
 /* Weft's runtime: decodes the materials in .weft files on the CPU.
  *
  * Open a material from bytes in memory, ask what it holds, then decode rectangles or single texels
- * into your own buffers. An open material never changes, so any number of threads may use it at
- * once. The library has no global state and starts no threads. Only weft_open allocates; decoding
+ * into your own buffers. Nothing here changes an open material, so any number of threads may use it
+ * at once. The library has no global state and starts no threads. Only opening allocates; decoding
  * takes under 96 KB of stack.
  *
  * The structs here never change size or layout. */
@@ -30,7 +30,8 @@ typedef enum weft_status {
   WEFT_ERROR_TRUNCATED = 6,
   WEFT_ERROR_DAMAGED = 7,
   WEFT_ERROR_UNSUPPORTED_FILE = 8, /* A newer format version, or a required feature. */
-  WEFT_ERROR_UNSUPPORTED_TARGET = 9
+  WEFT_ERROR_UNSUPPORTED_TARGET = 9,
+  WEFT_ERROR_NOT_LOADED = 10 /* The mip's tier is not attached: see weft/streaming.h. */
 } weft_status;
 
 /* The instructions that decode. Every target writes the same bytes. */

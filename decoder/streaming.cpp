@@ -1,0 +1,79 @@
+#include "weft/streaming.h"
+
+#include "decoder/open_material.h"
+#include "formats/container/file_header.h"
+#include "formats/container/reader.h"
+
+using namespace weft;
+
+namespace {
+
+static_assert(WEFT_MAX_TABLE_SIZE ==
+              sizeof(container::Header) + container::kMaxSections * sizeof(container::Entry));
+
+bool has_tier(const weft_material& material, uint32_t tier) {
+  return tier < static_cast<uint32_t>(material.runtime.model.tiers.count);
+}
+
+const container::Section& tier_section(const weft_material& material, uint32_t tier) {
+  return *container::find_section(material.sections, container::kTierTag, static_cast<int>(tier));
+}
+
+void set_tier(weft_material& material, uint32_t index, container::Bytes data, bool attached) {
+  container::Tier& tier = material.runtime.model.tiers.items[index];
+  tier.data = material.sections.items[&tier_section(material, index) - material.sections.begin()].data = data;
+  tier.attached = attached;
+}
+
+}  // namespace
+
+weft_status weft_get_base_size(const void* data, size_t size, uint64_t* base_size, weft_error* error) {
+  if (base_size == nullptr || (data == nullptr && size > 0))
+    return decoder::report(WEFT_ERROR_INVALID_ARGUMENT, "a pointer is null", error);
+  // Any more would only be checked twice.
+  const container::Bytes start(static_cast<const uint8_t*>(data),
+                               std::min<size_t>(size, WEFT_MAX_TABLE_SIZE));
+  container::Sections sections;
+  const container::Result result = container::read_first_sections(start, sections);
+  if (result.ok()) *base_size = container::base_size(sections);
+  return decoder::report(result, error);
+}
+
+weft_status weft_open_partial(const void* data, size_t size, weft_target target, weft_material** material,
+                              weft_error* error) {
+  return decoder::open_material(data, size, container::read_first_sections, target, material, error);
+}
+
+weft_status weft_get_mip_tier(const weft_material* material, uint32_t mip, weft_tier_info* info) {
+  if (material == nullptr || info == nullptr) return WEFT_ERROR_INVALID_ARGUMENT;
+  const container::Model& model = material->runtime.model;
+  if (mip >= static_cast<uint32_t>(model.mip_count())) return WEFT_ERROR_OUT_OF_RANGE;
+  info->tier = model.tier_of(static_cast<int>(mip));
+  const container::Tier& tier = model.tiers.items[info->tier];
+  const container::Section& section = tier_section(*material, info->tier);
+  info->offset = section.offset;
+  info->size = section.size;
+  info->first_mip = tier.first_mip;
+  info->mip_count = tier.mips;
+  info->is_attached = tier.attached ? 1 : 0;
+  return WEFT_OK;
+}
+
+weft_status weft_attach_tier(weft_material* material, uint32_t tier, const void* data, size_t size,
+                             weft_error* error) {
+  if (material == nullptr || (data == nullptr && size > 0))
+    return decoder::report(WEFT_ERROR_INVALID_ARGUMENT, "a pointer is null", error);
+  if (!has_tier(*material, tier))
+    return decoder::report(WEFT_ERROR_OUT_OF_RANGE, "there is no such tier", error);
+  const container::Bytes bytes(static_cast<const uint8_t*>(data), size);
+  const container::Result result = container::check_section_data(tier_section(*material, tier), bytes);
+  if (result.ok()) set_tier(*material, tier, bytes, true);
+  return decoder::report(result, error);
+}
+
+weft_status weft_drop_tier(weft_material* material, uint32_t tier) {
+  if (material == nullptr) return WEFT_ERROR_INVALID_ARGUMENT;
+  if (!has_tier(*material, tier)) return WEFT_ERROR_OUT_OF_RANGE;
+  set_tier(*material, tier, {}, false);
+  return WEFT_OK;
+}

@@ -1,0 +1,124 @@
+#include "weft/streaming.h"
+
+#include "formats/container/sections.h"
+#include "tests/support/open_material.h"
+#include "tests/support/random_model.h"
+
+namespace weft::test {
+namespace {
+
+// A copy, so that ASan sees any read of the bytes around it.
+std::vector<uint8_t> range_of(const std::vector<uint8_t>& file, uint64_t offset, uint64_t size) {
+  return {file.data() + offset, file.data() + std::min<uint64_t>(offset + size, file.size())};
+}
+
+std::vector<uint8_t> base_of(const std::vector<uint8_t>& file) {
+  const std::vector<uint8_t> table = range_of(file, 0, WEFT_MAX_TABLE_SIZE);
+  uint64_t size = 0;
+  EXPECT_EQ(weft_get_base_size(table.data(), table.size(), &size, nullptr), WEFT_OK);
+  return range_of(file, 0, size);
+}
+
+OpenMaterial open_start(const std::vector<uint8_t>& start, weft_status expected = WEFT_OK) {
+  weft_material* material = nullptr;
+  weft_error error;
+  EXPECT_EQ(weft_open_partial(start.data(), start.size(), WEFT_TARGET_BEST, &material, &error), expected)
+      << error.message << ", with " << start.size() << " bytes";
+  return {material, weft_close};
+}
+
+weft_tier_info tier_holding(const OpenMaterial& material, int mip) {
+  weft_tier_info tier{};
+  EXPECT_EQ(weft_get_mip_tier(material.get(), mip, &tier), WEFT_OK);
+  return tier;
+}
+
+void expect_mip(const OpenMaterial& streamed, const OpenMaterial& whole, int mip, bool loaded) {
+  EXPECT_EQ(tier_holding(streamed, mip).is_attached, loaded ? 1U : 0U) << "mip " << mip;
+  if (loaded) {
+    EXPECT_EQ(decode<uint16_t>(streamed, whole_mip(streamed, mip)),
+              decode<uint16_t>(whole, whole_mip(whole, mip)));
+  } else {
+    std::array<uint8_t, WEFT_MAX_CHANNELS> texel{};
+    EXPECT_EQ(weft_decode_texel(streamed.get(), mip, 0, 0, WEFT_FORMAT_U8, texel.data(), texel.size()),
+              WEFT_ERROR_NOT_LOADED);
+  }
+}
+
+TEST(Streaming, TiersComeAndGoInAnyOrder) {
+  for (uint32_t seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomModel random(seed);
+    const std::vector<uint8_t> file = random.file(), base = base_of(file);
+    const OpenMaterial whole = open_material(file), streamed = open_start(base);
+    std::vector<std::vector<uint8_t>> held(random.model.tiers.count);
+    for (int step = 0; step < 8; ++step) {
+      for (int mip = 0; mip < random.model.mip_count(); ++mip)
+        expect_mip(streamed, whole, mip, !held[random.model.tier_of(mip)].empty());
+      const weft_tier_info tier = tier_holding(streamed, random.between(0, random.model.mip_count() - 1));
+      EXPECT_EQ(
+          std::pair(int(tier.first_mip), int(tier.mip_count)),
+          std::pair(random.model.tiers.items[tier.tier].first_mip, random.model.tiers.items[tier.tier].mips));
+      std::vector<uint8_t>& bytes = held[tier.tier];
+      if (bytes.empty()) {
+        bytes = range_of(file, tier.offset, tier.size);
+        ASSERT_EQ(weft_attach_tier(streamed.get(), tier.tier, bytes.data(), bytes.size(), nullptr), WEFT_OK);
+      } else {
+        ASSERT_EQ(weft_drop_tier(streamed.get(), tier.tier), WEFT_OK);
+        bytes = std::vector<uint8_t>();
+      }
+    }
+  }
+}
+
+TEST(Streaming, AStartOfTheFileHoldsTheSmallMipsAndNeedsNoOptionalSection) {
+  const RandomModel random(2);
+  ASSERT_GT(random.model.tiers.count, 1);
+  const std::vector<uint8_t> plain = random.file(), extra(1000, 7);
+  container::Sections sections = container::list_sections(plain);
+  sections.push({{'M', 'O', 'R', 'E'}, 0, false, extra});
+  const std::vector<uint8_t> file = container::write_sections(sections);
+  const OpenMaterial whole = open_material(file);
+  for (int first = 0; first < random.model.mip_count(); ++first) {
+    const weft_tier_info tier = tier_holding(whole, first);
+    for (const uint32_t missing : {0, 1}) {
+      const std::vector<uint8_t> start = range_of(file, 0, tier.offset + tier.size - missing);
+      const OpenMaterial streamed = open_start(start);
+      for (uint32_t mip = 0; int(mip) < random.model.mip_count(); ++mip)
+        expect_mip(streamed, whole, int(mip), mip >= tier.first_mip + missing * tier.mip_count);
+    }
+  }
+  const size_t base = base_of(file).size();
+  for (size_t size = 1; size < base; size += size < 400 || size + 200 > base ? 1 : 97)
+    open_start(range_of(file, 0, size), WEFT_ERROR_TRUNCATED);
+}
+
+TEST(Streaming, RefusesWrongBytesAndKeepsWhatItHad) {
+  const std::vector<uint8_t> file = RandomModel(2).file();
+  const OpenMaterial whole = open_material(file), streamed = open_start(file);
+  const weft_tier_info tier = tier_holding(streamed, 0);
+  std::vector<uint8_t> bytes = range_of(file, tier.offset, tier.size);
+  weft_error error;
+  const auto attach = [&](uint32_t index, size_t size) {
+    return weft_attach_tier(streamed.get(), index, bytes.data(), size, &error);
+  };
+  EXPECT_EQ(attach(0, bytes.size() - 1), WEFT_ERROR_TRUNCATED);
+  EXPECT_EQ(attach(1, bytes.size()), WEFT_ERROR_DAMAGED);
+  EXPECT_EQ(attach(UINT32_MAX, bytes.size()), WEFT_ERROR_OUT_OF_RANGE);
+  bytes.back() ^= 1;
+  EXPECT_EQ(attach(0, bytes.size()), WEFT_ERROR_DAMAGED);
+  EXPECT_STREQ(error.message, "damaged: section TIER 0 does not match its checksum");
+  EXPECT_EQ(weft_attach_tier(streamed.get(), 0, nullptr, 1, nullptr), WEFT_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(weft_drop_tier(streamed.get(), 15), WEFT_ERROR_OUT_OF_RANGE);
+  expect_mip(streamed, whole, 0, true);
+
+  std::vector<uint8_t> base = base_of(file);
+  base.back() ^= 1;
+  open_start(base, WEFT_ERROR_DAMAGED);
+  uint64_t size = 0;
+  EXPECT_EQ(weft_get_base_size("not a material", 14, &size, nullptr), WEFT_ERROR_NOT_WEFT);
+  EXPECT_EQ(weft_get_base_size(file.data(), 40, &size, nullptr), WEFT_ERROR_TRUNCATED);
+}
+
+}  // namespace
+}  // namespace weft::test
