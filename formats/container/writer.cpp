@@ -1,6 +1,5 @@
 #include "formats/container/writer.h"
 
-#include "formats/container/sections.h"
 #include "formats/container/weights.h"
 
 namespace weft::container {
@@ -95,6 +94,13 @@ size_t file_size(const Model& model) {
   for (int i = model.tiers.count - 1; i >= 0; --i)
     size = aligned(size) + tier_layout(model, model.tiers[i]).size;
   return size;
+}
+
+std::vector<uint8_t> append_sections(Bytes file, std::span<const Section> added) {
+  Sections sections = list_sections(file);
+  if (sections.count + added.size() > kMaxSections) return {};
+  for (const Section& section : added) sections.push(section);
+  return write_sections(sections);
 }
 
 }  // namespace weft::container

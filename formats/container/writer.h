@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "formats/container/model.h"
+#include "formats/container/sections.h"
 
 namespace weft::container {
 
@@ -11,5 +11,9 @@ namespace weft::container {
 
 // The size that write_model will give once the tiers and weight sets have their data.
 [[nodiscard]] size_t file_size(const Model& model);
+
+// `file`, which must be valid, with `added` after its own sections.
+// Gives no bytes if there would be more than kMaxSections.
+[[nodiscard]] std::vector<uint8_t> append_sections(Bytes file, std::span<const Section> added);
 
 }  // namespace weft::container

@@ -71,7 +71,7 @@ size_t weft_blocks_size(weft_block_format format, uint32_t width, uint32_t heigh
  *
  * The outputs are only written, never read, so they may be mapped upload memory. Bytes between rows
  * are untouched, and so is every output on any error. An edge that is not aligned gives
- * WEFT_ERROR_INVALID_ARGUMENT. */
+ * WEFT_ERROR_INVALID_ARGUMENT, and a mip that has not been streamed in WEFT_ERROR_NOT_LOADED. */
 weft_status weft_transcode(const weft_material* material, const weft_block_region* region,
                            const weft_block_output* outputs, uint32_t output_count);
 

@@ -1,0 +1,60 @@
+#include "decoder/bcn.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "decoder/block_packing.h"
+#include "decoder/bptc.h"
+#include "decoder/target_region.h"
+#include "decoder/textures.h"
+
+namespace weft::decoder {
+namespace {
+
+// SSE2 or NEON, which every 64-bit processor has.
+namespace four_lanes {
+constexpr int kLanes = 4;
+#include "decoder/bcn/encode_batch.h"
+}  // namespace four_lanes
+
+#if defined(__x86_64__)
+WEFT_BEGIN_TARGET("avx2")
+namespace eight_lanes {
+constexpr int kLanes = 8;
+#include "decoder/bcn/encode_batch.h"
+}  // namespace eight_lanes
+WEFT_END_TARGET
+
+WEFT_BEGIN_TARGET("avx512f,avx512bw")
+namespace sixteen_lanes {
+constexpr int kLanes = 16;
+#include "decoder/bcn/encode_batch.h"
+}  // namespace sixteen_lanes
+WEFT_END_TARGET
+#endif
+
+}  // namespace
+
+uint16_t to_unsigned_half(float value) {
+  constexpr float kLargest = 65504;
+  constexpr float kLeastNormal = 0x1p-14F;
+  if (!(value > 0)) return 0;
+  // Adding the least normal half lines a smaller one's bits up with the float's.
+  const bool small = value < kLeastNormal;
+  const auto bits = std::bit_cast<uint32_t>(small ? value + kLeastNormal : std::min(value, kLargest));
+  return static_cast<uint16_t>(((bits + 0x1000) >> 13) - ((small ? 113 : 112) << 10));
+}
+
+void encode_blocks([[maybe_unused]] weft_target target, uint32_t format, const BlockSearch& search,
+                   const BlockBatch& batch, EncodedBatch& blocks) {
+#if defined(__x86_64__)
+  if (target == WEFT_TARGET_AVX512_VNNI) return sixteen_lanes::encode_batch(format, search, batch, blocks);
+  if (target == WEFT_TARGET_AVX2) return eight_lanes::encode_batch(format, search, batch, blocks);
+#endif
+  four_lanes::encode_batch(format, search, batch, blocks);
+}
+
+}  // namespace weft::decoder

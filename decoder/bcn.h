@@ -1,0 +1,59 @@
+// The BCn encoders. One search serves both the fast and the thorough ones: only its reach differs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "weft/transcode.h"
+
+namespace weft::decoder {
+
+inline constexpr int kBlockTexels = 16;
+inline constexpr int kBatchBlocks = 16;
+
+// Blocks that are encoded together, one in each vector lane. No block affects another.
+struct BlockBatch {
+  // [channel][texel][block]. 8-bit values, or for BC6H the results of to_unsigned_half().
+  std::array<std::array<std::array<uint16_t, kBatchBlocks>, kBlockTexels>, 4> samples{};
+  int count = 0;
+  int alpha_threshold = 128;  // BC1 makes less than this transparent.
+};
+
+using Block = std::array<uint8_t, 16>;  // BC1 and BC4 use half of it.
+using EncodedBatch = std::array<Block, kBatchBlocks>;
+
+// How hard to look for the two endpoints of a set of texels.
+struct LineSearch {
+  int starts = 1;   // First guesses at the texels' indices, up to 10.
+  int rounds = 1;   // Of solving for the endpoints, then choosing indices.
+  int choices = 1;  // Roundings of each endpoint.
+  int polish = 0;   // Rounds of moving the endpoints by single steps.
+};
+
+struct BlockSearch {
+  LineSearch bc1;
+  LineSearch bc4;
+  bool rare_modes = false;         // BC1's three colours, and more of BC4's and BC6H's modes.
+  uint64_t partitions = 0;         // A bit for each one to rank.
+  std::array<int, 8> bc7_tries{};  // For each mode, how many of its best partitions or rotations to fit.
+  int bc6h_tries = 0;              // Likewise.
+  LineSearch trial;                // For those fits,
+  LineSearch finish{0, 0, 0, 0};   // and for each mode's best, unless it has no starts.
+};
+
+// Its partitions are the six straight cuts, and two slanted ones.
+inline constexpr BlockSearch kFastSearch{.bc1 = {1, 2, 1, 0},
+                                         .bc4 = {1, 2, 1, 0},
+                                         .partitions = 0xE40F,
+                                         .bc7_tries = {0, 1, 0, 0, 0, 1, 1, 1},
+                                         .bc6h_tries = 1,
+                                         .trial = {1, 1, 1, 0}};
+
+// The bits of the nearest finite half float that is not negative.
+[[nodiscard]] uint16_t to_unsigned_half(float value);
+
+// `target` is a supported one, and not WEFT_TARGET_BEST. All give the same blocks.
+void encode_blocks(weft_target target, uint32_t format, const BlockSearch& search, const BlockBatch& batch,
+                   EncodedBatch& blocks);
+
+}  // namespace weft::decoder

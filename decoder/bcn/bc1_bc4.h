@@ -1,0 +1,81 @@
+// BC1 and BC4, and so BC3 and BC5. Each has a second mode, with fewer levels and some fixed ones.
+
+// Gives index `digit` to the texels where `marks` is 1.
+inline void add_fixed_index(Line& line, const Plane& marks, float digit) {
+  for (int i = 0; i < kBlockTexels; ++i) line.indices[i / 4] |= to_ints(marks[i] * digit) << 4 * (i % 4);
+}
+
+__attribute__((noinline)) inline void store_halves(const Line& line, Vec levels,
+                                                   uint64_t (*pack)(const Segment&, int), Block* blocks,
+                                                   int offset) {
+  for (int lane = 0; lane < kLanes; ++lane) {
+    Segment segment;
+    read_lane(line, lane, segment);
+    const uint64_t bits = pack(segment, static_cast<int>(levels[lane]));
+    std::memcpy(&blocks[lane][offset], &bits, sizeof bits);
+  }
+}
+
+// In BC3 the colours have only their first mode, and `alpha_threshold` is nothing.
+__attribute__((noinline)) inline void encode_bc1(const Planes& texels, std::optional<int> alpha_threshold,
+                                                 const BlockSearch& search, Block* blocks, int offset) {
+  Plane members;
+  fill(members, 1);
+  Line best;
+  fit_line<3>(texels.data(), members, {{5, 6, 5}, 4, 3}, search.bc1, best);
+  Vec levels = all(4);
+  Plane holes;
+  Vec any_hole{};
+  for (int i = 0; i < kBlockTexels; ++i) {
+    holes[i] = texels[3][i] < static_cast<float>(alpha_threshold.value_or(0)) ? all(1) : Vec{};
+    members[i] = 1 - holes[i];
+    any_hole += holes[i];
+  }
+  if (alpha_threshold && (search.rare_modes || any(any_hole))) {
+    Line line;
+    fit_line<3>(texels.data(), members, {{5, 6, 5}, 3, 2}, search.bc1, line);
+    add_fixed_index(line, holes, 3);
+    const Vec gain = search.rare_modes ? most(any_hole, best.error - line.error) : any_hole;
+    take_line(best, line, gain);
+    levels = gain > 0 ? all(3) : levels;
+  }
+  store_halves(best, levels, pack_bc1, blocks, offset);
+}
+
+__attribute__((noinline)) inline void encode_bc4(const Plane& texels, const BlockSearch& search,
+                                                 Block* blocks, int offset) {
+  Plane members;
+  fill(members, 1);
+  Line best;
+  fit_line<1>(&texels, members, {{8}, 8, 7}, search.bc4, best);
+  Vec levels = all(8);
+  // Texels within `reach` of 0 or 255 take the second mode's fixed levels.
+  for (const float reach : {5.0F, 0.5F, 16.0F}) {
+    Plane black;
+    Plane white;
+    Vec fixed{};
+    Vec fixed_error{};
+    for (int i = 0; i < kBlockTexels; ++i) {
+      black[i] = texels[i] < reach ? all(1) : Vec{};
+      white[i] = texels[i] > 255 - reach ? all(1) : Vec{};
+      members[i] = 1 - black[i] - white[i];
+      const Vec miss = least(texels[i], 255 - texels[i]) * (1 - members[i]);
+      fixed += 1 - members[i];
+      fixed_error += miss * miss;
+    }
+    // Six levels sometimes beat eight even where no texel is fixed.
+    const Vec worth = best.error * (search.rare_modes && reach == 5 ? all(1) : fixed);
+    if (any(worth)) {
+      Line line;
+      fit_line<1>(&texels, members, {{8}, 6, 5}, search.bc4, line);
+      add_fixed_index(line, black, 6);
+      add_fixed_index(line, white, 7);
+      line.error += fixed_error;
+      const Vec gain = least(worth, best.error - line.error);
+      take_line(best, line, gain);
+      levels = gain > 0 ? all(6) : levels;
+    }
+    if (!search.rare_modes) break;
+  }
+  store_halves(best, levels, pack_bc4, blocks, offset);
+}

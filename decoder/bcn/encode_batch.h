@@ -1,0 +1,27 @@
+// All of the encoders, for one instruction set.
+
+// clang-format off
+#include "decoder/bcn/lanes.h"
+#include "decoder/bcn/line.h"
+#include "decoder/bcn/line_fit.h"
+#include "decoder/bcn/partitions.h"
+#include "decoder/bcn/bc1_bc4.h"
+#include "decoder/bcn/bc6h.h"
+#include "decoder/bcn/bc7.h"
+// clang-format on
+
+inline void encode_batch(uint32_t format, const BlockSearch& search, const BlockBatch& batch,
+                         EncodedBatch& encoded) {
+  for (int first = 0; first < batch.count; first += kLanes) {
+    Planes texels;
+    for (int c = 0; c < format_channels(format); ++c) load(batch, c, first, texels[c]);
+    Block* blocks = &encoded[first];
+    if (format == WEFT_BLOCK_BC1) encode_bc1(texels, batch.alpha_threshold, search, blocks, 0);
+    if (format == WEFT_BLOCK_BC3) encode_bc4(texels[3], search, blocks, 0);
+    if (format == WEFT_BLOCK_BC3) encode_bc1(texels, std::nullopt, search, blocks, 8);
+    if (format == WEFT_BLOCK_BC4 || format == WEFT_BLOCK_BC5) encode_bc4(texels[0], search, blocks, 0);
+    if (format == WEFT_BLOCK_BC5) encode_bc4(texels[1], search, blocks, 8);
+    if (format == WEFT_BLOCK_BC6H) encode_bc6h(texels, search, blocks);
+    if (format == WEFT_BLOCK_BC7) Bc7Search(texels, search).encode(blocks);
+  }
+}

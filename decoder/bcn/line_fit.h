@@ -1,0 +1,266 @@
+// Fits a line to some of a block's texels.
+
+template <int kChannels>
+class LineFit {
+ public:
+  // `members` is 1 for the texels to fit, and 0 for the rest. Both must outlive this.
+  LineFit(const Plane* texels, const Plane& members) : texels_(texels), members_(members) {
+    Vec count{};
+    Color sum{};
+    for (int i = 0; i < kBlockTexels; ++i) {
+      count += members[i];
+      for (int c = 0; c < kChannels; ++c) sum[c] += members[i] * texels[c][i];
+    }
+    count_ = count;
+    share_ = 1 / most(count, all(1));
+    for (int c = 0; c < kChannels; ++c) mean_[c] = sum[c] * share_;
+    for (int i = 0; i < kBlockTexels; ++i) {
+      for (int c = 0; c < kChannels; ++c) centred_[c][i] = members[i] * (texels[c][i] - mean_[c]);
+    }
+    place_on(main_axis());
+  }
+
+  void run(const Palette& palette, const LineSearch& search, Line& best) {
+    top_ = static_cast<float>(palette.levels - 1);
+    unit_ = static_cast<float>(palette.weight_unit);
+    parity_ = palette.parity;
+    for (int c = 0; c < kChannels; ++c) codes_[c].set(palette, palette.bits[c]);
+    Line line;
+    line.ends = Ends{};
+    for (int start = 0; start < search.starts; ++start) {
+      Sums sums = guess(start);
+      for (int round = 0; round < search.rounds; ++round) {
+        solve(sums, search.choices, line);
+        assign<false>(line, round + 1 < search.rounds ? &sums : nullptr);
+        if (start + round == 0) best = line;
+        if (start + round > 0) take_line(best, line, best.error - line.error);
+      }
+    }
+    for (int round = 0; round < search.polish; ++round) polish(best);
+  }
+
+ private:
+  using Color = std::array<Vec, kChannels>;
+
+  // Keeps the least squares solvable when every texel has one index.
+  static constexpr float kTiny = 1.0F / 1024;
+
+  // Over the members, where t is a texel's weight and x its centred colour.
+  struct Sums {
+    Vec t, tt;
+    Color tx;
+  };
+
+  [[nodiscard]] Color main_axis() const {
+    Color axis;
+    axis[0] = all(1);
+    if constexpr (kChannels > 1) {
+      std::array<Color, kChannels> covariance{};
+      for (int i = 0; i < kBlockTexels; ++i) {
+        for (int a = 0; a < kChannels; ++a) {
+          for (int b = 0; b <= a; ++b) covariance[a][b] += centred_[a][i] * centred_[b][i];
+        }
+      }
+      for (int a = 0; a < kChannels; ++a) {
+        for (int b = 0; b < a; ++b) covariance[b][a] = covariance[a][b];
+      }
+      axis = covariance[0];
+      Vec largest = covariance[0][0];
+      for (int a = 1; a < kChannels; ++a) {
+        for (int b = 0; b < kChannels; ++b) axis[b] = covariance[a][a] > largest ? covariance[a][b] : axis[b];
+        largest = most(largest, covariance[a][a]);
+      }
+      const Vec scale = 1 / (largest + 1);
+      for (int a = 0; a < kChannels; ++a) axis[a] *= scale;
+      for (int round = 0; round < 2; ++round) {
+        Color next{};
+        for (int a = 0; a < kChannels; ++a) {
+          for (int b = 0; b < kChannels; ++b) next[a] += covariance[a][b] * axis[b];
+        }
+        for (int a = 0; a < kChannels; ++a) axis[a] = next[a] * scale;
+      }
+    }
+    return axis;
+  }
+
+  // From 0 to 1. Texels that are no members sit at the mean, which lies between the rest.
+  void place_on(const Color& axis) {
+    Vec low{};
+    Vec high{};
+    for (int i = 0; i < kBlockTexels; ++i) {
+      Vec place{};
+      for (int c = 0; c < kChannels; ++c) place += centred_[c][i] * axis[c];
+      places_[i] = place;
+      low = least(low, place);
+      high = most(high, place);
+    }
+    span_ = high - low;
+    const Vec scale = 1 / most(span_, all(kTiny));
+    for (Vec& place : places_) place = (place - low) * scale;
+  }
+
+  [[nodiscard]] Vec weight(Vec index) const { return whole(index * (unit_ / top_) + 0.5F) * (1 / unit_); }
+
+  void add(Sums& sums, int texel, Vec t) const {
+    t *= members_[texel];
+    sums.t += t;
+    sums.tt += t * t;
+    for (int c = 0; c < kChannels; ++c) sums.tx[c] += t * centred_[c][texel];
+  }
+
+  [[nodiscard]] Sums guess(int start) const {
+    // How many levels to leave unused at each end. The larger ones leave a single level.
+    static constexpr std::array<std::array<float, 2>, 10> kMargins{{{0, 0},
+                                                                    {1, 99},
+                                                                    {1, 0},
+                                                                    {0, 1},
+                                                                    {-0.3F, -0.3F},
+                                                                    {1, 1},
+                                                                    {-0.4F, 0.3F},
+                                                                    {0.3F, -0.4F},
+                                                                    {2, 0},
+                                                                    {0, 2}}};
+    const float first = kMargins[start][0];
+    const float length = std::max(0.0F, top_ - first - kMargins[start][1]);
+    Sums sums{};
+    for (int i = 0; i < kBlockTexels; ++i) {
+      // A level between two endpoints comes nearer to a flat colour than one endpoint can.
+      const Vec index = span_ > kTiny ? places_[i] * length + (first + 0.5F) : all(1);
+      add(sums, i, weight(whole(up_to(index, top_))));
+    }
+    return sums;
+  }
+
+  // With the indices fixed, a channel's error is a quadratic in how far its endpoints are from the best.
+  struct Bowl {
+    Vec first, cross, second;
+    Vec first_slope, second_slope;  // How each best endpoint moves with the other.
+    std::array<Color, 2> bottom;
+  };
+
+  Vec round_channel(const Bowl& bowl, int c, std::array<float, 2> parities, int choices, Ends& ends) const {
+    const Codes& codes = codes_[c];
+    const Vec overshoot = up_to(bowl.bottom[1][c], codes.half ? 65535 : 255) - bowl.bottom[1][c];
+    const Vec wanted = bowl.bottom[0][c] - bowl.first_slope * overshoot;
+    Vec best = all(kNever);
+    for (int choice = 0; choice < choices; ++choice) {
+      const Vec first = codes.nearest(wanted, parities[0], static_cast<float>(2 * choice + 1 - choices) / 2);
+      const Vec a = codes.value(first) - bowl.bottom[0][c];
+      const Vec second = codes.nearest(bowl.bottom[1][c] - bowl.second_slope * a, parities[1], 0);
+      const Vec b = codes.value(second) - bowl.bottom[1][c];
+      const Vec cost = a * (bowl.first * a + 2 * bowl.cross * b) + bowl.second * b * b;
+      ends[0][c] = cost < best ? first : ends[0][c];
+      ends[1][c] = cost < best ? second : ends[1][c];
+      best = least(cost, best);
+    }
+    return best;
+  }
+
+  void solve(const Sums& sums, int choices, Line& line) const {
+    Bowl bowl;
+    bowl.first = count_ - 2 * sums.t + sums.tt + kTiny;
+    bowl.cross = sums.t - sums.tt;
+    bowl.second = sums.tt + kTiny;
+    bowl.first_slope = bowl.cross / bowl.first;
+    bowl.second_slope = bowl.cross / bowl.second;
+    const Vec middle = sums.t * share_;
+    const Vec scale = 1 / most(sums.tt - sums.t * middle, all(kTiny));
+    for (int c = 0; c < kChannels; ++c) {
+      const Vec length = sums.tx[c] * scale;
+      bowl.bottom[0][c] = mean_[c] - length * middle;
+      bowl.bottom[1][c] = bowl.bottom[0][c] + length;
+    }
+    Vec best = all(kNever);
+    Ends rounded = line.ends;
+    const int last = parity_ == Parity::none ? 0 : 3;
+    for (int bits = parity_ == Parity::one ? 3 : 0; bits <= last; bits += parity_ == Parity::shared ? 3 : 1) {
+      const std::array<float, 2> parities{static_cast<float>(bits & 1), static_cast<float>(bits >> 1)};
+      Vec cost{};
+      for (int c = 0; c < kChannels; ++c) cost += round_channel(bowl, c, parities, choices, rounded);
+      for (int c = 0; c < kChannels; ++c) {
+        for (int end = 0; end < 2; ++end)
+          line.ends[end][c] = cost < best ? rounded[end][c] : line.ends[end][c];
+      }
+      best = least(cost, best);
+    }
+  }
+
+  // Gives the line its indices and its error, as a decoder would round. The level nearest to a texel's
+  // projection is not always the best one, so `kExact` tries both neighbours.
+  template <bool kExact>
+  void assign(Line& line, Sums* sums) const {
+    Color start;
+    Color length;
+    Vec square{};
+    for (int c = 0; c < kChannels; ++c) {
+      start[c] = codes_[c].value(line.ends[0][c]);
+      length[c] = codes_[c].value(line.ends[1][c]) - start[c];
+      square += length[c] * length[c];
+    }
+    const Vec scale = top_ / most(square, all(1));
+    Sums total{};
+    Vec error{};
+    for (int i = 0; i < kBlockTexels; ++i) {
+      Vec place{};
+      for (int c = 0; c < kChannels; ++c) place += (texels_[c][i] - start[c]) * length[c];
+      Vec index = whole(kExact ? up_to(place * scale, top_ - 1) : up_to(place * scale + 0.5F, top_));
+      const Vec t = weight(index);
+      Vec miss = distance(start, length, i, t);
+      if constexpr (kExact) {
+        const Vec next = distance(start, length, i, weight(index + 1));
+        index = next < miss ? index + 1 : index;
+        miss = least(next, miss);
+      } else if (sums != nullptr) {
+        add(total, i, t);
+      }
+      error += miss * members_[i];
+      const Ints digit = to_ints(index * members_[i]);
+      line.indices[i / 4] = i % 4 == 0 ? digit : line.indices[i / 4] | digit << 4 * (i % 4);
+    }
+    line.error = error;
+    if (sums != nullptr) *sums = total;
+  }
+
+  [[nodiscard]] Vec distance(const Color& start, const Color& length, int texel, Vec t) const {
+    Vec sum{};
+    for (int c = 0; c < kChannels; ++c) {
+      const Vec miss = whole(start[c] + 0.5F + length[c] * t) - texels_[c][texel];
+      sum += miss * miss;
+    }
+    return sum;
+  }
+
+  void polish(Line& best) const {
+    static constexpr std::array<std::array<float, 2>, 8> kMoves{
+        {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, 1}, {1, -1}, {-1, -1}, {1, 1}}};
+    assign<true>(best, nullptr);
+    for (int c = 0; c < kChannels; ++c) {
+      for (const std::array<float, 2>& move : kMoves) {
+        Line line = best;
+        for (int end = 0; end < 2; ++end) {
+          const Vec moved = line.ends[end][c] + move[end] * codes_[c].step;
+          line.ends[end][c] = up_to(moved, codes_[c].top) == moved ? moved : line.ends[end][c];
+        }
+        assign<true>(line, nullptr);
+        take_line(best, line, best.error - line.error);
+      }
+    }
+  }
+
+  const Plane* texels_;
+  const Plane& members_;
+  Vec count_, share_, span_;
+  Color mean_;
+  std::array<Plane, kChannels> centred_;
+  Plane places_;
+  std::array<Codes, kChannels> codes_;
+  float top_ = 0;
+  float unit_ = 0;
+  Parity parity_ = Parity::none;
+};
+
+template <int kChannels>
+__attribute__((noinline)) void fit_line(const Plane* texels, const Plane& members, const Palette& palette,
+                                        const LineSearch& search, Line& line) {
+  LineFit<kChannels>(texels, members).run(palette, search, line);
+}

@@ -1,0 +1,73 @@
+// The tables of BC6H and BC7, from the Khronos Data Format Specification, where the two are called BPTC.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace weft::decoder {
+
+// Whether endpoints end in a bit that all their channels share.
+enum class Parity : uint8_t {
+  none,
+  each,
+  shared,  // By both endpoints too.
+  one,     // As `each`, but the encoder holds it at 1.
+};
+
+struct Bc7Mode {
+  int subsets;
+  int partition_bits;
+  int rotation_bits;
+  int selector_bits;
+  int color_bits;  // These two count the parity bit.
+  int alpha_bits;
+  Parity parity;
+  int index_bits;
+  int second_index_bits;
+};
+
+inline constexpr std::array<Bc7Mode, 8> kBc7Modes{{{3, 4, 0, 0, 5, 0, Parity::each, 3, 0},
+                                                   {2, 6, 0, 0, 7, 0, Parity::shared, 3, 0},
+                                                   {3, 6, 0, 0, 5, 0, Parity::none, 2, 0},
+                                                   {2, 6, 0, 0, 8, 0, Parity::each, 2, 0},
+                                                   {1, 0, 2, 1, 5, 6, Parity::none, 2, 3},
+                                                   {1, 0, 2, 0, 7, 8, Parity::none, 2, 2},
+                                                   {1, 0, 0, 0, 8, 8, Parity::each, 4, 0},
+                                                   {2, 6, 0, 0, 6, 6, Parity::each, 2, 0}}};
+
+[[nodiscard]] constexpr int hex_digit(char c) { return c - (c > '9' ? 'a' - 10 : '0'); }
+
+struct Bc6hMode {
+  int number;
+  int subsets;
+  int bits;
+  std::array<int, 3> delta_bits;  // Equal to `bits` where endpoints are stored whole.
+  // The endpoints' bits in the block's order. "G2:03" is bits 0 to 3 of green in endpoint 2.
+  std::string_view layout;
+
+  [[nodiscard]] constexpr int number_bits() const { return number < 2 ? 2 : 5; }
+  [[nodiscard]] constexpr int index_bits() const { return subsets == 1 ? 4 : 3; }
+
+  // Calls visit(endpoint, channel, bit) in the block's order.
+  template <class Visit>
+  constexpr void for_each_bit(Visit visit) const {
+    const auto digit = [&](size_t at) { return hex_digit(layout[at]); };
+    for (size_t at = 0; at < layout.size(); at += 6) {
+      const int channel = layout[at] == 'R' ? 0 : layout[at] == 'G' ? 1 : 2;
+      const int last = digit(at + 4);
+      const int step = last < digit(at + 3) ? -1 : 1;
+      for (int bit = digit(at + 3); bit != last + step; bit += step) visit(digit(at + 1), channel, bit);
+    }
+  }
+};
+
+// Modes of one precision are neighbours.
+extern const std::array<Bc6hMode, 14> kBc6hModes;
+
+// Two bits for each texel, from the lowest up, that give its subset.
+[[nodiscard]] uint32_t subset_map(int subsets, int partition);
+// The texel of each subset whose index is stored without its top bit. 0 past the last subset.
+[[nodiscard]] std::array<int, 3> anchor_texels(int subsets, int partition);
+
+}  // namespace weft::decoder

@@ -1,0 +1,241 @@
+#include "weft/transcode.h"
+
+#include <span>
+
+#include "decoder/bcn.h"
+#include "decoder/open_material.h"
+#include "decoder/textures.h"
+#include "formats/container/blocks.h"
+
+namespace weft::decoder {
+namespace {
+
+using container::block_bytes;
+using container::blocks_along;
+using container::kBlockSide;
+
+// A tile fills the network's widest batch.
+constexpr int kTileBlocks = kMaxBatchCells;
+
+size_t stride_of(const weft_block_output& output, const weft_block_region& region) {
+  return output.row_stride != 0
+             ? output.row_stride
+             : block_bytes(output.texture.format) * blocks_along(static_cast<int>(region.width));
+}
+
+// The map's section if the file holds this very texture, else nothing.
+container::Bytes kept_section(const container::Model& model, const weft_texture& texture) {
+  for (int m = 0; m < model.maps.count; ++m) {
+    const container::Bytes kept = model.maps[m].kept_blocks;
+    if (kept.empty() || kept[0] != texture.format) continue;
+    const weft_texture own = map_texture(model, m, texture.format);
+    if (std::equal(own.channels, own.channels + format_channels(own.format), texture.channels)) return kept;
+  }
+  return {};
+}
+
+void copy_kept(const container::Model& model, container::Bytes kept, const weft_block_region& region,
+               const weft_block_output& output) {
+  const auto mip = static_cast<int>(region.mip);
+  const size_t bytes = block_bytes(output.texture.format);
+  const size_t row_blocks = blocks_along(model.mip_width(mip));
+  const size_t first = container::block_count(model.width, model.height, 0, mip) +
+                       region.y / kBlockSide * row_blocks + region.x / kBlockSide;
+  for (int row = 0; row < blocks_along(static_cast<int>(region.height)); ++row) {
+    std::memcpy(static_cast<uint8_t*>(output.blocks) + row * stride_of(output, region),
+                &kept[container::kBlocksHeaderBytes + (first + row * row_blocks) * bytes],
+                bytes * blocks_along(static_cast<int>(region.width)));
+  }
+}
+
+// Decodes a tile that stays in the cache, and encodes every output from it. Samples are codes for
+// BC6H's sake, or else 8 bits, which is quicker.
+template <class Sample>
+class Transcoder {
+ public:
+  Transcoder(const weft_material& material, const weft_block_region& region, uint32_t first_channel,
+             uint32_t end_channel)
+      : material_(material),
+        model_(material.runtime.model),
+        region_(region),
+        tile_{region.mip, 0, 0, 0, 0, first_channel, end_channel - first_channel} {}
+
+  void run(std::span<const weft_block_output> outputs) {
+    const int across = std::min(blocks_along(static_cast<int>(region_.width)), kTileBlocks);
+    const uint32_t width = across * kBlockSide;
+    const uint32_t height = kTileBlocks / across * kBlockSide;
+    for (tile_.y = region_.y; tile_.y < region_.y + region_.height; tile_.y += height) {
+      for (tile_.x = region_.x; tile_.x < region_.x + region_.width; tile_.x += width) {
+        tile_.width = std::min(width, region_.x + region_.width - tile_.x);
+        tile_.height = std::min(height, region_.y + region_.height - tile_.y);
+        decode_region(material_.runtime, tile_, sizeof(Sample) == 1 ? WEFT_FORMAT_U8 : WEFT_FORMAT_U16,
+                      reinterpret_cast<uint8_t*>(samples_.data()),
+                      sizeof(Sample) * tile_.width * tile_.channel_count);
+        for (const weft_block_output& output : outputs) {
+          if (kept_section(model_, output.texture).empty()) encode_tile(output);
+        }
+      }
+    }
+  }
+
+ private:
+  void encode_tile(const weft_block_output& output) {
+    const weft_texture& texture = output.texture;
+    const int across = blocks_along(static_cast<int>(tile_.width));
+    const int blocks = across * blocks_along(static_cast<int>(tile_.height));
+    const size_t bytes = block_bytes(texture.format);
+    const size_t stride = stride_of(output, region_);
+    uint8_t* corner = static_cast<uint8_t*>(output.blocks) + (tile_.y - region_.y) / kBlockSide * stride +
+                      (tile_.x - region_.x) / kBlockSide * bytes;
+    if (texture.format == WEFT_BLOCK_BC1) batch_.alpha_threshold = alpha_threshold(model_, texture);
+    for (int first = 0; first < blocks; first += kBatchBlocks) {
+      batch_.count = std::min(kBatchBlocks, blocks - first);
+      gather(texture, first, across);
+      EncodedBatch encoded;
+      encode_blocks(material_.target, texture.format, kFastSearch, batch_, encoded);
+      for (int b = 0; b < batch_.count; ++b)
+        std::memcpy(corner + (first + b) / across * stride + (first + b) % across * bytes, &encoded[b],
+                    bytes);
+    }
+  }
+
+  void gather(const weft_texture& texture, int first, int across) {
+    // A block that overhangs the mip repeats its last texels.
+    std::array<std::array<uint32_t, kBatchBlocks>, kBlockSide> columns;
+    std::array<std::array<uint32_t, kBatchBlocks>, kBlockSide> rows;
+    for (int b = 0; b < kBatchBlocks; ++b) {
+      const uint32_t block = first + std::min(b, batch_.count - 1);
+      for (uint32_t i = 0; i < kBlockSide; ++i) {
+        columns[i][b] = std::min(block % across * kBlockSide + i, tile_.width - 1) * tile_.channel_count;
+        rows[i][b] =
+            std::min(block / across * kBlockSide + i, tile_.height - 1) * tile_.width * tile_.channel_count;
+      }
+    }
+    const bool half = texture.format == WEFT_BLOCK_BC6H;
+    for (int slot = 0; slot < format_channels(texture.format); ++slot) {
+      const uint32_t channel = texture.channels[slot];
+      for (int i = 0; i < kBlockTexels; ++i) {
+        auto& lanes = batch_.samples[slot][i];
+        if (channel >= WEFT_CHANNEL_ZERO) {
+          lanes.fill(channel == WEFT_CHANNEL_ZERO ? 0 : half ? to_unsigned_half(1) : 255);
+          continue;
+        }
+        const Sample* from = &samples_[channel - tile_.first_channel];
+        for (int b = 0; b < kBatchBlocks; ++b) lanes[b] = from[rows[i / 4][b] + columns[i % 4][b]];
+        if constexpr (sizeof(Sample) > 1) {
+          for (uint16_t& code : lanes) {
+            code = half ? to_unsigned_half(model_.channels.items[channel].value(code))
+                        : container::code_to_8_bits(code);
+          }
+        }
+      }
+    }
+  }
+
+  const weft_material& material_;
+  const container::Model& model_;
+  const weft_block_region& region_;
+  weft_region tile_;
+  std::array<Sample, kTileBlocks * kBlockTexels * container::kMaxChannels> samples_;
+  BlockBatch batch_;
+};
+
+weft_status check_span(uint32_t first, uint32_t count, uint32_t side) {
+  if (first > side || count > side - first) return WEFT_ERROR_OUT_OF_RANGE;
+  const bool aligned = first % kBlockSide == 0 && (count % kBlockSide == 0 || first + count == side);
+  return aligned ? WEFT_OK : WEFT_ERROR_INVALID_ARGUMENT;
+}
+
+weft_status check_output(const container::Model& model, const weft_block_region& region,
+                         const weft_block_output& output) {
+  const weft_texture& texture = output.texture;
+  if (!container::is_block_format(texture.format) || output.blocks == nullptr)
+    return WEFT_ERROR_INVALID_ARGUMENT;
+  for (const uint32_t channel : std::span(texture.channels, format_channels(texture.format))) {
+    const bool constant = channel == WEFT_CHANNEL_ZERO || channel == WEFT_CHANNEL_ONE;
+    if (!constant && channel >= static_cast<uint32_t>(model.channels.count)) return WEFT_ERROR_OUT_OF_RANGE;
+  }
+  if (!model.has_mip(static_cast<int>(region.mip)) && kept_section(model, texture).empty())
+    return WEFT_ERROR_NOT_LOADED;
+  if (region.width == 0 || region.height == 0) return WEFT_OK;
+  const size_t row_bytes = block_bytes(texture.format) * blocks_along(static_cast<int>(region.width));
+  const size_t stride = stride_of(output, region);
+  if (stride < row_bytes) return WEFT_ERROR_INVALID_ARGUMENT;
+  // Divided, because a stride times a height could wrap.
+  const bool fits =
+      output.size >= row_bytes && (output.size - row_bytes) / stride >= (region.height - 1) / kBlockSide;
+  return fits ? WEFT_OK : WEFT_ERROR_BUFFER_TOO_SMALL;
+}
+
+void transcode(const weft_material& material, const weft_block_region& region,
+               std::span<const weft_block_output> outputs) {
+  const container::Model& model = material.runtime.model;
+  uint32_t first = container::kMaxChannels;
+  uint32_t end = 0;
+  bool any_left = false;
+  bool any_half = false;
+  for (const weft_block_output& output : outputs) {
+    const weft_texture& texture = output.texture;
+    if (const container::Bytes kept = kept_section(model, texture); !kept.empty()) {
+      copy_kept(model, kept, region, output);
+      continue;
+    }
+    any_left = true;
+    any_half |= texture.format == WEFT_BLOCK_BC6H;
+    for (const uint32_t channel : std::span(texture.channels, format_channels(texture.format))) {
+      if (channel >= WEFT_CHANNEL_ZERO) continue;
+      first = std::min(first, channel);
+      end = std::max(end, channel + 1);
+    }
+  }
+  first = std::min(first, end);
+  if (any_half) {
+    Transcoder<uint16_t>(material, region, first, end).run(outputs);
+  } else if (any_left) {
+    Transcoder<uint8_t>(material, region, first, end).run(outputs);
+  }
+}
+
+}  // namespace
+}  // namespace weft::decoder
+
+weft_status weft_get_map_texture(const weft_material* material, uint32_t map, weft_block_format format,
+                                 weft_texture* texture) {
+  if (material == nullptr || texture == nullptr ||
+      (format != WEFT_BLOCK_DEFAULT && !weft::container::is_block_format(format))) {
+    return WEFT_ERROR_INVALID_ARGUMENT;
+  }
+  const weft::container::Model& model = material->runtime.model;
+  if (map >= static_cast<uint32_t>(model.maps.count)) return WEFT_ERROR_OUT_OF_RANGE;
+  if (format == WEFT_BLOCK_DEFAULT) format = weft_get_kept_format(material, map);
+  *texture = weft::decoder::map_texture(model, static_cast<int>(map), format);
+  return WEFT_OK;
+}
+
+weft_block_format weft_get_kept_format(const weft_material* material, uint32_t map) {
+  if (material == nullptr || map >= static_cast<uint32_t>(material->runtime.model.maps.count))
+    return WEFT_BLOCK_DEFAULT;
+  const weft::container::Bytes kept = material->runtime.model.maps.items[map].kept_blocks;
+  return kept.empty() ? WEFT_BLOCK_DEFAULT : static_cast<weft_block_format>(kept[0]);
+}
+
+size_t weft_blocks_size(weft_block_format format, uint32_t width, uint32_t height) {
+  using namespace weft::container;
+  if (!is_block_format(format) || std::max(width, height) > kMaxSide) return 0;
+  return block_bytes(format) * blocks_along(static_cast<int>(width)) * blocks_along(static_cast<int>(height));
+}
+
+weft_status weft_transcode(const weft_material* material, const weft_block_region* region,
+                           const weft_block_output* outputs, uint32_t output_count) {
+  using namespace weft::decoder;
+  if (region == nullptr || (outputs == nullptr && output_count > 0)) return WEFT_ERROR_INVALID_ARGUMENT;
+  weft_region whole;
+  weft_status status = weft_get_mip_region(material, region->mip, &whole);
+  if (status == WEFT_OK) status = check_span(region->x, region->width, whole.width);
+  if (status == WEFT_OK) status = check_span(region->y, region->height, whole.height);
+  for (uint32_t i = 0; i < output_count && status == WEFT_OK; ++i)
+    status = check_output(material->runtime.model, *region, outputs[i]);
+  if (status == WEFT_OK && region->width > 0 && region->height > 0)
+    transcode(*material, *region, {outputs, output_count});
+  return status;
+}
