@@ -1,0 +1,10 @@
+weft_add_room(codegen USES container gpu)
+target_link_libraries(weft_codegen PRIVATE fmt::fmt)
+
+weft_embed_text(weft_codegen kShuffleHeader ../formats/container/shuffle.h)
+weft_embed_text(weft_codegen kBufferHeader ../formats/container/device_buffer.h)
+weft_embed_text(weft_codegen kLoaderHeader runtime/loader.h)
+foreach(part Basics Channels Sampling Fragments Rectangle Kernels Host)
+  string(TOLOWER ${part} file)
+  weft_embed_text(weft_codegen k${part}Text runtime/${file}.inc)
+endforeach()

@@ -1,0 +1,25 @@
+// Expressions that read records and split them into words of four operands.
+#pragma once
+
+#include "codegen/code.h"
+#include "codegen/graph.h"
+
+namespace weft::codegen {
+
+// Declares, for each grid that the graph fetches, where its planes are. Needs `m` and `entry`.
+void declare_grids(Code& code, const Graph& graph, bool textures);
+
+// Declares each plane's record at one corner of the cell (`cell_x`, `cell_y`). `corner` is a digit
+// or a variable's name.
+void declare_records(Code& code, const Fetch& fetch, const std::string& corner, bool textures);
+
+// One corner's fields in order, each stretched over 8 bits for interpolation.
+[[nodiscard]] std::vector<std::string> stretched_words(const Fetch& fetch, const std::string& corner);
+
+// All four corners' fields, in the order of the synthesis columns.
+[[nodiscard]] std::vector<std::string> column_words(const Fetch& fetch);
+
+// One corner's fields, with each slot of each plane starting a word.
+[[nodiscard]] std::vector<std::string> corner_words(const Fetch& fetch, const std::string& corner);
+
+}  // namespace weft::codegen

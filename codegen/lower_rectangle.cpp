@@ -1,0 +1,186 @@
+// One wave decodes 8 or 16 cells, a position at a time, on matrix instructions. runtime/fragments.inc
+// says how their values lie across its lanes.
+#include <embedded/kFragmentsText.h>
+#include <embedded/kRectangleText.h>
+
+#include "codegen/latent_words.h"
+#include "codegen/lowering.h"
+#include "codegen/passes.h"
+
+namespace weft::codegen {
+namespace {
+
+using weft_device::kBlockSide;
+using weft_device::MipEntry;
+using weft_device::Placement;
+
+class CellsLowering {
+ public:
+  CellsLowering(const Graph& graph, Code& code) : graph_(graph), code_(code), blocks_(graph.nodes.size()) {}
+
+  void run(const Node& last) {
+    code_.open(
+        "FN void $decode_cells(MAYBE_UNUSED $Material m, const $Cells& cells, const unsigned char* weights)");
+    code_.line("MAYBE_UNUSED uint entry = $mip_entry(cells.area.mip);");
+    declare_grids(code_, graph_, false);
+    for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
+      if (graph_.nodes[id].as<Interpolate>() != nullptr) load_corners(id);
+      if (graph_.nodes[id].as<Layer>() != nullptr) load_columns(graph_.nodes[id]);
+    }
+    code_.open("NO_UNROLL for (int p = 0; p < 16 >> (2 * cells.depth); ++p)");
+    code_.line("$Position position = $position(cells.depth, p, p >> (2 - cells.depth));");
+    code_.line("weights = $reloaded(weights);");
+    for (NodeId id = 0; &graph_.nodes[id] != &last; ++id) {
+      if (graph_.nodes[id].as<Interpolate>() != nullptr) interpolate(id);
+      if (graph_.nodes[id].as<Layer>() != nullptr) add_layer(id);
+    }
+    add_outputs(last);
+    code_.close();
+    code_.close();
+  }
+
+ private:
+  static int block_count(int lanes) { return (lanes + kBlockSide - 1) / kBlockSide; }
+
+  void open_own_words() {
+    code_.open("UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i)");
+    code_.line("int cell_x = cells.x[i / $OWN_WORDS];");
+    code_.line("int cell_y = cells.y[i / $OWN_WORDS];");
+    code_.line("int word = $first_word() + i % $OWN_WORDS;");
+  }
+
+  // The four words of a block are the four corners, so a lane reads just its own corner's records.
+  void load_columns(const Node& reader) {
+    for (const NodeId id : reader.inputs) {
+      if (graph_.nodes[id].as<Unpack>() == nullptr || !blocks_[id].empty()) continue;
+      const std::vector<std::string> words = corner_words(graph_.source_of(id), "word");
+      code_.line("$Share fields{}[{}];", id, words.size());
+      open_own_words();
+      declare_records(code_, graph_.source_of(id), "word", false);
+      for (size_t b = 0; b < words.size(); ++b) code_.line("fields{}[{}].words[i] = {};", id, b, words[b]);
+      code_.close();
+      for (size_t b = 0; b < words.size(); ++b) define(id, fmt::format("$operand(fields{}[{}])", id, b));
+    }
+  }
+
+  void load_corners(NodeId id) {
+    const Fetch& fetch = graph_.source_of(id);
+    const int blocks = block_count(graph_.nodes[id].type.lanes);
+    code_.line("$Corners corners{}[{}];", id, blocks);
+    open_own_words();
+    for (int corner = 0; corner < container::kCorners; ++corner) {
+      declare_records(code_, fetch, std::to_string(corner), false);
+      std::vector<std::string> words = stretched_words(fetch, std::to_string(corner));
+      words.resize(4 * blocks, "0u");
+      for (int b = 0; b < blocks; ++b) {
+        code_.line("corners{}[{}].words[i].{} = $pick(word, {}, {}, {}, {});", id, b, "xyzw"[corner],
+                   words[4 * b], words[4 * b + 1], words[4 * b + 2], words[4 * b + 3]);
+      }
+    }
+    code_.close();
+  }
+
+  void define(NodeId id, const std::string& expression) {
+    blocks_[id].push_back(fmt::format("v{}_{}", id, blocks_[id].size()));
+    code_.line("$Operand {} = {};", blocks_[id].back(), expression);
+  }
+
+  void interpolate(NodeId id) {
+    for (int b = 0; b < block_count(graph_.nodes[id].type.lanes); ++b)
+      define(id, fmt::format("$interpolate(corners{}[{}], {}, cells, position)", id, b,
+                             graph_.source_of(id).grid));
+  }
+
+  // Every layout of blocks has the same offsets.
+  [[nodiscard]] Placement placement(const Node& node) const {
+    return place(graph_.network, node.as<Layer>()->index, weft_device::kMma);
+  }
+
+  void multiply(const Node& node, const std::string& sums, const std::string& base, int row) {
+    std::vector<std::string> inputs;
+    for (const NodeId input : node.inputs)
+      inputs.insert(inputs.end(), blocks_[input].begin(), blocks_[input].end());
+    for (int b = 0; b < std::ssize(inputs); b += 2) {
+      code_.line("$multiply({}, {} + {}, {}{});", sums, base, placement(node).weight(0, row, kBlockSide * b),
+                 inputs[b], b + 1 < std::ssize(inputs) ? ", " + inputs[b + 1] : "");
+    }
+  }
+
+  void add_layer(NodeId id) {
+    const Node& node = graph_.nodes[id];
+    const Placement at = placement(node);
+    const auto scalars = [](int variants, int offset) {
+      return fmt::format("weights + {}{}, {}", variants > 1 ? "16u * position.index + " : "", offset,
+                         16 * variants);
+    };
+    const std::string base =
+        at.matrices > 1 ? fmt::format("weights + {}u * position.index", at.height * at.width) : "weights";
+    const std::string sums = fmt::format("sums{}", id);
+    code_.line("$BlockSums {};", sums);
+    for (int row = 0; row < at.height; row += kBlockSide) {
+      code_.line("{} = $block_biases({});", sums, scalars(at.bias_sets, at.bias(0, row)));
+      multiply(node, sums, base, row);
+      define(id, fmt::format("$activate_block({}, {})", sums, scalars(at.matrices, at.rescale(0, row))));
+    }
+  }
+
+  void add_outputs(const Node& last) {
+    const Placement at = placement(last);
+    code_.open("NO_UNROLL for (int row = 0; row < cells.outputs; row += {})", kBlockSide);
+    code_.line("$BlockSums sums = $block_biases(weights + 4 * row + {}, 16);", at.biases);
+    multiply(last, "sums", fmt::format("weights + row * {}", at.width), 0);
+    code_.line("$store_block(m, cells, p, row, sums, weights + 4 * row + {});", at.rescales);
+    code_.close();
+  }
+
+  const Graph& graph_;
+  Code& code_;
+  std::vector<std::vector<std::string>> blocks_;
+};
+
+void define_weights(Code& code, const Graph& graph, const std::vector<weft_device::Layout>& layouts) {
+  const auto open = [&] {
+    code.line("// Null if the weights are not there in this card's layout.");
+    code.open("FN const unsigned char* $block_weights(MAYBE_UNUSED $Material m, MAYBE_UNUSED uint entry)");
+  };
+  if (graph.baked_sets == 0) {
+    open();
+    code.line("uint offset = $load1(m, entry + {}u + 4u * $BLOCK_LAYOUT);", offsetof(MipEntry, weights));
+    code.line("return offset != 0u ? m.bytes + offset : nullptr;");
+    return code.close();
+  }
+  for (const weft_device::Layout layout : layouts) {
+    code.line("#{} $BLOCK_LAYOUT == {}", layout == layouts.front() ? "if" : "elif", static_cast<int>(layout));
+    code.table("$block_table", baked_weights(graph, layout));
+  }
+  code.line("#else");
+  code.line("#error This code was baked for another architecture.");
+  code.line("#endif");
+  open();
+  code.line("return reinterpret_cast<const unsigned char*>($block_table) + $load1(m, entry + {}u) * {}u;",
+            offsetof(MipEntry, weight_set), shuffled_size(graph.network, weft_device::kMma));
+  code.close();
+}
+
+}  // namespace
+
+std::string lower_rectangle(const Graph& graph, const std::vector<weft_device::Layout>& layouts) {
+  Code code;
+  code.line("struct $Rectangle {{\n  int mip, x, y, width, height;\n}};\n");
+  const Node* last = graph.last_layer();
+  const bool blocks = last != nullptr && !layouts.empty();
+  code.line("#define $USES_BLOCKS {}", blocks ? "(WEFT_MATRIX_UNIT != WEFT_UNIT_NONE)" : "0");
+  if (blocks) {
+    code.line("#if $USES_BLOCKS\n");
+    code.paste(embedded::kFragmentsText);
+    code.line("");
+    define_weights(code, graph, layouts);
+    CellsLowering(graph, code).run(*last);
+    code.line("#endif");
+  }
+  code.line("");
+  code.paste(embedded::kRectangleText);
+  return code.text();
+}
+
+}  // namespace weft::codegen

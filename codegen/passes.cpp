@@ -1,0 +1,73 @@
+// The passes that change a graph's structure.
+#include "codegen/passes.h"
+
+#include <functional>
+#include <stdexcept>
+
+namespace weft::codegen {
+
+void keep_channels(Graph& graph, std::vector<StoredChannel> channels) {
+  std::vector<bool> wanted(weft_device::kMostOutputs);
+  for (const StoredChannel& stored : channels) {
+    if (stored.entry.storage == weft_device::kNetwork) wanted[stored.entry.output] = true;
+  }
+  std::vector<NodeId> inputs = graph.nodes.back().inputs;
+  if (std::find(wanted.begin(), wanted.end(), true) == wanted.end()) inputs.clear();
+  if (!inputs.empty()) {
+    NodeId sums = inputs[0];
+    while (graph.nodes[sums].as<Product>() == nullptr) sums = graph.nodes[sums].inputs.at(0);
+    // The rows keep their numbers, which the material's table refers to.
+    PerRow<int8_t>& weights = graph.nodes[sums].as<Product>()->weights;
+    for (size_t row = 0; row < weights.size(); ++row) {
+      if (!wanted[row]) std::fill(weights[row].begin(), weights[row].end(), 0);
+    }
+  }
+  graph.nodes.pop_back();
+  graph.add(Store{std::move(channels)}, inputs);
+}
+
+void fuse_layers(Graph& graph) {
+  for (Node& node : graph.nodes) {
+    if (node.as<Activate>() == nullptr) continue;
+    const Node& rescaled = graph.nodes[node.inputs[0]];
+    const Node* sums = rescaled.as<Rescale>() != nullptr ? &graph.nodes[rescaled.inputs[0]] : nullptr;
+    if (sums == nullptr || sums->as<Product>() == nullptr)
+      throw std::logic_error("an activation must follow a product and its rescale");
+    node.operation = Layer{*sums->as<Product>(), *rescaled.as<Rescale>(), *node.as<Activate>()};
+    node.inputs = sums->inputs;
+  }
+  order_nodes(graph);
+}
+
+void order_nodes(Graph& graph) {
+  std::vector<int> room;
+  for (const Node& node : graph.nodes) {
+    room.push_back(graph.columns(node) + node.type.size());
+    for (const NodeId input : node.inputs) room.back() = std::max(room.back(), room[input]);
+  }
+  std::vector<Node> ordered;
+  std::vector<NodeId> renamed(graph.nodes.size(), -1);
+  const std::function<void(NodeId)> visit = [&](NodeId id) {
+    if (renamed[id] >= 0) return;
+    Node& node = graph.nodes[id];
+    std::vector<NodeId> largest_first = node.inputs;
+    std::stable_sort(largest_first.begin(), largest_first.end(),
+                     [&](NodeId a, NodeId b) { return room[a] > room[b]; });
+    for (const NodeId input : largest_first) visit(input);
+    for (NodeId& input : node.inputs) input = renamed[input];
+    renamed[id] = static_cast<NodeId>(ordered.size());
+    ordered.push_back(std::move(node));
+  };
+  visit(static_cast<NodeId>(graph.nodes.size()) - 1);
+  graph.nodes = std::move(ordered);
+}
+
+void optimise(Graph& graph, weft_device::Layout layout) {
+  fuse_layers(graph);
+  fold_constant_units(graph);
+  drop_dead_units(graph);
+  order_nodes(graph);
+  place_matrices(graph, layout);
+}
+
+}  // namespace weft::codegen

@@ -1,0 +1,103 @@
+// CUDA and HIP, which differ only in their runtime's names: gpu/warp.h hides the rest.
+#include <embedded/kBufferHeader.h>
+#include <embedded/kHostText.h>
+#include <embedded/kKernelsText.h>
+#include <embedded/kLoaderHeader.h>
+#include <embedded/kShuffleHeader.h>
+
+#include "codegen/code.h"
+#include "codegen/printer.h"
+#include "gpu/source.h"
+
+namespace weft::codegen {
+namespace {
+
+constexpr std::string_view kCudaPrelude = R"cuda(
+// The buffer from weft_write_gpu_buffer, in device memory.
+struct $Material {
+  const unsigned char* bytes;
+};
+
+struct $Quad {
+  uint x, y, z, w;
+};
+
+FN $Quad $load_quad(const void* at) {
+  int words[4];
+  weft_gpu::load_words(words, at);
+  return {uint(words[0]), uint(words[1]), uint(words[2]), uint(words[3])};
+}
+
+FN uint $load1($Material m, uint offset) { return uint(weft_gpu::load_word(m.bytes + offset)); }
+
+FN $Quad $load2($Material m, uint offset) {
+  int words[2];
+  weft_gpu::load_words(words, m.bytes + offset);
+  return {uint(words[0]), uint(words[1]), 0u, 0u};
+}
+
+FN $Quad $load4($Material m, uint offset) { return $load_quad(m.bytes + offset); }
+
+// Added in 64 bits, a constant offset folds into the load.
+FN $Quad $load4_from($Material m, uint base, uint offset) { return $load_quad(m.bytes + base + offset); }
+#define $QUAD_OF(words, base, offset) $load_quad(reinterpret_cast<const unsigned char*>(words) + base + offset)
+
+#define $HAS_DOT
+FN int $dot(uint a, uint b, int sum) { return weft_gpu::dot4(int(a), int(b), sum); }
+
+#ifdef __CUDA_ARCH__
+#define $HAS_PACK
+FN uint $pack(int x, int y, int z, int w) {
+  uint high, all;
+  asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"(w), "r"(z));
+  asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %3;" : "=r"(all) : "r"(y), "r"(x), "r"(high));
+  return all;
+}
+#endif
+)cuda";
+
+std::string without_own_includes(std::string_view header) {
+  std::string text(header);
+  for (size_t at = 0; (at = text.find("#include \"", at)) != std::string::npos;)
+    text.erase(at, text.find('\n', at) + 2 - at);
+  return text + '\n';
+}
+
+}  // namespace
+
+Printer cuda_printer(Target target, const PrinterNeeds& needs) {
+  const bool cuda = target == Target::cuda;
+  Printer printer;
+  printer.header_extension = cuda ? ".cuh" : ".hip.h";
+  printer.source_extension = cuda ? ".cu" : ".hip";
+  printer.words = {{"FN", "WEFT_DEVICE"},
+                   {"TABLE", "WEFT_CONSTANT"},
+                   {"OUT", ""},
+                   {"CODE", "weft_gpu::Same<unsigned short>"},
+                   {"uint", "unsigned"},
+                   {"MAYBE_UNUSED", "[[maybe_unused]]"},
+                   {"UNROLL", "WEFT_UNROLL"},
+                   {"NO_UNROLL", "WEFT_NO_UNROLL"},
+                   {"AS_FLOAT", "weft_gpu::bits_float"},
+                   {"FLOOR", "weft_gpu::round_down"},
+                   {"SQRT", "weft_gpu::square_root"},
+                   {"EXP2", "weft_gpu::fast_exp2"},
+                   {"LOG2", "weft_gpu::fast_log2"}};
+  for (const std::string name : {"Error_t", "Stream_t", "Success", "GetErrorString", "GetLastError", "Malloc",
+                                 "Free", "Memcpy", "MemcpyHostToDevice"}) {
+    printer.words["API_" + name] = (cuda ? "cuda" : "hip") + name;
+  }
+  printer.shared = gpu::warp_header_text();
+  printer.prelude = kCudaPrelude;
+  printer.entry_points = embedded::kKernelsText;
+  printer.shared_host = fmt::format("#include <{}>\n\n#include <cstdio>\n#include <vector>\n\n",
+                                    cuda ? "cuda_runtime.h" : "hip/hip_runtime.h");
+  for (const std::string_view header :
+       {embedded::kShuffleHeader, embedded::kBufferHeader, embedded::kLoaderHeader})
+    printer.shared_host += without_own_includes(header);
+  printer.host = fmt::format("#define $KERNEL_CONTENTS {}\n\n{}", word_literal(needs.kernel_contents),
+                             embedded::kHostText);
+  return printer;
+}
+
+}  // namespace weft::codegen

@@ -1,0 +1,124 @@
+#define $PLAIN_TIER 3
+#define $CONSTANT 0u
+#define $NETWORK 1u
+
+FN $Quad $quad(uint x, uint y, uint z, uint w) {
+  $Quad quad;
+  quad.x = x;
+  quad.y = y;
+  quad.z = z;
+  quad.w = w;
+  return quad;
+}
+
+FN int $clamp(int value, int least, int most) {
+  int above = value < least ? least : value;
+  return above > most ? most : above;
+}
+
+#ifndef $HAS_DOT
+FN int $dot(uint a, uint b, int sum) {
+  return sum + (int(a << 24) >> 24) * (int(b << 24) >> 24) + (int(a << 16) >> 24) * (int(b << 16) >> 24) +
+         (int(a << 8) >> 24) * (int(b << 8) >> 24) + (int(a) >> 24) * (int(b) >> 24);
+}
+#endif
+
+#ifndef $HAS_PACK
+FN uint $pack(int x, int y, int z, int w) {
+  return (uint($clamp(x, -128, 127)) & 255u) | ((uint($clamp(y, -128, 127)) & 255u) << 8) |
+         ((uint($clamp(z, -128, 127)) & 255u) << 16) | (uint($clamp(w, -128, 127)) << 24);
+}
+#endif
+
+struct $Sums {
+  int x;
+  int y;
+  int z;
+  int w;
+};
+
+FN $Sums $sums($Quad biases) {
+  $Sums sums;
+  sums.x = int(biases.x);
+  sums.y = int(biases.y);
+  sums.z = int(biases.z);
+  sums.w = int(biases.w);
+  return sums;
+}
+
+FN $Sums $add_products($Sums sums, $Quad weights, uint inputs) {
+  sums.x = $dot(weights.x, inputs, sums.x);
+  sums.y = $dot(weights.y, inputs, sums.y);
+  sums.z = $dot(weights.z, inputs, sums.z);
+  sums.w = $dot(weights.w, inputs, sums.w);
+  return sums;
+}
+
+// From its lowest bits up, `rescale` is the first shift, the second, and a 16-bit multiplier.
+FN int $rescale(int sum, uint rescale) {
+  uint post = (rescale >> 8) & 31u;
+  return ((sum >> int(rescale & 31u)) * int(rescale >> 16) + int((1u << post) >> 1)) >> int(post);
+}
+
+FN uint $activate($Sums sums, $Quad rescales) {
+  return $pack($rescale(sums.x, rescales.x), $rescale(sums.y, rescales.y), $rescale(sums.z, rescales.z),
+               $rescale(sums.w, rescales.w));
+}
+
+// For one or two bytes. The rest of the word is whatever follows them.
+FN uint $load_narrow($Material m, uint offset) { return $load1(m, offset & ~3u) >> (8u * (offset & 3u)); }
+
+FN $Quad $record1($Material m, uint plane, uint index) { return $quad($load_narrow(m, plane + index), 0u, 0u, 0u); }
+FN $Quad $record2($Material m, uint plane, uint index) { return $quad($load_narrow(m, plane + 2u * index), 0u, 0u, 0u); }
+FN $Quad $record4($Material m, uint plane, uint index) { return $quad($load1(m, plane + 4u * index), 0u, 0u, 0u); }
+FN $Quad $record8($Material m, uint plane, uint index) { return $load2(m, plane + 8u * index); }
+FN $Quad $record16($Material m, uint plane, uint index) { return $load4(m, plane + 16u * index); }
+
+FN uint $mip_entry(int mip) { return $MIPS_AT + $MIP_BYTES * uint(mip); }
+
+struct $Place {
+  int depth;           // Mips below its tier's first, or $PLAIN_TIER.
+  uint index;          // Among its mip's texels.
+  uint plain_offsets;  // Where each channel's plain samples start.
+};
+
+FN $Place $place($Material m, int mip, int x, int y) {
+  $Quad about = $load4(m, $mip_entry(mip));
+  $Place place;
+  place.depth = int(about.z);
+  place.index = uint(y) * about.x + uint(x);
+  place.plain_offsets = about.w;
+  return place;
+}
+
+// One of a cell's 21 texels, and its centre in eighths of the cell.
+struct $Position {
+  uint index;
+  uint u;
+  uint v;
+};
+
+FN $Position $position(int depth, int x, int y) {
+  int last = 3 >> depth;
+  $Position position;
+  position.index = uint(((0x141000 >> (8 * depth)) & 255) + (y & last) * (last + 1) + (x & last));
+  position.u = uint((2 * (x & last) + 1) << depth);
+  position.v = uint((2 * (y & last) + 1) << depth);
+  return position;
+}
+
+// Each corner's share, of 256.
+FN $Quad $shares(int grid, int cell_x, int cell_y, $Position position) {
+  uint a = grid == 0 ? 2u * position.u : 8u * uint(cell_x & 1) + position.u;
+  uint b = grid == 0 ? 2u * position.v : 8u * uint(cell_y & 1) + position.v;
+  return $quad((16u - a) * (16u - b), a * (16u - b), (16u - a) * b, a * b);
+}
+
+// Interpolates four bytes. No sum passes 16 bits, so one product serves two of them.
+FN uint $mix($Quad corners, $Quad shares) {
+  uint even = 0x00800080u + shares.x * (corners.x & 0x00ff00ffu) + shares.y * (corners.y & 0x00ff00ffu) +
+              shares.z * (corners.z & 0x00ff00ffu) + shares.w * (corners.w & 0x00ff00ffu);
+  uint odd = 0x00800080u + shares.x * ((corners.x >> 8) & 0x00ff00ffu) + shares.y * ((corners.y >> 8) & 0x00ff00ffu) +
+             shares.z * ((corners.z >> 8) & 0x00ff00ffu) + shares.w * ((corners.w >> 8) & 0x00ff00ffu);
+  return (((even >> 8) & 0x00ff00ffu) | (odd & 0xff00ff00u)) ^ 0x80808080u;
+}

@@ -1,0 +1,57 @@
+FN bool $holds($Material m, $Rectangle area) {
+  return area.mip >= $first_mip(m) && area.mip < $mip_count(m) && area.x >= 0 && area.y >= 0 && area.width > 0 &&
+         area.height > 0 && area.width <= $width(m, area.mip) - area.x && area.height <= $height(m, area.mip) - area.y;
+}
+
+// One wave's share of a rectangle, of `waves` shares. Every lane of the wave must call it, with the same
+// arguments. Codes are interleaved, and rows start `row_stride` codes apart.
+// False, with nothing written, if the buffer lacks the rectangle or this card's layout.
+FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, unsigned long long row_stride,
+                          int wave, int waves) {
+  if (!$holds(m, area)) return false;
+  int count = $channel_count(m);
+#if $USES_BLOCKS
+  $Cells cells;
+  cells.area = area;
+  cells.depth = int($load1(m, $mip_entry(area.mip) + 8u));
+  cells.outputs = int($load1(m, 12u));
+  cells.out = out;
+  cells.row_stride = row_stride;
+  if (cells.depth != $PLAIN_TIER) {
+    const unsigned char* weights = $block_weights(m, $mip_entry(area.mip));
+    if (weights == nullptr) return false;
+    int shift = 2 - cells.depth;
+    int across = ((area.x + area.width - 1) >> shift) - (area.x >> shift) + 1;
+    int total = across * (((area.y + area.height - 1) >> shift) - (area.y >> shift) + 1);
+    NO_UNROLL for (int group = wave; group < (total + $CELLS - 1) / $CELLS; group += waves) {
+      UNROLL for (int row = 0; row < $ROWS; ++row) {
+        int cell = group * $CELLS + $own_cell(row);
+        cells.repeated[row] = cell >= total;
+        cell = cell < total ? cell : total - 1;
+        cells.x[row] = (area.x >> shift) + int(uint(cell) % uint(across));
+        cells.y[row] = (area.y >> shift) + int(uint(cell) / uint(across));
+      }
+      $decode_cells(m, cells, weights);
+    }
+    if (cells.outputs == int($load1(m, 8u))) return true;
+  }
+#endif
+  int texels = area.width * area.height;
+  NO_UNROLL for (int group = wave; group < (texels + weft_gpu::kWaveSize - 1) / weft_gpu::kWaveSize; group += waves) {
+    int index = group * weft_gpu::kWaveSize + weft_gpu::lane();
+    if (index >= texels) break;
+    int x = int(uint(index) % uint(area.width));
+    int y = int(uint(index) / uint(area.width));
+    unsigned short* codes = out + uint(y) * row_stride + uint(x * count);
+#if $USES_BLOCKS
+    $Place place = $place(m, area.mip, area.x + x, area.y + y);
+    $EACH_CHANNEL for (int channel = 0; channel < count; ++channel) {
+      $Quad about = $about(m, channel);
+      if (!$is_computed(place, about)) codes[channel] = CODE($clamp($stored(m, place, channel, about), int(about.y), int(about.z)));
+    }
+#else
+    $decode_texel(m, area.mip, area.x + x, area.y + y, codes);
+#endif
+  }
+  return true;
+}
