@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/codegen_commands.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/inspect_command.h"
@@ -20,6 +21,8 @@ int run(int argc, char** argv) {
   weft::add_inspect_command(app);
   weft::add_info_command(app);
   weft::add_shapes_command(app);
+  weft::add_codegen_command(app);
+  weft::add_pack_command(app);
 
   const auto fail = [&](const std::string& message, ExitStatus status) {
     weft::print_error(message);

@@ -1,0 +1,101 @@
+#include "cli/codegen_commands.h"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/console.h"
+#include "pipeline/generate_code.h"
+#include "pipeline/pack.h"
+
+namespace weft {
+namespace {
+
+struct CodegenArguments {
+  CodegenRequest request;
+  std::string file;
+  std::string folder;
+  std::string target;
+  std::string latents = "buffer";
+  bool json = false;
+};
+
+struct PackArguments {
+  std::string file;
+  std::string output;
+  std::vector<container::Layout> layouts;
+  bool json = false;
+};
+
+const std::map<std::string, codegen::Target> kTargets{{"cuda", codegen::Target::cuda},
+                                                      {"hip", codegen::Target::hip},
+                                                      {"glsl", codegen::Target::glsl},
+                                                      {"hlsl", codegen::Target::hlsl},
+                                                      {"metal", codegen::Target::metal}};
+
+void run_codegen(const CodegenArguments& arguments) {
+  CodegenRequest request = arguments.request;
+  request.file = arguments.file;
+  request.folder = arguments.folder;
+  request.options.target = kTargets.at(arguments.target);
+  request.options.latents_in_textures = arguments.latents == "textures";
+  if (const std::string problem = problem_with(request.options); !problem.empty())
+    throw CLI::ValidationError(problem);
+  print(generate_code(request, arguments.json));
+}
+
+}  // namespace
+
+void add_layout_option(CLI::App& command, std::vector<weft_device::Layout>& layouts) {
+  const auto parse = [&layouts](const std::vector<std::string>& words) {
+    try {
+      layouts = parse_layouts(words);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError("--layout", error.what());
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--layout", parse,
+                                                     "Store the weights shuffled for these: layouts such as "
+                                                     "dot4, architectures such as sm_89, all, or none")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void add_codegen_command(CLI::App& app) {
+  const auto arguments = std::make_shared<CodegenArguments>();
+  codegen::Options& options = arguments->request.options;
+  CLI::App* command = app.add_subcommand("codegen", "Write a decoder that is specialised to a file's shape");
+  command->add_option("FILE", arguments->file, "A .weft file")->required();
+  add_output_option(*command, arguments->folder, "The folder for a header and a stand-alone source");
+  command->add_option("--target", arguments->target, "The language")
+      ->required()
+      ->check(CLI::IsMember(kTargets));
+  command->add_option("--arch", options.architecture,
+                      "For CUDA and HIP: serve only this one, such as sm_89 or gfx1100");
+  command->add_flag("--bake", options.bake, "Put this material's weights in the source");
+  command->add_option("--maps", arguments->request.maps, "Decode only these maps or roles, such as opacity")
+      ->delimiter(',');
+  command
+      ->add_option("--latents", arguments->latents,
+                   "For shading languages: where latents are read from; buffer by default")
+      ->check(CLI::IsMember({"buffer", "textures"}));
+  command->add_flag("--cooperative-vectors", options.cooperative_vectors,
+                    "For GLSL and a uniform shape: use GL_NV_cooperative_vector");
+  command->add_option("--name", options.name, "What every identifier and file name starts with");
+  command->add_flag("--dump-graph", arguments->request.dump_graph, "Show the graph after its passes");
+  add_json_flag(*command, arguments->json);
+  command->callback([arguments] { run_codegen(*arguments); });
+}
+
+void add_pack_command(CLI::App& app) {
+  const auto arguments = std::make_shared<PackArguments>();
+  CLI::App* command = app.add_subcommand("pack", "Choose which shuffled weight layouts a .weft file stores");
+  command->add_option("FILE", arguments->file, "A .weft file")->required();
+  add_output_option(*command, arguments->output, "The new file, which may be FILE");
+  add_layout_option(*command, arguments->layouts);
+  command->get_option("--layout")->required()->allow_extra_args();
+  add_json_flag(*command, arguments->json);
+  command->callback(
+      [arguments] { print(pack(arguments->file, arguments->output, arguments->layouts, arguments->json)); });
+}
+
+}  // namespace weft

@@ -1,0 +1,94 @@
+#include "pipeline/generate_code.h"
+
+#include <fmt/format.h>
+
+#include "material/roles.h"
+#include "pipeline/json_report.h"
+#include "pipeline/outputs.h"
+#include "pipeline/weft_file.h"
+
+namespace weft {
+namespace {
+
+struct ChannelLabel {
+  std::string map;
+  int component = 0;
+  Role role{};
+};
+
+std::vector<ChannelLabel> channel_labels(const container::Model& model) {
+  std::vector<ChannelLabel> labels;
+  for (const container::Map& map : model.maps) {
+    for (int c = 0; c < map.channels; ++c)
+      labels.push_back({std::string(map.name), c,
+                        static_cast<Role>(model.channels[static_cast<int>(labels.size())].role)});
+  }
+  return labels;
+}
+
+// A map's own name wins over a role.
+std::vector<int> channels_named(const std::vector<ChannelLabel>& labels,
+                                const std::vector<std::string>& words) {
+  std::vector<bool> wanted(labels.size(), words.empty());
+  for (const std::string& word : words) {
+    const auto has_name = [&](const ChannelLabel& label) { return label.map == word; };
+    const bool by_name = std::any_of(labels.begin(), labels.end(), has_name);
+    bool found = false;
+    std::vector<std::string> known;
+    for (size_t c = 0; c < labels.size(); ++c) {
+      if (by_name ? has_name(labels[c]) : labels[c].role == parse_role(word)) wanted[c] = found = true;
+      for (const std::string& choice : {labels[c].map, std::string(role_name(labels[c].role))}) {
+        if (std::find(known.begin(), known.end(), choice) == known.end()) known.push_back(choice);
+      }
+    }
+    if (!found)
+      throw std::invalid_argument(
+          fmt::format("it has no map or role named {}; it has {}", word, fmt::join(known, ", ")));
+  }
+  std::vector<int> channels;
+  for (int c = 0; c < std::ssize(labels); ++c) {
+    if (wanted[c]) channels.push_back(c);
+  }
+  return channels;
+}
+
+}  // namespace
+
+std::string generate_code(const CodegenRequest& request, bool json) {
+  const WeftFile file(request.file);
+  const std::vector<ChannelLabel> labels = channel_labels(file.model());
+  std::vector<int> channels;
+  codegen::Generated code;
+  try {
+    channels = channels_named(labels, request.maps);
+    codegen::Options options = request.options;
+    if (!request.maps.empty()) options.channels = channels;
+    code = codegen::generate(file.model(), options);
+  } catch (const std::invalid_argument& error) {
+    throw std::runtime_error(fmt::format("{}: {}", request.file.string(), error.what()));
+  }
+
+  Outputs outputs({request.file});
+  std::vector<std::string> paths;
+  for (const codegen::File* made : {&code.header, &code.stand_alone}) {
+    paths.push_back((request.folder / made->name).string());
+    outputs.stage(paths.back(), std::as_bytes(std::span(made->text)));
+  }
+  outputs.commit();
+
+  std::string text = fmt::format("{}\nNames start with {}_. Channels:\n", fmt::join(paths, "\n"), code.name);
+  auto rows = nlohmann::ordered_json::array();
+  for (const int channel : channels) {
+    const ChannelLabel& label = labels[channel];
+    text += fmt::format("{:4}  {}.{}  {}\n", rows.size(), label.map, "rgba"[label.component],
+                        role_name(label.role));
+    rows.push_back({{"map", label.map}, {"component", label.component}, {"role", role_name(label.role)}});
+  }
+  if (!json) return request.dump_graph ? text + '\n' + code.graph : text;
+  nlohmann::ordered_json report{
+      {"name", code.name}, {"files", paths}, {"channels", rows}, {"contents", code.contents}};
+  if (request.dump_graph) report["graph"] = code.graph;
+  return report_line(report);
+}
+
+}  // namespace weft

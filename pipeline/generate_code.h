@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "codegen/codegen.h"
+
+namespace weft {
+
+struct CodegenRequest {
+  std::filesystem::path file;
+  std::filesystem::path folder;
+  codegen::Options options;
+  std::vector<std::string> maps;  // Names of maps, or roles. Empty means all.
+  bool dump_graph = false;
+};
+
+// Writes the files, all or none, and returns the report. Errors are std::runtime_error and name the file.
+[[nodiscard]] std::string generate_code(const CodegenRequest& request, bool json);
+
+}  // namespace weft

@@ -1,0 +1,116 @@
+#include "pipeline/pack.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "codegen/codegen.h"
+#include "formats/container/reader.h"
+#include "pipeline/json_report.h"
+#include "pipeline/outputs.h"
+#include "pipeline/weft_file.h"
+
+namespace weft {
+namespace {
+
+void throw_unless_ok(const container::Result& result) {
+  if (!result.ok()) throw std::runtime_error(result.reason.data());
+}
+
+}  // namespace
+
+std::vector<container::Layout> parse_layouts(const std::vector<std::string>& words) {
+  std::set<container::Layout> layouts;
+  for (const std::string& word : words) {
+    if (const std::optional<container::Layout> named = container::layout_named(word)) {
+      layouts.insert(*named);
+    } else if (word == "all") {
+      for (int layout = 0; layout < weft_device::kLayouts; ++layout)
+        layouts.insert(static_cast<container::Layout>(layout));
+    } else if (const auto used = codegen::layouts_for(word); !used.empty()) {
+      layouts.insert(used.begin(), used.end());
+    } else if (word != "none") {
+      throw std::invalid_argument(
+          fmt::format("there is no layout named {}; give {}, an architecture such as sm_89, all or none",
+                      word, fmt::join(container::kLayoutNames, ", ")));
+    }
+  }
+  return {layouts.begin(), layouts.end()};
+}
+
+std::vector<uint8_t> with_layouts(container::Bytes file, const std::vector<container::Layout>& layouts) {
+  container::Model model;
+  container::Sections before;
+  throw_unless_ok(read_model(file, model));
+  throw_unless_ok(read_sections(file, before));
+  container::Sections after;
+  for (const container::Section& section : before) {
+    if (section.tag != container::kShuffledTag) after.push(section);
+  }
+  if (after.count + model.weight_sets.count * std::ssize(layouts) > container::kMaxSections)
+    throw std::runtime_error("it would have more than 128 sections; store fewer layouts");
+  const weft_device::Network network = device_source(model).network;
+  std::vector<std::vector<uint8_t>> copies;
+  for (const container::Layout layout : layouts) {
+    for (int set = 0; set < model.weight_sets.count; ++set) {
+      std::vector<uint8_t>& copy = copies.emplace_back(shuffled_size(network, layout));
+      shuffle(network, layout, model.weight_sets[set].data(), copy.data());
+      after.push({container::kShuffledTag, container::shuffled_index(layout, set), false, copy});
+    }
+  }
+  return write_sections(after);
+}
+
+size_t layout_bytes(const container::Model& model, const std::vector<container::Layout>& layouts) {
+  if (layouts.empty() || model.weight_sets.count == 0) return 0;
+  const size_t entry = container::header_size(1) - container::header_size(0);
+  size_t bytes = 0;
+  for (const container::Layout layout : layouts)
+    bytes += entry + shuffled_size(container::device_network(model.shape, model.outputs()), layout);
+  return container::kAlignment + bytes * model.weight_sets.count;
+}
+
+std::vector<std::string_view> stored_layouts(container::Bytes file, const container::Model& model) {
+  container::Sections sections;
+  throw_unless_ok(read_sections(file, sections));
+  std::vector<std::string_view> names;
+  for (const container::Section& section : sections) {
+    const int layout = section.index / container::kShuffledSets;
+    if (section.tag != container::kShuffledTag || layout >= weft_device::kLayouts) continue;
+    const std::string_view name = container::kLayoutNames[layout];
+    if (!is_shuffle_of(model, static_cast<container::Layout>(layout),
+                       section.index % container::kShuffledSets, section.data))
+      throw std::runtime_error(
+          fmt::format("its {} layout does not match its weights; `weft pack` makes it again", name));
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  }
+  return names;
+}
+
+std::string pack(const std::filesystem::path& input, const std::filesystem::path& output,
+                 const std::vector<container::Layout>& layouts, bool json) {
+  const WeftFile file(input);
+  std::vector<uint8_t> packed;
+  try {
+    packed = with_layouts(file.bytes(), layouts);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("{}: {}", input.string(), error.what()));
+  }
+  // Renaming over a link would replace the link, and leave its target stale.
+  Outputs outputs({});
+  outputs.stage(std::filesystem::is_symlink(output) ? std::filesystem::weakly_canonical(output) : output,
+                std::as_bytes(std::span(packed)));
+  outputs.commit();
+
+  container::Model model;
+  throw_unless_ok(read_model(packed, model));
+  const std::vector<std::string_view> names = stored_layouts(packed, model);
+  const double bpp = 8.0 * static_cast<double>(packed.size()) / model.width / model.height;
+  if (json)
+    return report_line({{"file", output}, {"bytes", packed.size()}, {"bpp", bpp}, {"layouts", names}});
+  const char* none = model.weight_sets.count == 0 ? "none, as it has no network" : "none";
+  return fmt::format("{}: {} bytes, {:.2f} bpp; layouts: {}\n", output.string(), packed.size(), bpp,
+                     names.empty() ? none : fmt::format("{}", fmt::join(names, ", ")));
+}
+
+}  // namespace weft
