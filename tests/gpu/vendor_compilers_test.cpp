@@ -73,11 +73,11 @@ TEST(SlowVendorCompilers, HiprtcCompilesTheOperationsWithoutACard) {
 TEST(SlowVendorCompilers, ReportWarningsErrorsAndSpills) {
   const gpu::Source spilling{R"(#include "gpu/warp.h"
     WEFT_KERNEL(1024) crowded(volatile int* p) {
-      int unused, v[300];
-      WEFT_UNROLL for (int i = 0; i < 300; ++i) v[i] = p[i + weft_gpu::thread_index()];
-      WEFT_UNROLL for (int i = 0; i < 300; ++i) p[i] = v[299 - i];
+      int unused, v[150];
+      WEFT_UNROLL for (int i = 0; i < 150; ++i) v[i] = p[i + weft_gpu::thread_index()];
+      WEFT_UNROLL for (int i = 0; i < 150; ++i) p[i] = v[149 - i];
     })"};
-  for (const auto& [tool, architecture] : {std::pair{Tool::kNvrtc, "sm_89"}, {Tool::kClangHip, "gfx1100"}}) {
+  for (const auto& [tool, architecture] : {std::pair{Tool::kNvrtc, "sm_89"}, {Tool::kClangHip, "gfx90a"}}) {
     auto compiled = emulator::compile_with(tool, spilling, architecture);
     if (!compiled) GTEST_SKIP() << "the compiler is not installed";
     EXPECT_NE(compiled->log.find("unused"), std::string::npos) << compiled->log;
@@ -85,6 +85,34 @@ TEST(SlowVendorCompilers, ReportWarningsErrorsAndSpills) {
     compiled = emulator::compile_with(tool, {"not_a_type x;"}, architecture);
     EXPECT_TRUE(compiled && !compiled->ok && compiled->log.find("not_a_type") != std::string::npos);
   }
+}
+
+TEST(SlowVendorCompilers, TheHeadersAlsoCompileInTheHostPass) {
+  if (!emulator::is_on_path("nvcc") || !emulator::is_on_path("hipcc"))
+    GTEST_SKIP() << "nvcc or hipcc is missing";
+  gpu::Source source = kernel_file("operations.cu");
+  source.text = "#ifdef __HIP__\n#include <hip/hip_runtime.h>\n#endif\n" + source.text;
+  const emulator::Workshop workshop(source);
+  for (const auto& result : {workshop.compile({"nvcc", "-std=c++17", "-arch=sm_80",
+                                               "-Xcompiler=-Wall,-Wextra", "-c", "kernel.cu"}),
+                             workshop.compile({"hipcc", "-std=c++17", "--offload-arch=gfx90a", "-Wall",
+                                               "-Wextra", "-c", "kernel.cu"})}) {
+    EXPECT_TRUE(result.ok);
+    EXPECT_EQ(result.output, "");
+  }
+}
+
+void check_prototypes(const char* probe, std::vector<std::string> command) {
+  command.insert(command.end(), {"-std=c++17", "-I" WEFT_SOURCE_DIR, "-x", "c++", "-c", "kernel.cu"});
+  if (!emulator::Workshop({probe}).compile(command).ok) GTEST_SKIP() << "the headers are not installed";
+  const auto result = emulator::Workshop(kernel_file("prototypes.cu")).compile(command);
+  EXPECT_TRUE(result.ok) << result.output;
+}
+
+TEST(SlowVendorHeaders, AgreeWithOurCudaPrototypes) { check_prototypes("#include <nvrtc.h>", {"nvcc"}); }
+
+TEST(SlowVendorHeaders, AgreeWithOurHipPrototypes) {
+  check_prototypes("#include <hip/hip_version.h>", {"c++", "-DCHECK_HIP", "-D__HIP_PLATFORM_AMD__"});
 }
 
 }  // namespace

@@ -50,16 +50,8 @@ WEFT_DEVICE void multiply_fragments(const int* a, const int* b, int* c) {
   for (int i = 0; i < Shape::kC; ++i) c[Shape::kC * lane() + i] = sums[i];
 }
 
-WEFT_KERNEL(64) multiply_bytes(const int* a, const int* b, int* c) { multiply_fragments<MmaI8>(a, b, c); }
-
-#if WEFT_MATRIX_UNIT == WEFT_UNIT_SM80
-WEFT_KERNEL(32) multiply_bytes_k16(const int* a, const int* b, int* c) {
-  multiply_fragments<MmaI8K16>(a, b, c);
-}
-#endif
-
 // C += A * B, for row-major matrices of 16 x 16.
-WEFT_KERNEL(64) multiply_halves(const float* a, const float* b, float* c) {
+WEFT_DEVICE void multiply_matrices(const float* a, const float* b, float* c) {
   const int l = lane();
   for (int n = 0; n < 16; n += MmaF16::kN) {
     float sums[MmaF16::kC];
@@ -81,3 +73,24 @@ WEFT_KERNEL(64) multiply_halves(const float* a, const float* b, float* c) {
   }
 }
 #endif
+
+// A kernel must exist in every pass of a compiler, so the conditions go inside.
+#define OPERANDS(T) [[maybe_unused]] const T *a, [[maybe_unused]] const T *b, [[maybe_unused]] T *c
+
+WEFT_KERNEL(64) multiply_bytes(OPERANDS(int)) {
+#if WEFT_MATRIX_UNIT != WEFT_UNIT_NONE
+  multiply_fragments<MmaI8>(a, b, c);
+#endif
+}
+
+WEFT_KERNEL(32) multiply_bytes_k16(OPERANDS(int)) {
+#if WEFT_MATRIX_UNIT == WEFT_UNIT_SM80
+  multiply_fragments<MmaI8K16>(a, b, c);
+#endif
+}
+
+WEFT_KERNEL(64) multiply_halves(OPERANDS(float)) {
+#if WEFT_MATRIX_UNIT != WEFT_UNIT_NONE
+  multiply_matrices(a, b, c);
+#endif
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/commands.h"
+
+namespace weft {
+
+void add_devices_command(CLI::App& app);
+
+}  // namespace weft
