@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(weft VERSION 0.1.0 DESCRIPTION "Neural texture compression" LANGUAGES C CXX)
 
-option(WEFT_BUILD_TOOLS "Build the encoder and the weft program, not only the decoder" ON)
+option(WEFT_BUILD_TOOLS "Build the encoder and the weft program, not only the decoder" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_INSTALL "Add the rules to install and package Weft" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_TESTS "Build the tests" OFF)
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${WEFT_BUILD_TESTS})
 option(WEFT_BUILD_BENCH "Build the benchmark programs" OFF)
@@ -33,9 +34,14 @@ if(WEFT_BUILD_TOOLS)
   if(WEFT_BUILD_BENCH OR WEFT_BUILD_TESTS)
     add_subdirectory(bench)
   endif()
-  if(WEFT_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
-    add_subdirectory(examples)
-  endif()
+endif()
+
+if(WEFT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
+if(WEFT_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(WEFT_BUILD_TESTS)

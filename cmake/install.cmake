@@ -1,0 +1,67 @@
+# What `cmake --install` and CPack's .deb hold.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
+
+# Installs the libraries weft_<name> as weft::<name>, in the file <set>.cmake.
+function(weft_install_libraries set include_folder)
+  foreach(name IN LISTS ARGN)
+    set_target_properties(weft_${name} PROPERTIES EXPORT_NAME ${name})
+    install(TARGETS weft_${name} EXPORT ${set} INCLUDES DESTINATION ${include_folder})
+  endforeach()
+  install(EXPORT ${set} NAMESPACE weft:: DESTINATION ${package_folder})
+endfunction()
+
+weft_install_libraries(weft-decoder ${CMAKE_INSTALL_INCLUDEDIR} decoder decoder_shared)
+install(DIRECTORY decoder/include/weft TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+configure_package_config_file(cmake/weft-config.cmake.in weft-config.cmake INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/weft-config.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
+        DESTINATION ${package_folder})
+
+# Paths start from the file's own place, so the prefix can be chosen when installing, or moved afterwards.
+file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/weft-decoder.pc.in weft-decoder.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/weft-decoder.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(WEFT_BUILD_TOOLS)
+  # The encoder's headers include each other by folder, so they get a root of their own.
+  set(encoder_headers ${CMAKE_INSTALL_INCLUDEDIR}/weft-encoder)
+  target_compile_features(weft_encoder INTERFACE cxx_std_20)
+  weft_install_libraries(weft-encoder ${encoder_headers} encoder material container gpu)
+  foreach(folder encoder material formats/container decoder gpu)
+    file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h)
+    install(FILES ${headers} DESTINATION ${encoder_headers}/${folder})
+  endforeach()
+
+  install(FILES README.md TYPE DOC)
+  install(DIRECTORY docs examples TYPE DOC)
+
+  if(TARGET weft_openimageio)
+    # The program looks for this module beside itself, and a module does not belong in bin.
+    install(TARGETS weft weft_openimageio DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/weft)
+    file(RELATIVE_PATH program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/weft/weft)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
+    file(CREATE_LINK ${program} ${PROJECT_BINARY_DIR}/link/weft SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/link/weft TYPE BIN)
+  else()
+    install(TARGETS weft)
+  endif()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Weft authors" CACHE STRING "The package's maintainer")
+  set(CPACK_PACKAGE_DESCRIPTION "Compresses all the maps of a material together, into latent grids and a small network.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  if(WEFT_BUILD_TOOLS)
+    # To link weft::encoder.
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libhwy-dev, libtbb-dev")
+  endif()
+  include(CPack)
+endif()
