@@ -39,5 +39,8 @@ __attribute__((const)) weft::emulator::Position weft_emulator_position();
 void weft_emulator_join(const weft::emulator::Collective* collective);
 // The block's memory for the declaration that `key` stands for.
 void* weft_emulator_shared(const void* key, weft::emulator::Size size);
+// Runs a grid that calls `thread` with a copy of `closure`. From a kernel, it runs after that kernel.
+void weft_emulator_launch(int blocks, int threads, int wave_size, void (*thread)(const void*),
+                          const void* closure, weft::emulator::Size size);
 [[noreturn]] void weft_emulator_fail(const char* reason);
 }

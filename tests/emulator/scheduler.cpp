@@ -79,6 +79,8 @@ class Launch {
     std::abort();
   }
 
+  std::vector<std::function<void()>> children;  // What its threads have launched.
+
  private:
   struct Shared {
     const void* key;
@@ -184,9 +186,11 @@ void run(gpu::Grid grid, int wave_size, uint32_t seed, const std::function<void(
   running = &launch;
   const std::string failure = launch.run();
   running = nullptr;
-  if (failure.empty()) return;
-  fibres.clear();
-  throw gpu::Error(failure);
+  if (!failure.empty()) {
+    fibres.clear();
+    throw gpu::Error(failure);
+  }
+  for (const auto& child : launch.children) child();
 }
 
 void poison(std::span<std::byte> memory) {
@@ -204,3 +208,14 @@ weft::emulator::Position weft_emulator_position() { return running->position(); 
 void weft_emulator_join(const weft::emulator::Collective* collective) { running->join(*collective); }
 void* weft_emulator_shared(const void* key, size_t size) { return running->shared(key, size); }
 void weft_emulator_fail(const char* reason) { running->fail(reason); }
+
+void weft_emulator_launch(int blocks, int threads, int wave_size, void (*thread)(const void*),
+                          const void* closure, size_t size) {
+  static thread_local uint32_t seed = 0;
+  const auto* bytes = static_cast<const char*>(closure);
+  const auto launch = [=, copy = std::vector(bytes, bytes + size)] {
+    if (blocks < 1 || threads < 1 || threads > 1024) throw weft::gpu::Error("a launch has an invalid grid");
+    weft::emulator::run({blocks, threads}, wave_size, ++seed, [&] { thread(copy.data()); });
+  };
+  running != nullptr ? running->children.push_back(launch) : launch();
+}

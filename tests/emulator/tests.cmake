@@ -9,6 +9,8 @@ if(WEFT_BUILD_TOOLS)
   target_link_options(weft_emulator INTERFACE "LINKER:--export-dynamic-symbol=weft_emulator_*")
   weft_embed_text(weft_emulator kDeviceCodeHeader emulator/device_code.h)
   weft_embed_text(weft_emulator kRuntimeHeader emulator/runtime.h)
+  weft_embed_text(weft_emulator kCudaRuntimeHeader emulator/cuda/cuda_runtime.h)
+  weft_embed_text(weft_emulator kCubHeader emulator/cuda/cub.cuh)
   if(WEFT_SANITIZE OR WEFT_BUILD_FUZZERS)
     # The kernels are what the sanitizers are for. Checked, these loops would take most of a test's time.
     set_source_files_properties(emulator/matrix_unit.cpp emulator/scheduler.cpp PROPERTIES

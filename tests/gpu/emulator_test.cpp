@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "tests/emulator/cuda_program.h"
 #include "tests/emulator/emulated_device.h"
 #include "tests/emulator/scheduler.h"
 #include "tests/gpu/expect_error.h"
@@ -109,6 +110,19 @@ TEST(EmulatorInATest, RunsCodeThatIsCompiledIn) {
     sums[weft_gpu::block_index()] = sum;
   });
   EXPECT_EQ(sums, (std::vector{2016, 2080}));
+}
+
+TEST(EmulatedProgram, RunsHostCodeAndLaunchesFromKernels) {
+  const gpu::Source program{R"(#include <cuda_runtime.h>
+    #include "gpu/warp.h"
+    __global__ void child(int* sum, int amount) { weft_gpu::atomic_add(sum, amount); }
+    __global__ void parent(int* sum, int amount) { child<<<2, 3>>>(sum, amount + weft_gpu::lane()); }
+    int main(int, char** argv) {
+      int sum = 0;
+      parent<<<1, 2>>>(&sum, std::atoi(argv[1]));
+      return sum;
+    })"};
+  EXPECT_EQ(emulator::run_cuda_program(program, "sm_80", {"10"}), 6 * 10 + 6 * 11);
 }
 
 TEST(EmulatorInATest, RoundsToTheNearestEvenHalf) {
