@@ -42,7 +42,7 @@ void define_constants(Code& code, const Graph& graph, const Requirements& requir
 void define_channels(Code& code, const Graph& graph) {
   const auto& channels = graph.store().channels;
   code.open("FN int $channel_count(MAYBE_UNUSED $Material m)");
-  code.line("return {};", channels ? "$CHANNELS" : "int($load1(m, 8u))");
+  code.line("return {};", channels ? "$CHANNELS" : "int($load1(m, 0u, 8u))");
   code.close();
 
   // A chain of tests that folds away once the caller's loop is unrolled.
@@ -68,7 +68,7 @@ void define_channels(Code& code, const Graph& graph) {
                          entry.storage);
     });
   } else {
-    code.line("return $load4(m, $CHANNELS_AT + $CHANNEL_BYTES * $file_channel(channel));");
+    code.line("return $load4(m, $CHANNEL_BYTES * $file_channel(channel), $CHANNELS_AT);");
   }
   code.close();
 }

@@ -120,7 +120,7 @@ class CellsLowering {
     for (int row = 0; row < at.height; row += kBlockSide) {
       code_.line("{} = $block_biases({});", sums, scalars(at.bias_sets, at.bias(0, row)));
       multiply(node, sums, base, row);
-      define(id, fmt::format("$activate_block({}, {})", sums, scalars(at.matrices, at.rescale(0, row))));
+      define(id, fmt::format("$activate_block({}, {}, {})", sums, scalars(at.matrices, at.rescale(0, row)), at.roundings - at.rescales));
     }
   }
 
@@ -129,7 +129,7 @@ class CellsLowering {
     code_.open("NO_UNROLL for (int row = 0; row < cells.outputs; row += {})", kBlockSide);
     code_.line("$BlockSums sums = $block_biases(weights + 4 * row + {}, 16);", at.biases);
     multiply(last, "sums", fmt::format("weights + row * {}", at.width), 0);
-    code_.line("$store_block(m, cells, p, row, sums, weights + 4 * row + {});", at.rescales);
+    code_.line("$store_block(m, cells, p, row, sums, weights + 4 * row + {}, {});", at.rescales, at.roundings - at.rescales);
     code_.close();
   }
 
@@ -145,7 +145,7 @@ void define_weights(Code& code, const Graph& graph, const std::vector<weft_devic
   };
   if (graph.baked_sets == 0) {
     open();
-    code.line("uint offset = $load1(m, entry + {}u + 4u * $BLOCK_LAYOUT);", offsetof(MipEntry, weights));
+    code.line("uint offset = $load1(m, entry, {}u + 4u * $BLOCK_LAYOUT);", offsetof(MipEntry, weights));
     code.line("return offset != 0u ? m.bytes + offset : nullptr;");
     return code.close();
   }
@@ -157,7 +157,7 @@ void define_weights(Code& code, const Graph& graph, const std::vector<weft_devic
   code.line("#error This code was baked for another architecture.");
   code.line("#endif");
   open();
-  code.line("return reinterpret_cast<const unsigned char*>($block_table) + $load1(m, entry + {}u) * {}u;",
+  code.line("return reinterpret_cast<const unsigned char*>($block_table) + $load1(m, entry, {}u) * {}u;",
             offsetof(MipEntry, weight_set), shuffled_size(graph.network, weft_device::kMma));
   code.close();
 }

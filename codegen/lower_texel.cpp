@@ -70,7 +70,7 @@ class TexelLowering {
   [[nodiscard]] uint32_t baked_word(int offset) const { return container::load<uint32_t>(&baked_[offset]); }
 
   [[nodiscard]] std::string quad(Home home, const std::string& base, int offset) const {
-    if (home == Home::buffer) return fmt::format("$load4_from(m, {}, {}u)", base, offset);
+    if (home == Home::buffer) return fmt::format("$load4(m, {}, {}u)", base, offset);
     if (home == Home::table) return fmt::format("$table4({}, {}u)", base, offset);
     return fmt::format("$quad({}, {}, {}, {})", word_literal(baked_word(offset)),
                        word_literal(baked_word(offset + 4)), word_literal(baked_word(offset + 8)),
@@ -78,7 +78,7 @@ class TexelLowering {
   }
 
   [[nodiscard]] std::string word(Home home, const std::string& base, int offset) const {
-    if (home == Home::buffer) return fmt::format("$load1(m, {} + {}u)", base, offset);
+    if (home == Home::buffer) return fmt::format("$load1(m, {}, {}u)", base, offset);
     return home == Home::table ? fmt::format("$table[({} + {}u) >> 2]", base, offset)
                                : word_literal(baked_word(offset));
   }
@@ -98,9 +98,9 @@ class TexelLowering {
     code_.open("if (t.place.depth != $PLAIN_TIER)");
     code_.line("uint entry = $mip_entry(mip);");
     if (graph_.baked_sets == 0) {
-      code_.line("t.weights = $load1(m, entry + {}u);", offsetof(MipEntry, weights) + 4 * graph_.layout);
+      code_.line("t.weights = $load1(m, entry, {}u);", offsetof(MipEntry, weights) + 4 * graph_.layout);
     } else if (graph_.baked_sets > 1) {
-      code_.line("t.weights = $load1(m, entry + {}u) * {}u;", offsetof(MipEntry, weight_set),
+      code_.line("t.weights = $load1(m, entry, {}u) * {}u;", offsetof(MipEntry, weight_set),
                  baked_.size() / graph_.baked_sets);
     }
     code_.line("MAYBE_UNUSED int cell_x = x >> (2 - t.place.depth);");
@@ -163,7 +163,7 @@ class TexelLowering {
           code_.line("{0} = $add_products({0}, {1}, {2});", sums,
                      quad(layer.home, matrix, at.weight(0, row, 4 * w)), inputs[w]);
       }
-      define(id, fmt::format("$activate({}, {})", sums, quad(layer.home, matrix, at.rescale(0, row))));
+      define(id, fmt::format("$activate({}, {}, {})", sums, quad(layer.home, matrix, at.rescale(0, row)), quad(layer.home, matrix, at.rounding(0, row))));
     }
   }
 
@@ -184,7 +184,7 @@ class TexelLowering {
         code_.line("$Quad weights{} = {};", w / 4, quad(layer.home, "start", at.weight(0, row, 4 * w)));
       code_.line("sum = $dot(weights{}.{}, t.inputs[{}], sum);", w / 4, "xyzw"[w % 4], w);
     }
-    code_.line("return $rescale(sum, {});", word(layer.home, "scalars", at.rescale(0, row)));
+    code_.line("return $rescale(sum, {}, {});", word(layer.home, "scalars", at.rescale(0, row)), word(layer.home, "scalars", at.rounding(0, row)));
   }
 
   void add_output(const Node* last, int inputs) {

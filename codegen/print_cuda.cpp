@@ -28,18 +28,15 @@ FN $Quad $load_quad(const void* at) {
   return {uint(words[0]), uint(words[1]), uint(words[2]), uint(words[3])};
 }
 
-FN uint $load1($Material m, uint offset) { return uint(weft_gpu::load_word(m.bytes + offset)); }
-
-FN $Quad $load2($Material m, uint offset) {
+// Added in 64 bits, a constant offset folds into the load.
+FN uint $load1($Material m, uint base, uint offset) { return uint(weft_gpu::load_word(m.bytes + base + offset)); }
+FN $Quad $load4($Material m, uint base, uint offset) { return $load_quad(m.bytes + base + offset); }
+FN $Quad $load2($Material m, uint base, uint offset) {
   int words[2];
-  weft_gpu::load_words(words, m.bytes + offset);
+  weft_gpu::load_words(words, m.bytes + base + offset);
   return {uint(words[0]), uint(words[1]), 0u, 0u};
 }
 
-FN $Quad $load4($Material m, uint offset) { return $load_quad(m.bytes + offset); }
-
-// Added in 64 bits, a constant offset folds into the load.
-FN $Quad $load4_from($Material m, uint base, uint offset) { return $load_quad(m.bytes + base + offset); }
 #define $QUAD_OF(words, base, offset) $load_quad(reinterpret_cast<const unsigned char*>(words) + base + offset)
 
 #define $HAS_DOT

@@ -24,9 +24,9 @@ struct $Material {
 };
 
 #define $Quad uvec4
-FN uint $load1($Material m, uint offset) { return $words[(m.offset + offset) >> 2]; }
-FN $Quad $load2($Material m, uint offset) { return uvec4($pairs[(m.offset + offset) >> 3], 0u, 0u); }
-FN $Quad $load4($Material m, uint offset) { return $quads[(m.offset + offset) >> 4]; }
+FN uint $load1($Material m, uint base, uint offset) { return $words[(m.offset + base + offset) >> 2]; }
+FN $Quad $load2($Material m, uint base, uint offset) { return uvec4($pairs[(m.offset + base + offset) >> 3], 0u, 0u); }
+FN $Quad $load4($Material m, uint base, uint offset) { return $quads[(m.offset + base + offset) >> 4]; }
 
 // Needs the feature shaderIntegerDotProduct. Older compilers lack GL_EXT_integer_dot_product, so this
 // names the instruction itself: OpSDot on packed bytes.
@@ -99,7 +99,7 @@ Printer glsl_printer(const PrinterNeeds& needs) {
                    {"EXP2", "exp2"},
                    {"LOG2", "log2"}};
   printer.first_lines = "#version 460\n";
-  printer.prelude = fmt::format("{}{}", kGlslPrelude, kPlainAddressing);
+  printer.prelude = fmt::format("{}{}", kGlslPrelude, kQuadOfWords);
   if (needs.cooperative_vectors) printer.prelude += kGlslVectors;
   if (needs.texture_planes > 0) printer.prelude += kGlslTextures;
   for (int plane = 0; plane < needs.texture_planes; ++plane) {

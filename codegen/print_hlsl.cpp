@@ -17,9 +17,9 @@ struct $Material {
 };
 
 #define $Quad uint4
-FN uint $load1($Material m, uint offset) { return $buffer.Load(m.offset + offset); }
-FN $Quad $load2($Material m, uint offset) { return uint4($buffer.Load2(m.offset + offset), 0u, 0u); }
-FN $Quad $load4($Material m, uint offset) { return $buffer.Load4(m.offset + offset); }
+FN uint $load1($Material m, uint base, uint offset) { return $buffer.Load(m.offset + base + offset); }
+FN $Quad $load2($Material m, uint base, uint offset) { return uint4($buffer.Load2(m.offset + base + offset), 0u, 0u); }
+FN $Quad $load4($Material m, uint base, uint offset) { return $buffer.Load4(m.offset + base + offset); }
 
 #if !defined(WEFT_NO_DOT_PRODUCT) && defined(__SHADER_TARGET_MAJOR)
 #if __SHADER_TARGET_MAJOR * 100 + __SHADER_TARGET_MINOR >= 604
@@ -69,7 +69,7 @@ Printer hlsl_printer(const PrinterNeeds& needs) {
                    {"SQRT", "sqrt"},
                    {"EXP2", "exp2"},
                    {"LOG2", "log2"}};
-  printer.prelude = fmt::format("{}{}", kHlslPrelude, kPlainAddressing);
+  printer.prelude = fmt::format("{}{}", kHlslPrelude, kQuadOfWords);
   for (int plane = 0; plane < needs.texture_planes; ++plane) {
     printer.prelude += fmt::format(
         "Texture2D<uint4> $plane{0} : register(t{1}, $SPACE);\n"

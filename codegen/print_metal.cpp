@@ -13,10 +13,10 @@ struct $Material {{
 {}}};
 
 #define $Quad metal::uint4
-FN uint $load1($Material m, uint offset) {{ return *reinterpret_cast<device const uint*>(m.bytes + offset); }}
-FN $Quad $load4($Material m, uint offset) {{ return *reinterpret_cast<device const $Quad*>(m.bytes + offset); }}
-FN $Quad $load2($Material m, uint offset) {{
-  metal::uint2 pair = *reinterpret_cast<device const metal::uint2*>(m.bytes + offset);
+FN uint $load1($Material m, uint base, uint offset) {{ return *reinterpret_cast<device const uint*>(m.bytes + base + offset); }}
+FN $Quad $load4($Material m, uint base, uint offset) {{ return *reinterpret_cast<device const $Quad*>(m.bytes + base + offset); }}
+FN $Quad $load2($Material m, uint base, uint offset) {{
+  metal::uint2 pair = *reinterpret_cast<device const metal::uint2*>(m.bytes + base + offset);
   return $Quad(pair.x, pair.y, 0u, 0u);
 }}
 )";
@@ -72,7 +72,7 @@ Printer metal_printer(const PrinterNeeds& needs) {
     parameters += fmt::format("metal::texture2d<uint> plane{0} [[texture({0})]],\n{1:25}", plane, "");
     arguments += fmt::format(", plane{}", plane);
   }
-  printer.prelude = fmt::format(kMetalPrelude, members) + std::string(kPlainAddressing) + readers;
+  printer.prelude = fmt::format(kMetalPrelude, members) + std::string(kQuadOfWords) + readers;
   printer.entry_points =
       fmt::format(kMetalEntries, kJobFields, parameters, arguments, kDecodeBody, kSampleBody);
   return printer;

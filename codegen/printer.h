@@ -14,7 +14,7 @@ struct Printer {
   std::map<std::string, std::string, std::less<>> words;
   std::string first_lines;  // Of the stand-alone file.
   std::string shared;       // Comes before the prelude as it is, and has guards of its own.
-  // Defines $Material, $Quad, $load1, $load2, $load4, $load4_from, $QUAD_OF, and $read_planeN for textures.
+  // Defines $Material, $Quad, $load1, $load2, $load4, $QUAD_OF, and $read_planeN for textures.
   std::string prelude;
   std::string entry_points;
   std::string shared_host;
@@ -73,9 +73,8 @@ inline constexpr std::string_view kSampleBody = R"(  if (id.x >= job.count) retu
   }
 )";
 
-// For languages with no pointers into their constants, or no gain from a constant offset.
-inline constexpr std::string_view kPlainAddressing = R"(
-FN $Quad $load4_from($Material m, uint base, uint offset) { return $load4(m, base + offset); }
+// For languages with no pointers into their constants.
+inline constexpr std::string_view kQuadOfWords = R"(
 #define $QUAD_OF(words, base, offset) \
   $Quad(words[(base + offset) >> 2], words[((base + offset) >> 2) + 1u], words[((base + offset) >> 2) + 2u], \
         words[((base + offset) >> 2) + 3u])

@@ -55,24 +55,24 @@ FN $Sums $add_products($Sums sums, $Quad weights, uint inputs) {
 }
 
 // From its lowest bits up, `rescale` is the first shift, the second, and a 16-bit multiplier.
-FN int $rescale(int sum, uint rescale) {
-  uint post = (rescale >> 8) & 31u;
-  return ((sum >> int(rescale & 31u)) * int(rescale >> 16) + int((1u << post) >> 1)) >> int(post);
+FN int $rescale(int sum, uint rescale, uint rounding) {
+  return ((sum >> int(rescale & 31u)) * int(rescale >> 16) + int(rounding)) >> int((rescale >> 8) & 31u);
 }
 
-FN uint $activate($Sums sums, $Quad rescales) {
-  return $pack($rescale(sums.x, rescales.x), $rescale(sums.y, rescales.y), $rescale(sums.z, rescales.z),
-               $rescale(sums.w, rescales.w));
+FN uint $activate($Sums sums, $Quad rescales, $Quad roundings) {
+  return $pack($rescale(sums.x, rescales.x, roundings.x), $rescale(sums.y, rescales.y, roundings.y),
+               $rescale(sums.z, rescales.z, roundings.z), $rescale(sums.w, rescales.w, roundings.w));
 }
 
 // For one or two bytes. The rest of the word is whatever follows them.
-FN uint $load_narrow($Material m, uint offset) { return $load1(m, offset & ~3u) >> (8u * (offset & 3u)); }
+FN uint $load_narrow($Material m, uint offset) { return $load1(m, offset & ~3u, 0u) >> (8u * (offset & 3u)); }
 
-FN $Quad $record1($Material m, uint plane, uint index) { return $quad($load_narrow(m, plane + index), 0u, 0u, 0u); }
-FN $Quad $record2($Material m, uint plane, uint index) { return $quad($load_narrow(m, plane + 2u * index), 0u, 0u, 0u); }
-FN $Quad $record4($Material m, uint plane, uint index) { return $quad($load1(m, plane + 4u * index), 0u, 0u, 0u); }
-FN $Quad $record8($Material m, uint plane, uint index) { return $load2(m, plane + 8u * index); }
-FN $Quad $record16($Material m, uint plane, uint index) { return $load4(m, plane + 16u * index); }
+// The record that lies `later` after the one at `start`.
+FN $Quad $record1($Material m, uint start, uint later) { return $quad($load_narrow(m, start + later), 0u, 0u, 0u); }
+FN $Quad $record2($Material m, uint start, uint later) { return $record1(m, start, 2u * later); }
+FN $Quad $record4($Material m, uint start, uint later) { return $quad($load1(m, start, 4u * later), 0u, 0u, 0u); }
+FN $Quad $record8($Material m, uint start, uint later) { return $load2(m, start, 8u * later); }
+FN $Quad $record16($Material m, uint start, uint later) { return $load4(m, start, 16u * later); }
 
 FN uint $mip_entry(int mip) { return $MIPS_AT + $MIP_BYTES * uint(mip); }
 
@@ -83,7 +83,7 @@ struct $Place {
 };
 
 FN $Place $place($Material m, int mip, int x, int y) {
-  $Quad about = $load4(m, $mip_entry(mip));
+  $Quad about = $load4(m, $mip_entry(mip), 0u);
   $Place place;
   place.depth = int(about.z);
   place.index = uint(y) * about.x + uint(x);

@@ -1,28 +1,28 @@
 // Whether this code can decode the material in `m`.
 FN bool $accepts($Material m) {
-  $Quad hashes = $load4(m, $HASHES_AT);
+  $Quad hashes = $load4(m, 0u, $HASHES_AT);
   $Quad wanted = $quad($SHAPE_HASH, $CHANNEL_HASH, $WEIGHT_HASH, $CONTENTS);
-  uint contents = $load4(m, $SIZES_AT).w & (wanted.w | 0x10000u);
+  uint contents = $load4(m, 0u, $SIZES_AT).w & (wanted.w | 0x10000u);
   bool network = hashes.x == 0u || (hashes.x == wanted.x && contents == wanted.w);
   return (network || (wanted.x == 0u && wanted.y != 0u)) && (wanted.y == 0u || hashes.y == wanted.y) &&
          (wanted.z == 0u || hashes.z == wanted.z);
 }
 
-FN int $first_mip($Material m) { return int($load1(m, 0u)); }
-FN int $mip_count($Material m) { return int($load1(m, 4u)); }
+FN int $first_mip($Material m) { return int($load1(m, 0u, 0u)); }
+FN int $mip_count($Material m) { return int($load1(m, 0u, 4u)); }
 
-FN int $width($Material m, int mip) { return $clamp(int($load1(m, $SIZES_AT)) >> mip, 1, 65535); }
-FN int $height($Material m, int mip) { return $clamp(int($load1(m, $SIZES_AT + 4u)) >> mip, 1, 65535); }
+FN int $width($Material m, int mip) { return $clamp(int($load1(m, 0u, $SIZES_AT)) >> mip, 1, 65535); }
+FN int $height($Material m, int mip) { return $clamp(int($load1(m, $SIZES_AT, 4u)) >> mip, 1, 65535); }
 
 // What the material was trained for. Bit 0 repeats across, and bit 1 down.
-FN uint $wrap($Material m) { return $load1(m, $SIZES_AT + 8u); }
+FN uint $wrap($Material m) { return $load1(m, $SIZES_AT, 8u); }
 
 FN uint $channel_entry(int channel) { return $CHANNELS_AT + $CHANNEL_BYTES * $file_channel(channel); }
 
 // The first channel from `first` on that has this weft_role, or -1.
 FN int $find_role($Material m, uint role, int first) {
   NO_UNROLL for (int channel = first; channel < $channel_count(m); ++channel) {
-    if ($load1(m, $channel_entry(channel) + 32u) == role) return channel;
+    if ($load1(m, $channel_entry(channel), 32u) == role) return channel;
   }
   return -1;
 }
@@ -31,8 +31,8 @@ FN bool $is_computed($Place place, $Quad about) { return about.w == $NETWORK && 
 
 FN int $stored($Material m, $Place place, int channel, $Quad about) {
   if (about.w == $CONSTANT) return 0;
-  uint wide = $load1(m, $channel_entry(channel) + 28u) & 1u;
-  uint start = $load1(m, place.plain_offsets + 4u * $file_channel(channel));
+  uint wide = $load1(m, $channel_entry(channel), 28u) & 1u;
+  uint start = $load1(m, place.plain_offsets + 4u * $file_channel(channel), 0u);
   uint bits = $load_narrow(m, start + (place.index << wide));
   return int(wide != 0u ? bits & 65535u : (bits & 255u) * 257u);
 }
@@ -57,7 +57,7 @@ FN void $decode_texel($Material m, int mip, int x, int y, OUT CODE codes[$CHANNE
 
 // The value that a code stands for. An sRGB channel stays encoded.
 FN float $value($Material m, int channel, uint code) {
-  $Quad curve = $load4(m, $channel_entry(channel) + 16u);
+  $Quad curve = $load4(m, $channel_entry(channel), 16u);
   float x = AS_FLOAT(curve.x) + AS_FLOAT(curve.y) * (float(code) * (1.0f / 65535.0f));
   if ((curve.w & 4u) == 0u) return x;
   // Near zero the two powers would cancel.
@@ -69,7 +69,7 @@ FN float $value($Material m, int channel, uint code) {
 // A channel's value with sRGB undone, as a hardware sampler gives it.
 FN float $linear($Material m, $Texel t, int channel) {
   float value = $value(m, channel, $code(m, t, channel));
-  if (($load1(m, $channel_entry(channel) + 28u) & 2u) == 0u) return value;
+  if (($load1(m, $channel_entry(channel), 28u) & 2u) == 0u) return value;
   if (value <= 0.04045f) return value * (1.0f / 12.92f);
   return EXP2(2.4f * LOG2((value + 0.055f) * (1.0f / 1.055f)));
 }

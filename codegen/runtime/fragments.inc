@@ -100,11 +100,11 @@ FN $BlockSums $block_biases(const unsigned char* biases, int stride) {
   return sums;
 }
 
-FN $Operand $activate_block(const $BlockSums& sums, const unsigned char* rescales, int stride) {
+FN $Operand $activate_block(const $BlockSums& sums, const unsigned char* rescales, int stride, int to_roundings) {
   $Share share;
   UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) {
     $Sums four = {sums.of[4 * i], sums.of[4 * i + 1], sums.of[4 * i + 2], sums.of[4 * i + 3]};
-    share.words[i] = $activate(four, $own_scalars(rescales, stride, i));
+    share.words[i] = $activate(four, $own_scalars(rescales, stride, i), $own_scalars(rescales + to_roundings, stride, i));
   }
   return $operand(share);
 }
@@ -166,7 +166,7 @@ FN uint $kept_index(uint channel) {
 }
 
 FN void $store_block($Material m, const $Cells& cells, int p, int first_output, const $BlockSums& sums,
-                     const unsigned char* rescales) {
+                     const unsigned char* rescales, int to_roundings) {
   int shift = 2 - cells.depth;
   UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) {
     int row = i / $OWN_WORDS;
@@ -175,14 +175,16 @@ FN void $store_block($Material m, const $Cells& cells, int p, int first_output, 
     bool inside = !cells.repeated[row] && uint(x) < uint(cells.area.width) && uint(y) < uint(cells.area.height);
     int output = first_output + 4 * ($first_word() + i % $OWN_WORDS);
     $Quad four = $own_scalars(rescales, 16, i);
-    $Quad low = $load4(m, $OUTPUTS_AT + 8u * uint(output));
-    $Quad high = $load4(m, $OUTPUTS_AT + 8u * uint(output) + 16u);
+    $Quad roundings = $own_scalars(rescales + to_roundings, 16, i);
+    $Quad low = $load4(m, 8u * uint(output), $OUTPUTS_AT);
+    $Quad high = $load4(m, 8u * uint(output), $OUTPUTS_AT + 16u);
     if (!inside) continue;
     unsigned short* texel = cells.out + uint(y) * cells.row_stride + uint(x * $channel_count(m));
     UNROLL for (int j = 0; j < 4; ++j) {
       uint channel = $pick(j, low.x, low.z, high.x, high.z);
       uint range = $pick(j, low.y, low.w, high.y, high.w);
-      int code = $rescale(sums.of[4 * i + j], $pick(j, four.x, four.y, four.z, four.w));
+      int code = $rescale(sums.of[4 * i + j], $pick(j, four.x, four.y, four.z, four.w),
+                          $pick(j, roundings.x, roundings.y, roundings.z, roundings.w));
       if (output + j < cells.outputs && (($KEPT_CHANNELS >> (channel & 31u)) & 1u) != 0u)
         texel[$kept_index(channel)] = CODE($clamp(code, int(range & 65535u), int(range >> 16)));
     }

@@ -13,8 +13,8 @@ FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, uns
 #if $USES_BLOCKS
   $Cells cells;
   cells.area = area;
-  cells.depth = int($load1(m, $mip_entry(area.mip) + 8u));
-  cells.outputs = int($load1(m, 12u));
+  cells.depth = int($load1(m, $mip_entry(area.mip), 8u));
+  cells.outputs = int($load1(m, 0u, 12u));
   cells.out = out;
   cells.row_stride = row_stride;
   if (cells.depth != $PLAIN_TIER) {
@@ -33,7 +33,7 @@ FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, uns
       }
       $decode_cells(m, cells, weights);
     }
-    if (cells.outputs == int($load1(m, 8u))) return true;
+    if (cells.outputs == int($load1(m, 0u, 8u))) return true;
   }
 #endif
   int texels = area.width * area.height;

@@ -105,16 +105,15 @@ FN void $sample($Material m, uint mode, uint wrap, $Lookup lookup, OUT float val
   int taps = mode == $BILINEAR || mode == $TRILINEAR ? (deeper > 0.0f ? 8 : 4) : 1;
   bool across = (wrap & 1u) != 0u;
   bool down = (wrap & 2u) != 0u;
+  $Point at = $nearest_point(m, wrap, lookup.u, lookup.v, lod);
+  if (mode == $STOCHASTIC) {
+    at = $stochastic_point(m, wrap, lookup.u, lookup.v, lookup.gradients, $random(lookup.seed, 0u),
+                           $random(lookup.seed, 1u), $random(lookup.seed, 2u), $random(lookup.seed, 3u));
+  }
   // One loop for every filter, so that the network is inlined once.
   NO_UNROLL for (int tap = 0; tap < taps; ++tap) {
-    $Point at;
     float weight = 1.0f;
-    if (mode == $STOCHASTIC) {
-      at = $stochastic_point(m, wrap, lookup.u, lookup.v, lookup.gradients, $random(lookup.seed, 0u),
-                             $random(lookup.seed, 1u), $random(lookup.seed, 2u), $random(lookup.seed, 3u));
-    } else if (taps == 1) {
-      at = $nearest_point(m, wrap, lookup.u, lookup.v, lod);
-    } else {
+    if (taps > 1) {
       at.mip = first + (tap >> 2);
       int width = $width(m, at.mip);
       int height = $height(m, at.mip);

@@ -74,8 +74,8 @@ bool is_shuffle_of(const Model& model, Layout layout, int set, Bytes stored) {
     return false;
   bool same = true;
   ptrdiff_t nonzero = 0;
-  weft_device::for_each_byte(network, layout, [&](int from, int to) {
-    same = same && stored[to] == model.weight_sets[set][from];
+  weft_device::for_each_shuffled(network, layout, model.weight_sets[set].data(), [&](int to, uint8_t byte) {
+    same = same && stored[to] == byte;
     nonzero += stored[to] != 0 ? 1 : 0;
   });
   // Padding takes part in the products, so it must be zero.

@@ -92,6 +92,7 @@ struct Placement {
   int height;  // Rows, with padding.
   int biases;
   int rescales;
+  int roundings;
   int weights;
   int end;
 
@@ -104,6 +105,7 @@ struct Placement {
   constexpr int rescale(int matrix, int row) const {
     return rescales + (row / 4 * matrices + matrix) * 16 + row % 4 * 4;
   }
+  constexpr int rounding(int matrix, int row) const { return rescale(matrix, row) - rescales + roundings; }
   constexpr int weight(int matrix, int row, int k) const {
     if (in_blocks()) {
       const int block = (matrix * height + row) / kBlockSide * (width / kBlockSide) + k / kBlockSide;
@@ -125,15 +127,19 @@ struct Placement {
 constexpr Placement place(const Network& network, int index, Layout layout) {
   const Layer& layer = network.layers[index];
   const bool last = index == network.count - 1;
-  Placement at{layout, last || layout == kCooperativeVector, 0, layer.matrices, layer.bias_sets, 0, 0, 0, 0,
-               0};
+  Placement at{};
+  at.layout = layout;
+  at.by_rows = last || layout == kCooperativeVector;
+  at.matrices = layer.matrices;
+  at.bias_sets = layer.bias_sets;
   for (int r = 0; r < layer.run_count; ++r) at.width += at.padded(layer.runs[r]);
   if (at.by_rows) at.width = rounded_up(at.width, 16);
   at.height = rounded_up(layer.rows, at.in_blocks() ? kBlockSide : at.by_rows && last ? 1 : 4);
   const int room = last ? kMostOutputs : at.height;
   at.biases = index == 0 ? 0 : place(network, index - 1, layout).end;
   at.rescales = at.biases + 4 * room * layer.bias_sets;
-  at.weights = rounded_up(at.rescales + 4 * room * layer.matrices, 64);
+  at.roundings = at.rescales + 4 * room * layer.matrices;
+  at.weights = rounded_up(at.roundings + 4 * room * layer.matrices, 64);
   at.end = rounded_up(at.weights + layer.matrices * at.height * at.width, 64);
   return at;
 }
@@ -186,9 +192,24 @@ inline size_t row_major_size(const Network& network) {
   return for_each_byte(network, kDot4, [](int, int) {});
 }
 
+// Calls visit(shuffled offset, byte) for all that is not padding.
+template <class Visit>
+void for_each_shuffled(const Network& network, Layout layout, const uint8_t* row_major, Visit visit) {
+  Placement at = place(network, 0, layout);
+  int index = 0;
+  for_each_byte(network, layout, [&](int from, int to) {
+    visit(to, row_major[from]);
+    while (to >= at.end) at = place(network, ++index, layout);
+    if (to < at.rescales || to >= at.roundings || to % 4 != 1) return;
+    // What is added before the second shift. Loading it is cheaper than working it out for each texel.
+    const uint32_t rounding = 1U << (row_major[from] & 31) >> 1;
+    for (int i = 0; i < 4; ++i) visit(to - 1 + i + at.roundings - at.rescales, static_cast<uint8_t>(rounding >> 8 * i));
+  });
+}
+
 inline void shuffle(const Network& network, Layout layout, const uint8_t* row_major, uint8_t* shuffled) {
   std::memset(shuffled, 0, shuffled_size(network, layout));
-  for_each_byte(network, layout, [&](int from, int to) { shuffled[to] = row_major[from]; });
+  for_each_shuffled(network, layout, row_major, [&](int to, uint8_t byte) { shuffled[to] = byte; });
 }
 
 // Bytes that decoding never reads come back as zeros.
