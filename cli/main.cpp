@@ -4,6 +4,7 @@
 #include "cli/codegen_commands.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/devices_command.h"
 #include "cli/inspect_command.h"
 #include "pipeline/info.h"
 #include "pipeline/interrupted.h"
@@ -23,6 +24,7 @@ int run(int argc, char** argv) {
   weft::add_shapes_command(app);
   weft::add_codegen_command(app);
   weft::add_pack_command(app);
+  weft::add_devices_command(app);
 
   const auto fail = [&](const std::string& message, ExitStatus status) {
     weft::print_error(message);
