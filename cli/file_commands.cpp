@@ -16,7 +16,9 @@ struct Arguments {
   std::string folder;
   std::string mip = "0";
   std::string format;
+  std::string device = "auto";
   int threads = 0;
+  bool no_srgb_tag = false;
   bool json = false;
 };
 
@@ -29,8 +31,16 @@ std::string check_mip(const std::string& text) {
 void run_decompress(const Arguments& arguments) {
   DecompressRequest request{arguments.file, arguments.folder, {}, {}};
   if (arguments.mip != "all") request.mip = std::stoi(arguments.mip);
-  if (!arguments.format.empty())
-    request.format = arguments.format == "exr" ? OutputFormat::exr : OutputFormat::png;
+  if (arguments.format == "png") request.format = OutputFormat::png;
+  if (arguments.format == "exr") request.format = OutputFormat::exr;
+  if (arguments.format == "dds") request.format = OutputFormat::dds;
+  if (arguments.no_srgb_tag && arguments.format != "dds")
+    throw CLI::ValidationError("--no-srgb-tag", "needs --format dds");
+  request.srgb_tags = !arguments.no_srgb_tag;
+  if (arguments.format == "dds" && arguments.device != "auto" && arguments.device != "cpu")
+    throw CLI::ValidationError("--device", "only the CPU writes DDS");
+  const std::shared_ptr<gpu::Device> device = open_decoding_device(arguments.device);
+  request.device = device.get();
   request.interrupted = [&flag = os::catch_interrupts()] { return flag.load(); };
   Decompressed result;
   with_threads(arguments.threads, [&] { result = decompress(request); });
@@ -61,12 +71,22 @@ void add_decompress_command(CLI::App& app) {
   CLI::App* command = app.add_subcommand("decompress", "Write a .weft file's maps as images");
   command->add_option("FILE", arguments->file, "A .weft file")->required();
   add_output_option(*command, arguments->folder, "The folder for the images");
-  command->add_option("--mip", arguments->mip, "Which mip; 0 by default")
+  command
+      ->add_option("--mip", arguments->mip, "Which mip; 0 by default. A DDS file also holds all smaller ones")
       ->type_name("N|all")
       ->check(check_mip);
   command
       ->add_option("--format", arguments->format, "By default png, or exr for a map whose source was float")
-      ->check(CLI::IsMember({"png", "exr"}));
+      ->check(CLI::IsMember({"png", "exr", "dds"}));
+  command->add_flag("--no-srgb-tag", arguments->no_srgb_tag,
+                    "Do not mark DDS files as sRGB, for readers that refuse those formats");
+  command
+      ->add_option("--device", arguments->device,
+                   "What to decode on; auto is the CPU, which is done before a GPU starts")
+      ->type_name("auto|cpu|cuda[:N]|hip[:N]")
+      ->check([](const std::string& name) {
+        return is_decoding_device(name) ? "" : "there is no device named " + name;
+      });
   add_threads_option(*command, arguments->threads);
   add_json_flag(*command, arguments->json);
   command->callback([arguments] { run_decompress(*arguments); });

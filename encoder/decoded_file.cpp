@@ -4,43 +4,31 @@
 
 #include <stdexcept>
 
-#include "formats/container/reader.h"
+#include "decoder/open_material.h"
 
 namespace weft::encoder {
 namespace {
 
 constexpr int kBandRows = 2 * container::kCellSide;
 
-void store_row(const uint16_t* codes, int stride, const container::Channel* channels, Image& image, int y) {
-  auto* to =
-      reinterpret_cast<uint8_t*>(image.bytes().data()) + y * image.row_samples() * sample_bytes(image.type());
-  for (int x = 0; x < image.width(); ++x, codes += stride) {
-    for (int c = 0; c < image.channels(); ++c, to += sample_bytes(image.type())) {
-      if (image.type() == SampleType::u8) *to = container::code_to_8_bits(codes[c]);
-      if (image.type() == SampleType::u16) container::store(to, codes[c]);
-      if (image.type() == SampleType::f32) container::store(to, channels[c].value(codes[c]));
-    }
-  }
-}
-
 }  // namespace
 
 DecodedFile::DecodedFile(container::Bytes file) {
-  if (const container::Result result = container::read_model(file, model_); !result.ok()) {
-    throw std::runtime_error(result.reason.data());
-  }
   weft_material* opened = nullptr;
   weft_error error;
   if (weft_open(file.data(), file.size(), WEFT_TARGET_BEST, &opened, &error) != WEFT_OK) {
     throw std::runtime_error(error.message);
   }
   material_.reset(opened);
+  model_ = &opened->runtime.model;
 }
+
+const container::Sections& DecodedFile::sections() const { return material_->sections; }
 
 void DecodedFile::for_each_row(int mip,
                                const std::function<void(int y, const uint16_t* codes)>& visit) const {
-  const int height = model_.mip_height(mip);
-  const size_t row = static_cast<size_t>(model_.mip_width(mip)) * model_.channels.count;
+  const int height = model_->mip_height(mip);
+  const size_t row = static_cast<size_t>(model_->mip_width(mip)) * model_->channels.count;
   tbb::parallel_for(0, height, kBandRows, [&](int top) {
     const int rows = std::min(kBandRows, height - top);
     std::vector<uint16_t> codes(row * rows);
@@ -55,17 +43,35 @@ void DecodedFile::for_each_row(int mip,
   });
 }
 
-std::vector<Image> DecodedFile::images(int mip, bool as_floats) const {
+void DecodedFile::store_row(int map, int y, const uint16_t* codes, Image& image) const {
+  const int first = model_->first_channel(map);
+  const int stride = model_->channels.count;
+  const container::Channel* channels = &model_->channels[first];
+  codes += first;
+  auto* to =
+      reinterpret_cast<uint8_t*>(image.bytes().data()) + y * image.row_samples() * sample_bytes(image.type());
+  for (int x = 0; x < image.width(); ++x, codes += stride) {
+    for (int c = 0; c < image.channels(); ++c, to += sample_bytes(image.type())) {
+      if (image.type() == SampleType::u8) *to = container::code_to_8_bits(codes[c]);
+      if (image.type() == SampleType::u16) container::store(to, codes[c]);
+      if (image.type() == SampleType::f32) container::store(to, channels[c].value(codes[c]));
+    }
+  }
+}
+
+std::vector<Image> DecodedFile::blank_images(int mip, bool as_floats) const {
   std::vector<Image> images;
-  for (const container::Map& map : model_.maps) {
-    images.emplace_back(model_.mip_width(mip), model_.mip_height(mip), map.channels,
+  for (const container::Map& map : model_->maps) {
+    images.emplace_back(model_->mip_width(mip), model_->mip_height(mip), map.channels,
                         as_floats ? SampleType::f32 : static_cast<SampleType>(map.source_type));
   }
+  return images;
+}
+
+std::vector<Image> DecodedFile::images(int mip, bool as_floats) const {
+  std::vector<Image> images = blank_images(mip, as_floats);
   for_each_row(mip, [&](int y, const uint16_t* codes) {
-    for (int m = 0; m < model_.maps.count; ++m) {
-      const int first = model_.first_channel(m);
-      store_row(codes + first, model_.channels.count, &model_.channels[first], images[m], y);
-    }
+    for (int m = 0; m < model_->maps.count; ++m) store_row(m, y, codes, images[m]);
   });
   return images;
 }

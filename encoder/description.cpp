@@ -84,13 +84,6 @@ float typical_magnitude(const Image& image, int channel) {
   return std::ldexp(1.0F, count == 0 ? 0 : static_cast<int>(exponents / count));
 }
 
-uint16_t to_code(const container::Channel& channel, float value) {
-  if (channel.scale == 0) return channel.min_code;
-  const double x = channel.curve == container::Curve::sinh ? std::asinh(double{value} / channel.knee) : value;
-  return static_cast<uint16_t>(
-      std::lround(std::clamp((x - channel.offset) / channel.scale, 0.0, 1.0) * kCodeMax));
-}
-
 void choose_transform(const Map& map, int index, Range range, container::Channel& channel) {
   double low = range.low;
   double high = range.high;
@@ -137,6 +130,13 @@ container::Map describe_map(const Map& map) {
 }
 
 }  // namespace
+
+uint16_t to_code(const container::Channel& channel, float value) {
+  if (channel.scale == 0) return channel.min_code;
+  const double x = channel.curve == container::Curve::sinh ? std::asinh(double{value} / channel.knee) : value;
+  return static_cast<uint16_t>(
+      std::lround(std::clamp((x - channel.offset) / channel.scale, 0.0, 1.0) * kCodeMax));
+}
 
 container::Model describe(const Material& material) {
   check(material);

@@ -12,6 +12,9 @@ namespace weft::encoder {
 // Throws std::invalid_argument if the material is incomplete or past the format's limits.
 [[nodiscard]] container::Model describe(const Material& material);
 
+// The code nearest to a value.
+[[nodiscard]] uint16_t to_code(const container::Channel& channel, float value);
+
 // One row of a map as interleaved codes. `channels` are the map's own.
 void read_codes(const Image& image, const container::Channel* channels, int y, std::span<uint16_t> codes);
 

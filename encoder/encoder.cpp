@@ -42,16 +42,16 @@ Fit fit_shape(Job& job, const NamedShape& shape) {
       job, [&] { return job.pinned(shape); }, [] { return SIZE_MAX; });
 }
 
-// Plain maps must fit within a stated budget, but come on top of the default one.
+// Plain and kept maps must fit within a stated budget, but come on top of the default one.
 Fit fit_budget(Job& job, std::optional<double> stated) {
   const double bpp = stated.value_or(kDefaultBpp);
-  const size_t budget = job.bytes_at(bpp) + (stated ? 0 : job.plain_bytes());
+  const size_t budget = job.bytes_at(bpp) + (stated ? 0 : job.fixed_bytes());
   const size_t smallest = job.choices().front().bytes;
-  if (stated && smallest > budget && smallest - job.plain_bytes() <= budget) {
-    throw std::runtime_error(
-        fmt::format("the maps that are kept plain take {:.1f} bpp, which leaves too little of {} bpp; raise "
-                    "the budget, or give none",
-                    job.bpp_of(job.plain_bytes()), bpp));
+  if (stated && smallest > budget && smallest - job.fixed_bytes() <= budget) {
+    throw std::runtime_error(fmt::format(
+        "the maps that are kept plain or as BCn take {:.1f} bpp, which leaves too little of {} bpp; raise "
+        "the budget, or give none",
+        job.bpp_of(job.fixed_bytes()), bpp));
   }
   if (smallest > budget) {
     job.warnings.push_back(
@@ -96,7 +96,7 @@ Encoded encode(const Material& material, const EncodeOptions& options) {
         "its opacity hides every texel, so discarding hidden texels would leave nothing; check its alpha");
   }
   Fit result = fit_material(job);
-  Encoded encoded{std::move(result.file), result.quality, job.warnings, {}};
+  Encoded encoded{with_extras(std::move(result.file), options.extras), result.quality, job.warnings, {}};
   const double bpp = job.bpp_of(encoded.file.size());
   if (const std::optional<double> psnr = wanted_psnr(material, options);
       psnr && result.quality.psnr < *psnr) {
@@ -107,7 +107,7 @@ Encoded encode(const Material& material, const EncodeOptions& options) {
   for (size_t m = 0; m < material.maps.size(); ++m) {
     if (!misses_floor(material, result.quality, m)) continue;
     encoded.missed_targets.push_back(fmt::format(
-        "{} reached {:.2f} dB at {:.2f} bpp, short of its floor of {} dB; raise the budget, or give none",
+        "{} reached {:.2f} dB at {:.2f} bpp, short of its floor of {:.4g} dB; raise the budget, or give none",
         material.maps[m].name, result.quality.map_psnr[m], bpp, material.maps[m].min_psnr.value_or(0)));
   }
   return encoded;

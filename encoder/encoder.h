@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 
+#include "encoder/extra_sections.h"
 #include "encoder/fit.h"
 
 namespace weft::encoder {
@@ -23,6 +24,7 @@ struct EncodeOptions {
 
   std::optional<int> mips_per_tier;  // By default 3, or 1 for a material with hand-made mips.
   FitSettings fit;
+  std::vector<ExtraPlanner> extras;
   uint64_t memory_limit = std::numeric_limits<uint64_t>::max();
   StageCallback progress = [](std::string_view, double) {};
 };

@@ -26,8 +26,16 @@ Job::Job(const Material& of, const EncodeOptions& with)
     throw std::invalid_argument("a tier has 1 to 3 mips");
 }
 
+std::vector<Candidate> Job::choices() const {
+  std::vector<Candidate> all = candidates(described_, mips_per_tier_, options.fit.effort);
+  for (Candidate& choice : all)
+    choice.bytes += extra_bytes(options.extras, plan_model(described_, choice.shape, mips_per_tier_));
+  return all;
+}
+
 Candidate Job::pinned(const NamedShape& shape) const {
-  return {&shape, container::file_size(plan_model(described_, &shape, mips_per_tier_))};
+  const container::Model plan = plan_model(described_, &shape, mips_per_tier_);
+  return {&shape, container::file_size(plan) + extra_bytes(options.extras, plan)};
 }
 
 size_t Job::bytes_at(double bpp) const {
@@ -62,8 +70,8 @@ size_t Job::stored_bytes(size_t map, container::Storage storage) const {
 
 size_t Job::plain_cost(size_t map) const { return stored_bytes(map, container::Storage::network); }
 
-size_t Job::plain_bytes() const {
-  size_t bytes = 0;
+size_t Job::fixed_bytes() const {
+  size_t bytes = extra_bytes(options.extras, plan_model(described_, nullptr, mips_per_tier_));
   for (size_t map = 0; map < material.maps.size(); ++map)
     bytes += stored_bytes(map, container::Storage::plain);
   return bytes;
@@ -71,7 +79,7 @@ size_t Job::plain_bytes() const {
 
 void Job::keep_plain(size_t map) {
   warnings.push_back(fmt::format(
-      "{} is kept plain, at {:.1f} bpp, because the network cannot reach its floor of {} dB in less",
+      "{} is kept plain, at {:.1f} bpp, because the network cannot reach its floor of {:.4g} dB in less",
       material.maps[map].name, bpp_of(plain_cost(map)), material.maps[map].min_psnr.value_or(0)));
   const int first = described_.first_channel(static_cast<int>(map));
   for (int c = first; c < first + described_.maps.items[map].channels; ++c) {

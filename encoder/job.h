@@ -10,9 +10,8 @@ class Job {
  public:
   Job(const Material& of, const EncodeOptions& with);
 
-  [[nodiscard]] std::vector<Candidate> choices() const {
-    return candidates(described_, mips_per_tier_, options.fit.effort);
-  }
+  // Their sizes count the extra sections.
+  [[nodiscard]] std::vector<Candidate> choices() const;
   [[nodiscard]] Candidate pinned(const NamedShape& shape) const;
   [[nodiscard]] size_t bytes_at(double bpp) const;
   [[nodiscard]] double bpp_of(size_t bytes) const;
@@ -22,8 +21,8 @@ class Job {
 
   // What the map would take if it were kept plain, or 0 if the network does not hold it.
   [[nodiscard]] size_t plain_cost(size_t map) const;
-  // What the maps that are kept plain take.
-  [[nodiscard]] size_t plain_bytes() const;
+  // What no shape changes: the maps that are kept plain, and the extra sections that need no network.
+  [[nodiscard]] size_t fixed_bytes() const;
   void keep_plain(size_t map);
 
   const Material& material;

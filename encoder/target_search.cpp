@@ -42,10 +42,10 @@ class Search {
 
  private:
   void list_choices() {
-    plain_bytes_ = job_.plain_bytes();
+    fixed_bytes_ = job_.fixed_bytes();
     choices_ = job_.choices();
     const auto over = [&](const Candidate& choice, double bpp) {
-      return choice.bytes > plain_bytes_ + job_.bytes_at(bpp);
+      return choice.bytes > fixed_bytes_ + job_.bytes_at(bpp);
     };
     while (choices_.size() > 1 && over(choices_.back(), kMaxBpp) &&
            over(choices_.back(), 2 * job_.bpp_of(choices_[0].bytes))) {
@@ -58,7 +58,7 @@ class Search {
   // Rounded, so that a logarithm's last bit decides nothing.
   static double rounded(double value) { return std::round(value * 1e4) / 1e4; }
   [[nodiscard]] double doublings(size_t choice) const {
-    return rounded(std::log2(static_cast<double>(choices_[choice].bytes - plain_bytes_)));
+    return rounded(std::log2(static_cast<double>(choices_[choice].bytes - fixed_bytes_)));
   }
 
   // Leaves out the map `except`.
@@ -166,7 +166,7 @@ class Search {
   std::optional<double> psnr_;
   double least_bpp_;
   std::vector<Candidate> choices_;
-  size_t plain_bytes_ = 0;
+  size_t fixed_bytes_ = 0;
   double slope_ = kDbPerDoubling;
 };
 

@@ -150,7 +150,7 @@ MapSource read_entry(const JsonValue& entry, const JsonValue& material, Notes& n
   check_keys(entry,
              {"fileName", "name", "isSRGB", "verticalFlip", "channelSwizzle", "firstChannel", "mipLevel",
               "lossFunctionScale", "bcFormat", "semantics", "normalConvention", "alphaCutoff", "plain",
-              "minPsnr", "modelImage"},
+              "keepBcn", "minPsnr", "modelImage"},
              notes);
   const JsonValue file = entry.at("fileName");
   if (file.text().empty()) file.expected("a file's name");
@@ -173,6 +173,7 @@ MapSource read_entry(const JsonValue& entry, const JsonValue& material, Notes& n
   if (const auto value = entry.find("bcFormat")) source.map.block_format = read_block_format(*value);
   if (const auto value = entry.find("minPsnr")) source.map.min_psnr = value->number(1, 100);
   source.map.plain = entry.flag("plain");
+  source.map.keep_blocks = entry.flag("keepBcn");
   read_shared_keys(material, source);
   read_shared_keys(entry, source);
   if (level.mip == 0) assume_convention(source, stem);

@@ -64,6 +64,7 @@ void add_settings(const Map& map, Json& entry) {
       entry["lossFunctionScale"].push_back(as_typed(channel.loss_weight));
   }
   if (!map.block_format.empty()) entry["bcFormat"] = map.block_format;
+  if (map.keep_blocks) entry["keepBcn"] = true;
   if (map.plain) entry["plain"] = true;
   if (map.min_psnr) entry["minPsnr"] = as_typed(*map.min_psnr);
 }

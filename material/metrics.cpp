@@ -35,6 +35,8 @@ std::vector<Result> compare_rows(const Image& reference, const Image& decoded, c
 
 double texel_count(const Image& image) { return static_cast<double>(image.width()) * image.height(); }
 
+}  // namespace
+
 double degrees_between(const std::array<double, 3>& a, const std::array<double, 3>& b) {
   const double x = a[1] * b[2] - a[2] * b[1];
   const double y = a[2] * b[0] - a[0] * b[2];
@@ -44,8 +46,6 @@ double degrees_between(const std::array<double, 3>& a, const std::array<double, 
   // Rounding hides the last place, in which CPUs differ.
   return static_cast<float>(radians * 180 / std::numbers::pi);
 }
-
-}  // namespace
 
 std::vector<double> mean_squared_errors(const Image& reference, const Image& decoded) {
   std::vector<double> errors(reference.channels());

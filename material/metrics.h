@@ -17,6 +17,9 @@ inline constexpr double kMaxPsnr = 100;
 // In dB, and at most kMaxPsnr.
 [[nodiscard]] double psnr(double mean_squared_error);
 
+// The vectors need not be of unit length.
+[[nodiscard]] double degrees_between(const std::array<double, 3>& a, const std::array<double, 3>& b);
+
 struct AngularError {
   double mean_degrees = 0;
   double worst_degrees = 0;

@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
+#include "codegen/device_decoder.h"
 #include "encoder/encoder.h"
 #include "formats/image_writer.h"
+#include "gpu/discovery.h"
 #include "material/channels.h"
 #include "pipeline/interrupted.h"
 #include "pipeline/json_report.h"
 #include "pipeline/map_files.h"
 #include "pipeline/os.h"
 #include "pipeline/outputs.h"
+#include "pipeline/transcoding.h"
 #include "pipeline/weft_file.h"
 
 namespace weft {
@@ -52,20 +55,33 @@ std::vector<std::string> clamping_warnings(const container::Model& model, const 
   return warnings;
 }
 
-}  // namespace
-
-Decompressed decompress(const DecompressRequest& request) {
-  const WeftFile file(request.file);
+std::vector<Image> images_from_device(const WeftFile& file, const codegen::DeviceDecoder& device, int mip,
+                                      bool as_floats) {
+  constexpr int kBandTexels = 4 << 20;
   const container::Model& model = file.model();
-  try {
-    check_request(model, request);
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("{}: {}", request.file.string(), error.what()));
+  const int width = model.mip_width(mip);
+  const int height = model.mip_height(mip);
+  std::vector<Image> images = file.decoded().blank_images(mip, as_floats);
+  for (int top = 0; top < height; top += kBandTexels / width) {
+    const int rows = std::min(kBandTexels / width, height - top);
+    const std::vector<uint16_t> codes = device.rows(mip, top, rows);
+    tbb::parallel_for(0, rows, [&](int y) {
+      const uint16_t* row = &codes[static_cast<size_t>(y) * width * model.channels.count];
+      for (int m = 0; m < model.maps.count; ++m) file.decoded().store_row(m, top + y, row, images[m]);
+    });
   }
-  Decompressed result{{}, clamping_warnings(model, request)};
-  Outputs outputs({request.file});
+  return images;
+}
+
+void stage_images(const WeftFile& file, const DecompressRequest& request, Outputs& outputs,
+                  Decompressed& result) {
+  const container::Model& model = file.model();
+  const bool as_floats = request.format == OutputFormat::exr;
+  std::optional<codegen::DeviceDecoder> device;
+  if (request.device != nullptr) device.emplace(*request.device, model);
   for (int mip = request.mip.value_or(0); mip <= request.mip.value_or(model.mip_count() - 1); ++mip) {
-    std::vector<Image> images = file.decoded().images(mip, request.format == OutputFormat::exr);
+    std::vector<Image> images =
+        device ? images_from_device(file, *device, mip, as_floats) : file.decoded().images(mip, as_floats);
     std::vector<std::vector<std::byte>> encoded(images.size());
     tbb::parallel_for(0, model.maps.count, [&](int m) {
       const Image image = image_for_export(std::exchange(images[m], {}), file.channels_of(m));
@@ -78,6 +94,57 @@ Decompressed decompress(const DecompressRequest& request) {
       result.files.push_back(request.folder / map_file_name(model.maps[m].name, mip, exr ? "exr" : "png"));
       outputs.stage(result.files.back(), encoded[m]);
     }
+  }
+}
+
+void stage_dds(const WeftFile& file, const DecompressRequest& request, Outputs& outputs,
+               Decompressed& result) {
+  const container::Model& model = file.model();
+  const int top = request.mip.value_or(0);
+  std::vector<weft_texture> textures;
+  for (int m = 0; m < model.maps.count; ++m) {
+    textures.push_back(file.texture_of(m));
+    warn_of_losses(model, m, textures.back(), result.warnings);
+  }
+  std::vector<BlockTexture> chains = transcode_textures(file.decoded(), textures, top);
+  for (int m = 0; m < model.maps.count; ++m) {
+    if (request.interrupted()) throw Interrupted();
+    chains[m].srgb = chains[m].srgb && request.srgb_tags;
+    result.files.push_back(request.folder / map_file_name(model.maps[m].name, top, "dds"));
+    outputs.stage(result.files.back(), encode_dds(std::exchange(chains[m], {})));
+  }
+}
+
+}  // namespace
+
+bool is_decoding_device(const std::string& name) {
+  return name == "auto" || name == "cpu" || gpu::parse_device_id(name).has_value();
+}
+
+std::shared_ptr<gpu::Device> open_decoding_device(const std::string& name) {
+  const std::optional<gpu::DeviceId> id = gpu::parse_device_id(name);
+  try {
+    return id ? gpu::open_device(*id) : nullptr;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("--device {}: {}; --device cpu writes the same files", name, error.what()));
+  }
+}
+
+Decompressed decompress(const DecompressRequest& request) {
+  const WeftFile file(request.file);
+  const container::Model& model = file.model();
+  try {
+    check_request(model, request);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("{}: {}", request.file.string(), error.what()));
+  }
+  Decompressed result{{}, clamping_warnings(model, request)};
+  Outputs outputs({request.file});
+  if (request.format == OutputFormat::dds) {
+    stage_dds(file, request, outputs, result);
+  } else {
+    stage_images(file, request, outputs, result);
   }
   outputs.commit();
   return result;

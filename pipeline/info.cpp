@@ -5,8 +5,10 @@
 #include "encoder/ladder.h"
 #include "formats/container/sections.h"
 #include "formats/container/weights.h"
+#include "formats/dds_file.h"
 #include "material/roles.h"
 #include "pipeline/json_report.h"
+#include "pipeline/pack.h"
 #include "pipeline/weft_file.h"
 
 namespace weft {
@@ -39,19 +41,12 @@ std::string_view wrap_of(const Model& model, int axis) {
   return wrap_name(model.repeats[axis] ? Wrap::repeat : Wrap::clamp);
 }
 
-// A name in a file must not be able to steer the terminal.
-std::string printable(std::string_view name) {
-  std::string text(name);
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-  return text;
-}
-
-container::Sections sections_of(const WeftFile& file) {
-  container::Sections sections;
-  if (!container::read_sections(file.bytes(), sections).ok())
-    throw std::logic_error("a verified file is damaged");
-  return sections;
+std::vector<std::string_view> layouts_of(const WeftFile& file, const std::filesystem::path& path) {
+  try {
+    return stored_layouts(file.bytes(), file.model());
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("{}: {}", path.string(), error.what()));
+  }
 }
 
 // Such as "32x2": that many fields of that many bits.
@@ -83,7 +78,8 @@ Report shape_report(std::string_view name, const container::Shape& shape, int ou
           {"multiply_adds", shape.multiply_adds(outputs)}};
 }
 
-Report map_report(const Model& model, int index) {
+Report map_report(const WeftFile& file, int index) {
+  const Model& model = file.model();
   const container::Map& map = model.maps[index];
   Report channels = Report::array();
   for (int c = 0; c < map.channels; ++c) {
@@ -99,6 +95,8 @@ Report map_report(const Model& model, int index) {
           {"psnr", two_places(map.psnr)},
           {"normal_convention", normal_convention_name(static_cast<NormalConvention>(map.normal_convention))},
           {"alpha_cutoff", map.alpha_cutoff < 0 ? Report() : Report(map.alpha_cutoff)},
+          {"block_format", block_format_name(file.texture_of(index).format)},
+          {"kept_bcn_bytes", map.kept_blocks.size()},
           {"channels", channels}};
 }
 
@@ -106,7 +104,7 @@ std::string map_text(const WeftFile& file, int index) {
   const container::Map& map = file.model().maps[index];
   const container::Channel* channels = &file.model().channels[file.model().first_channel(index)];
   std::string text =
-      fmt::format("  {}: {}, {} x {}", printable(map.name), describe_roles(file.channels_of(index)),
+      fmt::format("  {}: {}, {} x {}", printable_name(map.name), describe_roles(file.channels_of(index)),
                   map.channels, source_name(map.source_type));
   if (channels[0].srgb) text += ", sRGB";
   if (map.normal_convention != 0) {
@@ -118,6 +116,8 @@ std::string map_text(const WeftFile& file, int index) {
         std::count_if(channels, channels + map.channels, [&](const auto& c) { return c.storage == storage; });
     if (count > 0) text += fmt::format(", {} {}", count, storage_name(storage));
   }
+  if (!map.kept_blocks.empty())
+    text += fmt::format(", also kept as {}", block_format_name(map.kept_blocks[0]));
   return text + fmt::format(", {:.2f} dB\n", map.psnr);
 }
 
@@ -126,18 +126,20 @@ std::string map_text(const WeftFile& file, int index) {
 std::string info_text(const std::filesystem::path& path) {
   const WeftFile file(path);
   const Model& model = file.model();
-  std::string text = fmt::format("{}: {}x{}, {} mips, {} channels, wrap {},{}\n", printable(model.name),
+  std::string text = fmt::format("{}: {}x{}, {} mips, {} channels, wrap {},{}\n", printable_name(model.name),
                                  model.width, model.height, model.mip_count(), model.channels.count,
                                  wrap_of(model, 0), wrap_of(model, 1));
   text += fmt::format("{} bytes, {:.3f} bpp, {:.2f} dB; checksums verified\n", file.bytes().size(),
                       bpp_of(file), model.psnr);
   text += model.weight_sets.count == 0 ? "No network: every channel is plain or constant\n"
-                                       : fmt::format("Shape {}: {}\n", printable(model.shape_name),
+                                       : fmt::format("Shape {}: {}\n", printable_name(model.shape_name),
                                                      shape_text(model.shape, model.outputs()));
+  if (const std::vector<std::string_view> layouts = layouts_of(file, path); !layouts.empty())
+    text += fmt::format("Weight layouts: {}\n", fmt::join(layouts, ", "));
   text += "Maps:\n";
   for (int m = 0; m < model.maps.count; ++m) text += map_text(file, m);
   text += "Sections:\n";
-  for (const container::Section& section : sections_of(file)) {
+  for (const container::Section& section : file.sections()) {
     text += fmt::format("  {} {:<2} {:>10} bytes", container::tag_name(section.tag).data(), section.index,
                         section.data.size());
     if (section.tag == container::kTierTag && section.index < model.tiers.count) {
@@ -166,14 +168,15 @@ std::string info_json(const std::filesystem::path& path) {
       {"psnr", two_places(model.psnr)},
       {"shape", model.weight_sets.count == 0 ? Report()
                                              : shape_report(model.shape_name, model.shape, model.outputs())}};
-  for (int m = 0; m < model.maps.count; ++m) report["maps"].push_back(map_report(model, m));
+  report["layouts"] = layouts_of(file, path);
+  for (int m = 0; m < model.maps.count; ++m) report["maps"].push_back(map_report(file, m));
   for (const container::Tier& tier : model.tiers) {
     report["tiers"].push_back({{"first_mip", tier.first_mip},
                                {"mips", tier.mips},
                                {"network", tier.has_network()},
                                {"bytes", tier.data.size()}});
   }
-  for (const container::Section& section : sections_of(file)) {
+  for (const container::Section& section : file.sections()) {
     report["sections"].push_back({{"tag", container::tag_name(section.tag).data()},
                                   {"index", section.index},
                                   {"offset", section.data.data() - file.bytes().data()},

@@ -58,4 +58,17 @@ std::vector<Channel> WeftFile::channels_of(int map) const {
   return channels;
 }
 
+weft_texture WeftFile::texture_of(int map) const {
+  weft_texture texture{};
+  weft_get_map_texture(decoded_.handle(), map, WEFT_BLOCK_DEFAULT, &texture);
+  return texture;
+}
+
+std::string printable_name(std::string_view name) {
+  std::string text(name);
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return text;
+}
+
 }  // namespace weft

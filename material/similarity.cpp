@@ -1,0 +1,105 @@
+#include "material/similarity.h"
+
+#include <tbb/parallel_for.h>
+
+#include <vector>
+
+#include "material/metrics.h"
+
+namespace weft {
+namespace {
+
+constexpr int kPatchSide = 4;
+constexpr double kFullScale = 65535;
+
+// Sums over a quarter of a window. Integers are exact, which variances near zero need.
+struct Patch {
+  uint64_t squares = 0;  // Of both planes.
+  uint64_t products = 0;
+  uint32_t reference = 0;
+  uint32_t decoded = 0;
+  uint32_t count = 0;
+  uint32_t worst = 0;
+
+  void add(uint32_t a, uint32_t b) {
+    add({uint64_t{a} * a + uint64_t{b} * b, uint64_t{a} * b, a, b, 1, a > b ? a - b : b - a});
+  }
+  void add(const Patch& other) {
+    squares += other.squares;
+    products += other.products;
+    reference += other.reference;
+    decoded += other.decoded;
+    count += other.count;
+    worst = std::max(worst, other.worst);
+  }
+};
+
+double window_similarity(const Patch& window) {
+  constexpr double kMeanFloor = 0.01 * 0.01 * kFullScale * kFullScale;
+  constexpr double kVarianceFloor = 0.03 * 0.03 * kFullScale * kFullScale;
+  const double share = 1.0 / window.count;
+  const double a = window.reference * share;
+  const double b = window.decoded * share;
+  const double variances = static_cast<double>(window.squares) * share - a * a - b * b;
+  const double covariance = static_cast<double>(window.products) * share - a * b;
+  return (2 * a * b + kMeanFloor) * (2 * covariance + kVarianceFloor) /
+         ((a * a + b * b + kMeanFloor) * (variances + kVarianceFloor));
+}
+
+// The errors of one row of patches, and the windows that start in it.
+ErrorSums sum_patch_row(const std::vector<Patch>& patches, int across, int down, int row) {
+  ErrorSums sums;
+  for (int x = 0; x < across; ++x) {
+    Patch window = patches[row * across + x];
+    sums.squares += static_cast<double>(window.squares - 2 * window.products) / (kFullScale * kFullScale);
+    sums.samples += window.count;
+    sums.worst = std::max(sums.worst, window.worst / kFullScale);
+    // A plane that is smaller than a window has one, of what there is.
+    if ((x > 0 && x + 1 == across) || (row > 0 && row + 1 == down)) continue;
+    if (across > 1) window.add(patches[row * across + x + 1]);
+    if (down > 1) window.add(patches[(row + 1) * across + x]);
+    if (across > 1 && down > 1) window.add(patches[(row + 1) * across + x + 1]);
+    if (window.count == 0) continue;
+    sums.similarity += window_similarity(window);
+    ++sums.windows;
+  }
+  return sums;
+}
+
+}  // namespace
+
+void ErrorSums::add(const ErrorSums& other) {
+  squares += other.squares;
+  samples += other.samples;
+  worst = std::max(worst, other.worst);
+  similarity += other.similarity;
+  windows += other.windows;
+}
+
+double ErrorSums::psnr() const { return weft::psnr(samples == 0 ? 0 : squares / samples); }
+
+ErrorSums compare_planes(std::span<const uint16_t> reference, std::span<const uint16_t> decoded, int width,
+                         std::span<const uint8_t> visible) {
+  const int height = static_cast<int>(reference.size() / width);
+  const int across = (width + kPatchSide - 1) / kPatchSide;
+  const int down = (height + kPatchSide - 1) / kPatchSide;
+  std::vector<Patch> patches(static_cast<size_t>(across) * down);
+  tbb::parallel_for(0, down, [&](int row) {
+    for (int left = 0; left < width; left += kPatchSide) {
+      Patch patch;
+      for (int y = row * kPatchSide; y < std::min(height, (row + 1) * kPatchSide); ++y) {
+        for (int i = y * width + left; i < y * width + std::min(width, left + kPatchSide); ++i) {
+          if (visible.empty() || visible[i] != 0) patch.add(reference[i], decoded[i]);
+        }
+      }
+      patches[row * across + left / kPatchSide] = patch;
+    }
+  });
+  std::vector<ErrorSums> rows(down);
+  tbb::parallel_for(0, down, [&](int row) { rows[row] = sum_patch_row(patches, across, down, row); });
+  ErrorSums total;
+  for (const ErrorSums& row : rows) total.add(row);
+  return total;
+}
+
+}  // namespace weft

@@ -1,0 +1,35 @@
+// How near one decoded mip is to its source. It counts the channels and texels that a file's PSNR counts.
+#pragma once
+
+#include "material/similarity.h"
+#include "pipeline/code_planes.h"
+
+namespace weft {
+
+struct Score {
+  ErrorSums errors;
+  double normals = 0;  // How many the next two are of.
+  double total_degrees = 0;
+  double worst_degrees = 0;
+
+  void add(const Score& other);
+};
+
+class MipScorer {
+ public:
+  // All must outlive this.
+  MipScorer(const Material& material, const container::Model& model, const CodePlanes& source, int mip);
+
+  [[nodiscard]] std::vector<Score> score_maps(const CodePlanes& decoded) const;
+
+ private:
+  [[nodiscard]] Score score_normals(int map, const CodePlanes& decoded) const;
+
+  const Material& material_;
+  const container::Model& model_;
+  const CodePlanes& source_;
+  std::vector<uint8_t> visible_;  // Empty if every texel is.
+  std::vector<bool> measured_;
+};
+
+}  // namespace weft
