@@ -1,0 +1,74 @@
+#include "pipeline/compare/compare.h"
+
+#include "pipeline/compare/codecs.h"
+#include "pipeline/compare/matching_source.h"
+#include "pipeline/compare/page.h"
+#include "pipeline/outputs.h"
+
+namespace weft {
+namespace {
+
+using Codecs = std::vector<std::unique_ptr<Codec>>;
+
+// One mip and one codec at a time, which is what fits in memory for a large material.
+std::vector<ComparedRow> score_codecs(const Material& material, const container::Model& model,
+                                      const Codecs& codecs, const CompareRequest& request,
+                                      ComparePage* page) {
+  std::vector<std::vector<std::vector<Score>>> scores(codecs.size());
+  double done = 0;
+  for (int mip = 0; mip < model.mip_count(); ++mip) {
+    const CodePlanes source = source_planes(material, model, mip);
+    const MipScorer scorer(material, model, source, mip);
+    for (size_t c = 0; c < codecs.size(); ++c) {
+      request.progress(material.name, done);
+      const CodePlanes decoded = codecs[c]->decode(mip, source);
+      scores[c].push_back(scorer.score_maps(decoded));
+      if (page != nullptr && c == 0) page->start_mip(source, decoded);
+      if (page != nullptr) page->add_codec(source, decoded);
+      done += 0.75 / static_cast<double>(codecs.size() << 2 * mip);
+    }
+  }
+  std::vector<ComparedRow> rows;
+  for (size_t c = 0; c < codecs.size(); ++c)
+    rows.emplace_back(codecs[c]->describe()).scores = std::move(scores[c]);
+  return rows;
+}
+
+}  // namespace
+
+Score ComparedRow::pooled(int mip) const {
+  Score total;
+  for (const Score& score : scores[mip]) total.add(score);
+  return total;
+}
+
+Comparison compare(const CompareRequest& request) {
+  const WeftFile file(request.file);
+  const container::Model& model = file.model();
+  Input input = resolve_input(request.inputs, request.input_options);
+  Comparison result{std::string(model.name), request.file, request.html, model.width, model.height, {}, {},
+                    input.warnings};
+  for (const container::Map& map : model.maps) result.maps.emplace_back(map.name);
+
+  Codecs codecs = make_codecs(file, request.normals_in_bc5);
+  if (!request.against.empty())
+    codecs.push_back(open_dds_folder(model, request.against, input.files, result.warnings));
+  input.files.push_back(request.file);
+  Outputs outputs(input.files);
+  std::optional<ComparePage> page;
+  if (!request.html.empty()) {
+    outputs.check(request.html);
+    page.emplace(model, request.whole_page);
+  }
+
+  const Material material = load_matching_source(input, file, request.file, result.warnings);
+  result.rows = score_codecs(material, model, codecs, request, page ? &*page : nullptr);
+  if (page) {
+    const std::string html = page->html(result);
+    outputs.stage(request.html, std::as_bytes(std::span(html)));
+    outputs.commit();
+  }
+  return result;
+}
+
+}  // namespace weft
