@@ -19,8 +19,6 @@ namespace {
 using container::LayerKind;
 using container::Position;
 
-constexpr int kWarmUpSteps = 30;
-
 // Starts the jobs in order, so that long ones can go first and short ones fill the end.
 template <class Job>
 void run_jobs(size_t count, const Job& job) {
@@ -56,16 +54,10 @@ class CpuBackend final : public Backend {
     const PassContext context{
         set_, network_, latents_, &weights, plan.rounds ? quantiser_ : nullptr, plan.learns_latents};
     EpochErrors errors;
-    // Steps of even size: a last one with few tiles would move the weights as far on more noise.
-    const size_t steps = (order_.size() + tiles_per_step_ - 1) / tiles_per_step_;
-    for (size_t step = 0; step < steps; ++step) {
-      const size_t first = order_.size() * step / steps;
-      const float time = static_cast<float>(step) / static_cast<float>(steps);
-      assign_tiles(std::span(order_).subspan(first, order_.size() * (step + 1) / steps - first),
-                   plan.mip_share);
-      run_step(context, plan.first_weight_rate + time * (plan.last_weight_rate - plan.first_weight_rate),
-               errors);
-      progress(time);
+    for (const StepPlan& step : plan_steps(plan, order_.size(), tiles_per_step_, step_)) {
+      assign_tiles(std::span(order_).subspan(step.first, step.tiles), plan.mip_share);
+      run_step(context, step.weight_rate, errors);
+      progress(static_cast<double>(step.first) / static_cast<double>(order_.size()));
     }
     return errors;
   }
@@ -124,7 +116,6 @@ class CpuBackend final : public Backend {
 
   void run_step(const PassContext& context, float rate, EpochErrors& errors) {
     ++step_;
-    rate *= std::min(1.0F, static_cast<float>(step_) / kWarmUpSteps);
     run_jobs(optimisers_.size() + active_.size(), [&](size_t job) {
       if (job < optimisers_.size()) {
         optimisers_[job].refresh_bases(step_);

@@ -20,8 +20,7 @@ GridState::GridState(LatentGrid& grid)
   for (int record = 0; record < kRunRecords; ++record) {
     for (const float top : grid.tops) {
       tops_.push_back(top);
-      // A field with more levels moves through more of them, but through less of its range.
-      gains_.push_back(std::sqrt(top / 7));
+      gains_.push_back(std::sqrt(top / kTopAtFullRate));
     }
   }
 }

@@ -19,7 +19,8 @@ struct Rows {
   [[nodiscard]] Rows from_column(int column) const { return {data + column, stride}; }
 };
 
-// A matrix with both strides free, so that a transpose costs nothing.
+// A matrix with both strides free, so that a transpose costs nothing. One of the two must be 1, unless
+// there is only one row.
 struct Strided {
   const float* data;
   ptrdiff_t row_stride;
@@ -53,6 +54,8 @@ struct TileLoss {
   Rows<float> values;     // Predictions in, their gradients out.
   float* squared_errors;  // Added to, for each output.
 };
+
+inline constexpr float kTinyVariance = 1e-20F;  // Adam adds it before it divides.
 
 struct AdamStep {
   float rate;

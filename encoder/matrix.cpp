@@ -56,16 +56,14 @@ void add_scatter(Rows<const float> samples, int count, Matrix& scatter) {
 }
 
 void refine_eigenvectors(const Matrix& scatter, Matrix& basis) {
-  // A direction that the scatter lacks stays as it was.
-  constexpr float kShift = 1e-6F;
   float trace = 0;
   for (int i = 0; i < scatter.rows(); ++i) trace += scatter[i][i];
-  if (!(trace > 1e-24F)) return;
+  if (!(trace > kSmallestTrace)) return;
   Matrix next(basis.rows(), basis.columns());
   kernels().multiply(
       {basis.rows(), basis.stride(), basis.columns(), basis.from(), scatter.from(), next.from()});
   for (size_t i = 0; i < next.values().size(); ++i) {
-    basis.values()[i] = next.values()[i] / trace + kShift * basis.values()[i];
+    basis.values()[i] = next.values()[i] / trace + kEigenShift * basis.values()[i];
   }
   orthonormalise(basis);
 }

@@ -49,6 +49,10 @@ void add_rows(Rows<const float> values, int rows, int width, float* sums);
 // scatter += samples' * samples, for the first `count` rows of `samples`.
 void add_scatter(Rows<const float> samples, int count, Matrix& scatter);
 
+// Added to every eigenvalue, so that a direction that the scatter lacks stays as it was.
+inline constexpr float kEigenShift = 1e-6F;
+inline constexpr float kSmallestTrace = 1e-24F;
+
 // One round of orthogonal iteration: the rows of `basis` move towards the leading eigenvectors of
 // `scatter`, largest first, and come out orthonormal.
 void refine_eigenvectors(const Matrix& scatter, Matrix& basis);

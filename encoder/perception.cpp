@@ -5,20 +5,12 @@ namespace {
 
 using Vector = std::array<float, 3>;
 
-constexpr Vector kLuminance{0.2126F, 0.7152F, 0.0722F};  // Rec. 709
-
 float dot(const Vector& a, const float* b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
-// Against 1 for a channel with no rule of its own.
-constexpr float kLuminanceWeight = 4;
-constexpr float kChromaWeight = 0.5F;
-constexpr float kDirectionWeight = 2.5F;
-constexpr float kLengthWeight = 0.5F;  // Shaders renormalise, so a normal's length hardly matters.
 
 // Scales the part of `gradient` that lies along `axis` by `along`, and the rest by `across`.
 void reweigh(const Vector& axis, float along, float across, float* gradient) {
   const float length = dot(axis, axis.data());
-  if (length < 1e-6F) return;
+  if (length < kShortestSquaredAxis) return;
   const float extra = (along - across) * dot(axis, gradient) / length;
   for (int i = 0; i < 3; ++i) gradient[i] = across * gradient[i] + extra * axis[i];
 }

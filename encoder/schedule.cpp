@@ -12,6 +12,10 @@ constexpr size_t kStepsPerEpoch = 110;
 // Fewer tiles than this make a noisy step, and more than that gain nothing.
 constexpr int kFewestStepTiles = 18;
 constexpr int kMostStepTiles = 96;
+// A step costs a card tens of microseconds however small it is. So it takes fewer, and makes up for them
+// with more epochs.
+constexpr std::array kGpuEpochs{48, 128, 1024};
+constexpr size_t kFewestGpuSteps = 32;
 // A material with fewer steps an epoch than this makes up for them with more epochs.
 constexpr int kEnoughSteps = 20;
 
@@ -21,6 +25,7 @@ constexpr float kLastLatentRateShare = 0.1F;
 constexpr float kCoarseRateShare = 0.3F;
 constexpr float kLatentVarianceDecay = 0.7F;
 constexpr float kWeightRate = 0.0022F;
+constexpr int kWarmUpSteps = 30;
 // A run of fewer steps than this takes larger ones, up to a point.
 constexpr float kCalmRunSteps = 4000;
 constexpr float kMostHaste = 2.5F;
@@ -49,12 +54,33 @@ constexpr Span kOutputWeightsFreeze{0.9F, 1};
 // Mips 1 and 2 are nearly averages of mip 0, so until the latents freeze a sample of them is enough.
 constexpr float kEarlyMipShare = 0.25F;
 
+int cpu_step_tiles(size_t tiles) {
+  return std::clamp(static_cast<int>(tiles / kStepsPerEpoch / 6 * 6), kFewestStepTiles, kMostStepTiles);
+}
+
+// 128 at 1024x1024, 256 at 2048x2048, and so on: a larger material gets larger steps, and more of them.
+int gpu_step_tiles(size_t tiles) {
+  const int balanced = static_cast<int>(std::sqrt(static_cast<double>(tiles))) / 2 * 4;
+  return std::max(kFewestStepTiles, std::min(balanced, static_cast<int>(tiles / kFewestGpuSteps)));
+}
+
 }  // namespace
 
-Schedule::Schedule(Effort effort, size_t tiles, Processor /*processor*/)
-    : epochs(kEpochs[static_cast<int>(effort)]),
-      tiles_per_step(
-          std::clamp(static_cast<int>(tiles / kStepsPerEpoch / 6 * 6), kFewestStepTiles, kMostStepTiles)) {
+std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_per_step, int steps_so_far) {
+  std::vector<StepPlan> steps((tiles + tiles_per_step - 1) / tiles_per_step);
+  for (size_t step = 0; step < steps.size(); ++step) {
+    const size_t first = tiles * step / steps.size();
+    const float time = static_cast<float>(step) / static_cast<float>(steps.size());
+    const float rate = plan.first_weight_rate + time * (plan.last_weight_rate - plan.first_weight_rate);
+    const float warmth = std::min(1.0F, static_cast<float>(++steps_so_far) / kWarmUpSteps);
+    steps[step] = {first, tiles * (step + 1) / steps.size() - first, rate * warmth};
+  }
+  return steps;
+}
+
+Schedule::Schedule(Effort effort, size_t tiles, Processor processor)
+    : epochs((processor == Processor::cpu ? kEpochs : kGpuEpochs)[static_cast<int>(effort)]),
+      tiles_per_step(processor == Processor::cpu ? cpu_step_tiles(tiles) : gpu_step_tiles(tiles)) {
   steps_per_epoch = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
   epochs = std::clamp(epochs * kEnoughSteps / steps_per_epoch, epochs, 8 * epochs);
 }

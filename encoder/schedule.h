@@ -8,6 +8,10 @@ namespace weft::encoder {
 enum class Effort { fast, standard, best };
 enum class Processor { cpu, gpu };
 
+// A field's rate goes with the root of its highest level, so that one with more levels moves through more
+// of them, but through less of its range.
+inline constexpr float kTopAtFullRate = 7;
+
 struct GridPlan {
   AdamStep adam{};  // Applied to the last epoch's gradient. Its rate is in levels.
   float noise = 0;
@@ -25,6 +29,16 @@ struct EpochPlan {
   bool rounds = false;  // Whether the integer scales are fixed, and activations rounded to them.
   std::array<float, 3> weight_freeze_distance{};  // By container::LayerKind.
 };
+
+struct StepPlan {
+  size_t first = 0;  // In the epoch's order of tiles.
+  size_t tiles = 0;
+  float weight_rate = 0;
+};
+
+// An epoch's steps, of even size: a last one with few tiles would move the weights as far on more noise.
+[[nodiscard]] std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_per_step,
+                                               int steps_so_far);
 
 struct Schedule {
   // A small material gets more epochs, because its weights need a certain number of steps.

@@ -7,8 +7,6 @@ namespace {
 
 constexpr float kMomentumDecay = 0.9F;
 constexpr float kVarianceDecay = 0.95F;
-constexpr float kWeightDecay = 0.1F;
-constexpr float kScatterDecay = 0.5F;
 constexpr int kStepsPerSample = 4;
 constexpr int kStepsPerRefresh = 20;
 
@@ -28,6 +26,12 @@ AdamStep corrected(AdamStep adam, int step) {
                                   (1 - power(adam.momentum_decay, step)));
   return adam;
 }
+
+AdamStep weight_adam(float rate, int step) { return corrected({rate, kMomentumDecay, kVarianceDecay}, step); }
+
+bool samples_last_gradient(int step) { return step < kStepsPerRefresh || step % kStepsPerSample == 0; }
+
+bool refreshes_bases(int step) { return step % kStepsPerRefresh == 2 || step == 5 || step == 10; }
 
 WeightOptimiser::WeightOptimiser(FloatLayer& layer)
     : gradient(layer.weights.rows(), layer.columns),
@@ -69,8 +73,8 @@ void WeightOptimiser::gather_statistics() {
 }
 
 void WeightOptimiser::refresh_bases(int step) {
-  if (step < kStepsPerRefresh || step % kStepsPerSample == 0) gather_statistics();
-  if (step % kStepsPerRefresh != 2 && step != 5 && step != 10) return;
+  if (samples_last_gradient(step)) gather_statistics();
+  if (!refreshes_bases(step)) return;
   for (int matrix = 0; matrix < layer_.matrices; ++matrix)
     rotate(Direction::out_of_bases, matrix, momentum_, momentum_);
   refine_eigenvectors(input_scatter_, input_basis_);
@@ -90,7 +94,7 @@ void WeightOptimiser::mask_frozen(Matrix& values, size_t first, size_t count) co
 
 void WeightOptimiser::update(int matrix, int step, float rate) {
   const Kernels& k = kernels();
-  const AdamStep adam = corrected({rate, kMomentumDecay, kVarianceDecay}, step);
+  const AdamStep adam = weight_adam(rate, step);
   const size_t count = static_cast<size_t>(layer_.rows) * gradient.stride();
   const size_t first = matrix * count;
   const int row = matrix * layer_.rows;

@@ -5,6 +5,9 @@
 
 namespace weft::encoder {
 
+inline constexpr float kWeightDecay = 0.1F;
+inline constexpr float kScatterDecay = 0.5F;
+
 // Trains one layer with Adam in the eigenbases of its gradients' rows and columns (SOAP). A layer's
 // inputs are strongly correlated, and plain Adam crawls along their weak directions.
 class WeightOptimiser {
@@ -39,5 +42,10 @@ class WeightOptimiser {
 
 // Adam's rate for step `step`, counted from 1, while its moments are still filling.
 [[nodiscard]] AdamStep corrected(AdamStep adam, int step);
+[[nodiscard]] AdamStep weight_adam(float rate, int step);
+
+// What a step does before it moves the weights.
+[[nodiscard]] bool samples_last_gradient(int step);
+[[nodiscard]] bool refreshes_bases(int step);
 
 }  // namespace weft::encoder
