@@ -1,0 +1,165 @@
+#include "encoder/gpu_backend/gpu_backend.h"
+
+#include <cmath>
+
+#include "encoder/gpu_backend/kernel_source.h"
+#include "encoder/random.h"
+#include "encoder/weight_optimiser.h"
+
+namespace weft::encoder {
+namespace {
+
+using weft_train::kThreads;
+
+gpu::Grid threads_for(size_t count) {
+  return {static_cast<int>((count + kThreads - 1) / kThreads), kThreads};
+}
+
+gpu::Grid fragments_grid(const NetworkLayout& layout) {
+  return threads_for(layout.shared_weights + container::kPositions * layout.own_weights);
+}
+
+weft_train::Adam on_card(const AdamStep& adam) {
+  return {adam.rate, adam.momentum_decay, adam.variance_decay};
+}
+
+// Gradients travel as FP16, and the loss balance moves their weights by thousands of times. So each
+// epoch scales the heaviest weight to about 512. That leaves room for an error 100 times the material's
+// range, and the errors of a 60 dB fit stay normal numbers down to a thousandth of that weight.
+float loss_scale(const LossWeights& weights) {
+  const float heaviest = *std::max_element(weights.mips.begin(), weights.mips.end()) *
+                         *std::max_element(weights.outputs.begin(), weights.outputs.end());
+  return heaviest > 0 ? std::ldexp(512.0F, -std::ilogb(heaviest)) : 1;
+}
+
+}  // namespace
+
+GpuBackend::GpuBackend(std::shared_ptr<Card> card, const TrainingSet& set, Parameters& parameters,
+                       const Schedule& schedule, uint32_t seed)
+    : card_(std::move(card)),
+      turn_(card_->turn),
+      device_(*card_->device),
+      set_(set),
+      network_(parameters.network),
+      seed_(seed),
+      tiles_per_step_(schedule.tiles_per_step),
+      state_(device_, set, parameters, tiles_per_step_),
+      module_(device_.compile(kernel_source(state_.layout))),
+      epoch_(device_.record([this] { launch_epoch(); })) {}
+
+gpu::Grid GpuBackend::pass_grid() const {
+  return {state_.buffers.slices * container::kPositions, state_.layout.pass_waves * device_.info().wave_size};
+}
+
+void GpuBackend::launch_epoch() {
+  const weft_train::Buffers& buffers = state_.buffers;
+  for (const weft_train::LatentArguments& grid : state_.grids) {
+    const size_t latents = static_cast<size_t>(grid.width) * grid.height * grid.fields;
+    device_.launch(module_, "advance_latents", threads_for(latents), buffers.epoch, grid);
+  }
+  device_.launch(module_, "freeze_weights", fragments_grid(state_.layout), buffers);
+  device_.launch(module_, "shuffle_tiles", threads_for(set_.tiles.size()), buffers);
+  int index = 0;
+  for (const StepPlan& step : plan_steps({}, set_.tiles.size(), tiles_per_step_, 0))
+    launch_step(index++, static_cast<int>(step.tiles));
+  for (const TrainingTier& tier : set_.tiers) {
+    device_.launch(module_, "sum_errors", {tier.mips * (set_.outputs + 1), kThreads}, buffers, tier.first_mip,
+                   static_cast<int>(tier.first_tile), static_cast<int>(tier.tile_count));
+  }
+}
+
+void GpuBackend::launch_step(int index, int tiles) {
+  const NetworkLayout& layout = state_.layout;
+  const int sums = tiles + threads_for(layout.shared_parameters * weft_train::kSharedSummers).blocks +
+                   threads_for(container::kPositions * layout.own_parameters).blocks;
+  int rotations = 0;
+  for (const weft_train::Layer& layer : layout.layers)
+    rotations += (layer.columns + layer.matrices * layer.rows) / weft_train::kRotationRows;
+  device_.launch(module_, "run_pass", pass_grid(), state_.buffers, index);
+  device_.launch(module_, "refine_bases", {2 * static_cast<int>(layout.layers.size()), kThreads},
+                 state_.buffers, index);
+  device_.launch(module_, "sum_gradients", {sums, kThreads}, state_.buffers, index);
+  device_.launch(module_, "rotate_gradients", {rotations, weft_train::kRotationThreads}, state_.buffers,
+                 index);
+  device_.launch(module_, "move_weights", fragments_grid(layout), state_.buffers, index);
+}
+
+EpochErrors GpuBackend::run_epoch(const EpochPlan& plan, const LossWeights& weights,
+                                  const ProgressCallback& progress) {
+  progress(0);
+  upload_epoch(plan, weights);
+  upload_steps(plan);
+  device_.replay(epoch_);
+  has_latent_gradients_ = plan.learns_latents;
+  return download_errors();
+}
+
+void GpuBackend::upload_epoch(const EpochPlan& plan, const LossWeights& weights) {
+  weft_train::Epoch epoch{};
+  for (const uint32_t coarse : {0, 1}) {
+    const GridPlan& grid = coarse ? plan.coarse : plan.fine;
+    epoch.grids[coarse] = {on_card(grid.adam), grid.noise, grid.freeze_distance, {}};
+    for (uint32_t tier = 0; tier < set_.tiers.size(); ++tier)
+      epoch.grids[coarse].noise_keys[tier] = stream_key(seed_, Stream::noise, plan.index, 2 * tier + coarse);
+  }
+  epoch.order_key = stream_key(seed_, Stream::order, plan.index);
+  epoch.has_latent_gradients = has_latent_gradients_;
+  epoch.learns_latents = plan.learns_latents;
+  epoch.rounds = plan.rounds;
+  for (size_t l = 0; l < network_.layers.size(); ++l) {
+    epoch.freeze_distances[state_.layout.layer(l)] =
+        plan.weight_freeze_distance[static_cast<int>(network_.layers[l].kind)];
+  }
+  const float scale = loss_scale(weights);
+  for (size_t mip = 0; mip < weights.mips.size(); ++mip) epoch.mip_weights[mip] = weights.mips[mip] * scale;
+  std::copy(weights.outputs.begin(), weights.outputs.end(), epoch.output_weights);
+  epoch.inverse_loss_scale = 1 / scale;
+  state_.arrays.upload(state_.buffers.epoch, {&epoch, 1});
+}
+
+void GpuBackend::upload_steps(const EpochPlan& plan) {
+  std::vector<weft_train::Step> steps;
+  for (const StepPlan& step : plan_steps(plan, set_.tiles.size(), tiles_per_step_, step_)) {
+    ++step_;
+    const auto with_mips = static_cast<int>(std::ceil(plan.mip_share * static_cast<float>(step.tiles)));
+    // The CPU samples a gradient in the next step. Here that step has overwritten it by then.
+    steps.push_back({static_cast<int>(step.first), static_cast<int>(step.tiles), with_mips,
+                     refreshes_bases(step_), samples_last_gradient(step_ + 1),
+                     on_card(weight_adam(step.weight_rate, step_)), step.weight_rate * kWeightDecay});
+  }
+  state_.arrays.upload(state_.buffers.steps, steps);
+}
+
+EpochErrors GpuBackend::download_errors() const {
+  const std::vector<float> sums = state_.arrays.read(state_.buffers.mip_errors);
+  EpochErrors errors;
+  for (int mip = 0; mip < container::kMaxMips; ++mip) {
+    const float* row = &sums[mip * (set_.outputs + 1)];
+    std::copy_n(row, set_.outputs, errors.squares[mip].begin());
+    errors.tiles[mip] = static_cast<size_t>(row[set_.outputs]);
+  }
+  return errors;
+}
+
+ActivationRanges GpuBackend::measure_ranges() {
+  device_.launch(module_, "measure_ranges", pass_grid(), state_.buffers);
+  const std::vector<weft_train::Range> blocks = state_.arrays.read(state_.buffers.ranges);
+  ActivationRanges ranges(network_.activations);
+  for (int a = 0; a < network_.activations; ++a) {
+    const int placed = state_.layout.activation(a);
+    for (size_t i = placed; placed >= 0 && i < blocks.size(); i += state_.layout.activation_count()) {
+      ranges.low[a] = std::min(ranges.low[a], blocks[i].low);
+      ranges.high[a] = std::max(ranges.high[a], blocks[i].high);
+    }
+  }
+  return ranges;
+}
+
+BackendFactory gpu_backend_factory(std::shared_ptr<Card> card) {
+  return [card = std::move(card)](const TrainingSet& set, Parameters& parameters, const Schedule& schedule,
+                                  uint32_t seed) {
+    return std::make_unique<GpuBackend>(card, set, parameters, schedule, seed);
+  };
+}
+
+}  // namespace weft::encoder

@@ -1,0 +1,89 @@
+// The kernels through the vendors' compilers. The costs that these tests print are the ones in the docs.
+#include <fmt/core.h>
+
+#include "encoder/gpu_backend/kernel_source.h"
+#include "gpu/compiler.h"
+#include "tests/emulator/vendor_compilers.h"
+#include "tests/emulator/workshop.h"
+#include "tests/gpu_training/problem.h"
+
+namespace weft::encoder {
+namespace {
+
+gpu::Source source_for(const char* shape, int outputs) {
+  return kernel_source(NetworkLayout(FloatNetwork(find_shape(shape)->shape, outputs, 0)));
+}
+
+void expect_clean(const std::string& architecture, const char* shape, int outputs) {
+  SCOPED_TRACE(architecture);
+  const gpu::Architecture traits = gpu::describe_architecture(architecture);
+  const bool nvidia = traits.kind == gpu::Kind::kCuda;
+  auto compiled = emulator::compile_with(nvidia ? emulator::Tool::kNvrtc : emulator::Tool::kClangHip,
+                                         source_for(shape, outputs), architecture);
+  if (!compiled) GTEST_SKIP() << "the compiler is not installed";
+  ASSERT_TRUE(compiled->ok) << compiled->log;
+  EXPECT_EQ(compiled->log, "");
+  EXPECT_EQ(compiled->kernels.size(), 10U);
+  for (const auto& [name, cost] : compiled->kernels) {
+    fmt::print("{} {} {}: {} registers, {} shared bytes, {} instructions\n", shape, architecture, name,
+               cost.registers, cost.shared_bytes, cost.instructions);
+    EXPECT_EQ(cost.spill_bytes, 0) << name;
+    EXPECT_EQ(cost.stack_bytes, 0) << name;
+    EXPECT_EQ(cost.disassembly.find(nvidia ? "ATOM" : "atomic"), std::string::npos) << name;
+  }
+  if (traits.matrix_unit == gpu::MatrixUnit::kNone || (nvidia && !emulator::is_on_path("nvdisasm"))) return;
+  const char* product = nvidia ? "HMMA" : traits.wave_size == 64 ? "v_mfma_f32" : "v_wmma_f32";
+  EXPECT_NE(compiled->kernels["run_pass"].disassembly.find(product), std::string::npos);
+  EXPECT_EQ(compiled->kernels["sum_gradients"].disassembly.find(product) == std::string::npos,
+            find_shape(shape)->shape.uniform());
+}
+
+TEST(SlowGpuCompilers, TheDefaultShapeUsesMatrixInstructionsAndNeverSpills) {
+  for (const char* architecture : emulator::kArchitectures) expect_clean(architecture, "cell-l-f8c4", 10);
+}
+
+TEST(SlowGpuCompilers, SoDoTheLargestShapes) {
+  expect_clean("sm_89", "cell-xl-f42c16", 32);
+  expect_clean("gfx942", "uniform-l-f10c7", 32);
+}
+
+TEST(SlowGpuCompilers, HiprtcCompilesTheKernels) {
+  std::optional<gpu::Compiler> compiler;
+  try {
+    compiler.emplace(gpu::Kind::kHip);
+  } catch (const gpu::Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  const gpu::Binary binary = compiler->compile(source_for(test::kSmallShape, 3), "gfx90a");
+  EXPECT_EQ(binary.log, "");
+  EXPECT_NE(binary.code.find("rotate_gradients"), std::string::npos);
+}
+
+// The kernels assert the same of their own arrays, but there are too many shapes to compile each.
+TEST(GpuLayout, EveryShapeFitsInSharedMemoryAndGivesEachParameterItsOwnPlace) {
+  for (const NamedShape& named : ladder()) {
+    for (const int outputs : {1, container::kMaxChannels}) {
+      const FloatNetwork network(named.shape, outputs, 0);
+      const NetworkLayout layout(network);
+      const int row =
+          layout.layers[0].columns + 2 * layout.activation_count() + layout.layers.back().rows + 8;
+      const int fields = padded(named.shape.fine.fields()) + padded(named.shape.coarse.fields());
+      EXPECT_LE(std::max({layout.batch_tiles * (16 * (2 * row + 4 * outputs) + 4), 256 * fields,
+                          64 * layout.widest_basis + 1024}),
+                48 * 1024)
+          << named.name;
+      if (outputs > 1) continue;
+      std::vector<char> taken(layout.parameter_count());
+      bool shared = false;
+      const auto take = [&, places = taken.data()](size_t, int, int, int index) {
+        shared |= places[index]++ != 0;
+      };
+      layout.for_each_weight(network, take);
+      layout.for_each_bias(network, take);
+      EXPECT_FALSE(shared) << named.name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace weft::encoder

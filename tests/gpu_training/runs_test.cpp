@@ -1,0 +1,52 @@
+// Whole runs, from a material to a file that the integer decoder scores.
+#include "encoder/gpu_backend/card_choice.h"
+#include "encoder/gpu_backend/self_check.h"
+#include "tests/gpu_training/problem.h"
+
+namespace weft::encoder {
+namespace {
+
+using namespace test;
+
+Encoded encode_on(const TrainingDevice& device, const Material& material, const char* shape, int epochs) {
+  EncodeOptions options = quick(epochs, shape);
+  options.fit.device = device;
+  return encode(material, options);
+}
+
+void expect_cpu_quality(const Material& material, const char* shape, const char* architecture, int epochs) {
+  TrainingDevice cpu;
+  cpu.processor = Processor::gpu;
+  const double wanted = encode_on(cpu, material, shape, epochs).quality.psnr;
+  const Encoded found = encode_on(training_card(test_device(architecture), ""), material, shape, epochs);
+  std::printf("%s: %.2f dB, and %.2f dB on the CPU\n", shape, found.quality.psnr, wanted);
+  EXPECT_NEAR(found.quality.psnr, wanted, 0.3);
+  EXPECT_TRUE(found.warnings.empty());
+  EXPECT_GT(wanted, encode_on(cpu, material, shape, 2).quality.psnr + 3) << "the run must be worth comparing";
+}
+
+TEST(SlowGpuRuns, TheCellFamilyLandsNearTheCpu) {
+  expect_cpu_quality(three_channels(80, 64), kSmallShape, "sm_90", 40);
+}
+
+TEST(SlowGpuRuns, TheUniformFamilyLandsNearTheCpu) {
+  Material material = generate_material(Generated::stones, 48, 48);
+  material.maps.erase(material.maps.begin(), material.maps.end() - 1);
+  expect_cpu_quality(material, "uniform-s-f1c1", "gfx90a", 60);
+}
+
+TEST(GpuRuns, GiveTheSameBytesInAnyOrderOfThreads) {
+  const auto bytes = [](uint32_t order) {
+    return encode_on(training_card(test_device("sm_90", {.seed = order}), ""), three_channels(40, 24),
+                     kSmallShape, 4)
+        .file;
+  };
+  EXPECT_TRUE(bytes(1) == bytes(2));
+}
+
+TEST(GpuRuns, PassTheSelfCheck) {
+  EXPECT_EQ(differences_from_cpu(gpu_backend_factory(test_card("sm_90"))), "");
+}
+
+}  // namespace
+}  // namespace weft::encoder

@@ -1,0 +1,10 @@
+if(WEFT_BUILD_TOOLS)
+  weft_add_tests(gpu_training weft_encoder weft_emulator weft_generated fmt::fmt hwy::hwy LABEL gpu-emulated)
+
+  # It is built with the tests because it can run on their emulator.
+  add_executable(weft_gpu_train_bench ${PROJECT_SOURCE_DIR}/bench/gpu_train_bench.cpp)
+  target_link_libraries(weft_gpu_train_bench PRIVATE weft_pipeline weft_emulator weft_generated fmt::fmt)
+  add_test(NAME SlowGpuTraining.Benchmark COMMAND weft_gpu_train_bench sm_90 2 64)
+  set_tests_properties(SlowGpuTraining.Benchmark PROPERTIES
+    LABELS gpu-emulated-slow PASS_REGULAR_EXPRESSION " 64x64 \\|.* dB \\|")
+endif()
