@@ -16,6 +16,7 @@ struct Arguments {
   std::vector<std::string> inputs;
   std::string output;
   std::string gltf;
+  std::string depfile;
   encoder::DeviceRequest device;
   int threads = 0;
   bool json = false;
@@ -26,6 +27,7 @@ void run(const Arguments& arguments) {
   request.inputs.assign(arguments.inputs.begin(), arguments.inputs.end());
   request.output = arguments.output;
   if (!arguments.gltf.empty()) request.gltf_output = arguments.gltf;
+  if (!arguments.depfile.empty()) request.depfile = arguments.depfile;
   const encoder::DeviceChoice choice = choose_and_warn(arguments.device);
   print_devices(choice);
   request.options.encode.fit.device = choice.devices.front();
@@ -66,6 +68,7 @@ void add_compress_command(CLI::App& app) {
       ->required();
   add_output_option(*command, arguments->output, "The .weft file, or a folder for several materials");
   command->add_option("--gltf", arguments->gltf, "Also write the input model, pointing at the .weft files");
+  command->add_option("--depfile", arguments->depfile, "Also write what was read, for Ninja or Make");
   add_compress_options(*command, arguments->request.options);
   add_device_option(*command, arguments->device);
   add_threads_option(*command, arguments->threads);

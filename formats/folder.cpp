@@ -15,23 +15,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool is_preview(const fs::path& file) {
-  const MapName name = parse_map_name(file.stem().string());
-  return name.preview && name.readings.empty();
-}
-
-bool is_clutter_folder(const fs::path& folder) {
-  const std::string name = lower_case(folder.filename().string());
-  return name == "__macosx" || name == "thumbs" || name == "previews" || name == "preview";
-}
-
 void note_other_file(const fs::path& file, Notes& notes) {
-  constexpr std::string_view kUnreadable[] = {"ktx",  "ktx2", "basis", "astc", "avif",
-                                              "heic", "jxl",  "jp2",   "gif"};
-  const std::string extension = extension_of(file);
-  if (std::count(std::begin(kUnreadable), std::end(kUnreadable), extension) > 0) {
-    notes.guess(file.string(),
-                fmt::format("skipped: .{} images are not supported; save it as PNG", extension));
+  if (has_unsupported_image_extension(file)) {
+    note_unsupported_image(file, notes);
   } else if (lower_case(file.filename().string()).ends_with("manifest.json")) {
     notes.warn(file.string(), "skipped: to use a manifest, give it as the input instead of its folder");
   } else {
@@ -44,6 +30,7 @@ class Scanner {
   Scanner(FolderContents& contents, Notes& notes) : contents_(contents), notes_(notes) {}
 
   void scan(const fs::path& folder, int depth) {
+    contents_.searched.push_back(folder);
     std::vector<fs::path> images;
     std::vector<fs::path> folders;
     for (const fs::path& entry : list_folder(folder)) {
@@ -95,6 +82,27 @@ class Scanner {
 };
 
 }  // namespace
+
+bool is_preview(const fs::path& file) {
+  const MapName name = parse_map_name(file.stem().string());
+  return name.preview && name.readings.empty();
+}
+
+bool is_clutter_folder(const fs::path& folder) {
+  const std::string name = lower_case(folder.filename().string());
+  return name == "__macosx" || name == "thumbs" || name == "previews" || name == "preview";
+}
+
+bool has_unsupported_image_extension(const fs::path& file) {
+  constexpr std::string_view kUnreadable[] = {"ktx",  "ktx2", "basis", "astc", "avif",
+                                              "heic", "jxl",  "jp2",   "gif"};
+  return std::count(std::begin(kUnreadable), std::end(kUnreadable), extension_of(file)) > 0;
+}
+
+void note_unsupported_image(const fs::path& file, Notes& notes) {
+  notes.guess(file.string(),
+              fmt::format("skipped: .{} images are not supported; save it as PNG", extension_of(file)));
+}
 
 FolderContents scan_folder(const fs::path& folder, Notes& notes) {
   FolderContents contents;

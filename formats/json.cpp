@@ -160,6 +160,10 @@ bool JsonValue::flag(std::string_view key) const {
   return found && found->boolean();
 }
 
+bool JsonValue::is_remark(std::string_view key) {
+  return key == "comment" || key.starts_with('$') || key.starts_with('_') || key.starts_with("//");
+}
+
 std::optional<std::string_view> closest_word(std::string_view word, const Words& words) {
   std::string typed = lower_case(word.substr(0, 64));
   std::erase_if(typed, [](char c) { return c == '_' || c == '-' || c == ' '; });

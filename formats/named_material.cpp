@@ -28,13 +28,13 @@ NamedFile settle_lone_m(NamedFile file, const FileGroup& group) {
   return file;
 }
 
-Candidate make_candidate(const NamedFile& file, FallbackReader fallback) {
+Candidate make_candidate(const NamedFile& file, const HeaderReader& read_header) {
   const RoleWord word = file.reading ? file.reading->word : RoleWord{};
   Candidate map{file, make_map_source(file.name.stem, ImageSource(file.file), word.roles), ""};
   map.source.map.normal_convention = word.convention;
   LevelSource& level = map.source.levels.front();
   try {
-    level.info = probe_image(level.image, fallback);
+    level.info = read_header(level.image);
   } catch (const std::runtime_error& error) {
     map.error = error.what();
   }
@@ -121,8 +121,8 @@ void attach_mips(Candidate& map, const FileGroup& group) {
 
 }  // namespace
 
-MaterialSource describe_group(const FileGroup& group, NormalConvention preferred, FallbackReader fallback,
-                              Notes& notes) {
+MaterialSource describe_group(const FileGroup& group, NormalConvention preferred,
+                              const HeaderReader& read_header, Notes& notes) {
   MaterialSource material;
   material.name = group.name;
   if (group.tile != 0) make_udim_tile(material, group.tile, notes);
@@ -131,7 +131,7 @@ MaterialSource describe_group(const FileGroup& group, NormalConvention preferred
   for (const NamedFile& file : group.files) {
     const auto is_top = [&](const NamedFile& top) { return is_mip_of(file, top); };
     if (file.name.mip == 0 || std::none_of(group.files.begin(), group.files.end(), is_top)) {
-      maps.push_back(make_candidate(settle_lone_m(file, group), fallback));
+      maps.push_back(make_candidate(settle_lone_m(file, group), read_header));
     }
   }
   drop_other_versions(maps, preferred, notes);

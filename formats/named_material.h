@@ -1,13 +1,18 @@
 #pragma once
 
+#include <functional>
+
 #include "formats/name_groups.h"
 #include "formats/source.h"
 
 namespace weft {
 
+// probe_image(), or what remembers its results.
+using HeaderReader = std::function<ImageInfo(const ImageSource&)>;
+
 // The material that a group's names and headers describe. Of a pair of normal maps it takes the
 // `preferred` one. A header that cannot be read sets the result's error.
 [[nodiscard]] MaterialSource describe_group(const FileGroup& group, NormalConvention preferred,
-                                            FallbackReader fallback, Notes& notes);
+                                            const HeaderReader& read_header, Notes& notes);
 
 }  // namespace weft

@@ -6,6 +6,7 @@
 
 #include "encoder/decoded_file.h"
 #include "material/roles.h"
+#include "pipeline/depfile.h"
 #include "pipeline/input.h"
 #include "pipeline/model_output.h"
 #include "pipeline/os.h"
@@ -85,6 +86,7 @@ class Compression {
     const std::vector<fs::path> files = output_files(input_, request_.output);
     Outputs model_outputs(input_.files);
     for (const fs::path& file : files) model_outputs.check(file);
+    if (request_.depfile) check_depfile(*request_.depfile, files);
     if (request_.gltf_output) {
       if (!input_.is_model()) throw std::runtime_error("--gltf needs one glTF model as the input");
       // Tried now so that a fault shows before training, and staged afterwards so that a kill leaves nothing.
@@ -97,10 +99,38 @@ class Compression {
       model_outputs.commit();
       result_.model = request_.gltf_output;
     }
+    if (request_.depfile && result_.errors.empty())
+      write_depfile(*request_.depfile, targets(files), dependencies(*request_.depfile, files));
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] std::vector<fs::path> targets(std::vector<fs::path> files) const {
+    // A build system knows the file by the name that it gave, even if that is a link.
+    if (files.size() == 1 && fs::is_symlink(request_.output) && !fs::is_directory(request_.output))
+      files = {request_.output};
+    if (request_.gltf_output) files.push_back(*request_.gltf_output);
+    return files;
+  }
+
+  [[nodiscard]] std::vector<fs::path> dependencies(const fs::path& depfile,
+                                                   const std::vector<fs::path>& files) const {
+    std::vector<fs::path> written = targets(files);
+    written.push_back(depfile);
+    return dependencies_of(input_, request_.inputs, written);
+  }
+
+  void check_depfile(const fs::path& depfile, const std::vector<fs::path>& files) const {
+    for (const fs::path& target : targets(files)) {
+      if (fs::weakly_canonical(fs::absolute(target)) == fs::weakly_canonical(fs::absolute(depfile)))
+        refuse(depfile.string(), "is also an output; give --depfile another name");
+    }
+    // An earlier depfile in the input's folder may be replaced, but no image may.
+    std::vector<fs::path> kept = dependencies(depfile, files);
+    std::copy_if(input_.files.begin(), input_.files.end(), std::back_inserter(kept), has_image_extension);
+    Outputs(kept).check(depfile);
+  }
+
   void warn(const std::string& warning) {
     result_.warnings.push_back(warning);
     observer_.warning(warning);

@@ -24,6 +24,7 @@ struct CompressRequest {
   // A file, or a folder for a model or for several materials.
   std::filesystem::path output;
   std::optional<std::filesystem::path> gltf_output;
+  std::optional<std::filesystem::path> depfile;  // Written only if all else is.
   CompressOptions options;
 };
 

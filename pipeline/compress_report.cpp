@@ -1,7 +1,6 @@
-#include <fmt/core.h>
+#include "pipeline/compress_report.h"
 
-#include "pipeline/compress.h"
-#include "pipeline/json_report.h"
+#include <fmt/core.h>
 
 namespace weft {
 namespace {
@@ -15,6 +14,8 @@ Report map_report(const MapResult& map) {
   if (map.flipped_share) report["flipped_share"] = *map.flipped_share;
   return report;
 }
+
+}  // namespace
 
 Report material_report(const MaterialResult& result) {
   Report report{{"name", result.name},
@@ -34,7 +35,10 @@ Report material_report(const MaterialResult& result) {
   return report;
 }
 
-}  // namespace
+void add_device_report(const encoder::DeviceChoice& choice, Report& report) {
+  report["device"] = choice.devices.front().name;
+  if (!choice.why_cpu.empty()) report["device_reason"] = choice.why_cpu;
+}
 
 std::string result_text(const MaterialResult& result) {
   std::string text =
@@ -59,8 +63,7 @@ std::string compressed_json(const Compressed& result, const encoder::DeviceChoic
   for (const MaterialResult& material : result.materials)
     report["materials"].push_back(material_report(material));
   if (result.model) report["gltf"] = *result.model;
-  report["device"] = choice.devices.front().name;
-  if (!choice.why_cpu.empty()) report["device_reason"] = choice.why_cpu;
+  add_device_report(choice, report);
   report["warnings"] = result.warnings;
   report["errors"] = result.errors;
   return report_line(report);

@@ -12,7 +12,6 @@
 #include "formats/manifest.h"
 #include "formats/named_material.h"
 #include "material/roles.h"
-#include "pipeline/fallback_reader.h"
 #include "pipeline/source_headers.h"
 
 namespace weft {
@@ -48,13 +47,15 @@ class Resolver {
       add_folder(path);
     } else if (is_udim_pattern(path)) {
       for (const auto& tile : find_udim_tiles(path)) loose_images_.push_back(tile.second);
+      input_.searched_folders.push_back(path.has_parent_path() ? path.parent_path() : ".");
     } else if (path == "-" || path == "/dev/stdin") {
-      add_manifest(read_standard_input(kMaxManifestBytes), "standard input", "", folder_name(""));
+      add_piped_manifest();
     } else if (has_model_extension(path)) {
       if (!add_model(path))
         refuse(path.string(), "no material of this model has a texture, so there is nothing to compress");
     } else if (is_manifest(path)) {
-      add_manifest_file(path);
+      input_.files.push_back(path);
+      add_materials(manifest_materials(path, input_.notes));
     } else if (std::find(loose_images_.begin(), loose_images_.end(), path) == loose_images_.end()) {
       loose_images_.push_back(path);
     }
@@ -63,11 +64,11 @@ class Resolver {
   Input finish() && {
     if (!loose_images_.empty()) add_loose_images();
     if (input_.materials.size() != model_materials_) input_.model.reset();
-    name_everything();
+    make_all_names_unique(input_.materials);
     for (const SelectorUse& use : apply_options(options_, input_.materials, input_.notes)) {
       if (!use.found) refuse_selector(use, input_.materials.front());
     }
-    for (MaterialSource& material : input_.materials) read_headers(material, input_.notes);
+    for (MaterialSource& material : input_.materials) read_headers(material, read_image_header, input_.notes);
     const auto is_bad = [](const MaterialSource& material) { return !material.error.empty(); };
     if (std::all_of(input_.materials.begin(), input_.materials.end(), is_bad)) {
       throw std::runtime_error(input_.materials.front().error);
@@ -79,6 +80,8 @@ class Resolver {
  private:
   void add_folder(const fs::path& folder) {
     const FolderContents contents = scan_folder(folder, input_.notes);
+    input_.searched_folders.insert(input_.searched_folders.end(), contents.searched.begin(),
+                                   contents.searched.end());
     add_files(contents.others);
     add_files(contents.models);
     // A model says what its images are, which their names only suggest.
@@ -132,10 +135,7 @@ class Resolver {
   // Returns whether the model has any textures.
   bool add_model(const fs::path& file) {
     const auto model = std::make_shared<GltfModel>(read_model(file, input_.notes));
-    std::vector<MaterialSource> sets = find_texture_sets(*model, input_.notes);
-    for (MaterialSource& set : sets) {
-      for (MapSource& source : set.maps) find_model_file(*model, source.levels.front().image, input_.notes);
-    }
+    std::vector<MaterialSource> sets = model_materials(*model, input_.notes);
     input_.files.push_back(file);
     add_files(referenced_files(*model));
     input_.model = model;
@@ -144,16 +144,10 @@ class Resolver {
     return model_materials_ > 0;
   }
 
-  void add_manifest_file(const fs::path& file) {
-    const std::string stem = file.stem().string();
-    input_.files.push_back(file);
-    add_manifest(read_whole_file(file, kMaxManifestBytes), file.string(), file.parent_path(),
-                 lower_case(stem) == "manifest" ? folder_name(file.parent_path()) : stem);
-  }
-
-  void add_manifest(Bytes bytes, const std::string& label, const fs::path& folder, const std::string& name) {
-    add_materials(
-        find_manifest_images(parse_manifest(bytes, label, name, input_.notes), folder, input_.notes));
+  void add_piped_manifest() {
+    const std::vector<MaterialSource> written = parse_manifest(
+        read_standard_input(kMaxManifestBytes), "standard input", folder_name(""), input_.notes);
+    add_materials(find_manifest_images(written, "", input_.notes));
   }
 
   void add_materials(std::vector<MaterialSource> materials) {
@@ -185,28 +179,15 @@ class Resolver {
 
   void add_images(const std::vector<fs::path>& images, bool hand_picked) {
     add_files(images);
-    NormalConvention preferred = options_.source_normals;
-    if (preferred == NormalConvention::none) preferred = options_.conventions.normals;
-    if (preferred == NormalConvention::none) preferred = NormalConvention::opengl;
     const std::string name = folder_name(images.front().parent_path());
     for (const FileGroup& group : group_by_name(images, name, hand_picked, input_.notes)) {
-      input_.materials.push_back(describe_group(group, preferred, openimageio_reader, input_.notes));
+      input_.materials.push_back(
+          describe_group(group, preferred_normals(options_), read_image_header, input_.notes));
     }
   }
 
   void add_files(const std::vector<fs::path>& files) {
     input_.files.insert(input_.files.end(), files.begin(), files.end());
-  }
-
-  void name_everything() {
-    std::vector<std::string*> material_names;
-    for (MaterialSource& material : input_.materials) {
-      material_names.push_back(&material.name);
-      std::vector<std::string*> map_names;
-      for (MapSource& source : material.maps) map_names.push_back(&source.map.name);
-      make_names_unique(map_names);
-    }
-    make_names_unique(material_names);
   }
 
   const InputOptions& options_;
@@ -216,6 +197,39 @@ class Resolver {
 };
 
 }  // namespace
+
+std::vector<MaterialSource> manifest_materials(const fs::path& file, Notes& notes) {
+  const std::string stem = file.stem().string();
+  const std::string name = lower_case(stem) == "manifest" ? folder_name(file.parent_path()) : stem;
+  return find_manifest_images(
+      parse_manifest(read_whole_file(file, kMaxManifestBytes), file.string(), name, notes),
+      file.parent_path(), notes);
+}
+
+std::vector<MaterialSource> model_materials(GltfModel& model, Notes& notes) {
+  std::vector<MaterialSource> sets = find_texture_sets(model, notes);
+  for (MaterialSource& set : sets) {
+    for (MapSource& source : set.maps) find_model_file(model, source.levels.front().image, notes);
+  }
+  return sets;
+}
+
+NormalConvention preferred_normals(const InputOptions& options) {
+  if (options.source_normals != NormalConvention::none) return options.source_normals;
+  const NormalConvention wanted = options.conventions.normals;
+  return wanted != NormalConvention::none ? wanted : NormalConvention::opengl;
+}
+
+void make_all_names_unique(std::span<MaterialSource> materials) {
+  std::vector<std::string*> material_names;
+  for (MaterialSource& material : materials) {
+    material_names.push_back(&material.name);
+    std::vector<std::string*> map_names;
+    for (MapSource& source : material.maps) map_names.push_back(&source.map.name);
+    make_names_unique(map_names);
+  }
+  make_names_unique(material_names);
+}
 
 Input resolve_input(const std::vector<fs::path>& inputs, const InputOptions& options) {
   if (inputs.empty()) throw std::runtime_error("no input was given");

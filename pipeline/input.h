@@ -19,8 +19,9 @@ struct Input {
   std::vector<MaterialSource> materials;  // At least one.
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // Every source file that was read or found.
-  Notes notes;                               // The warnings, and the decisions that are not warnings.
-  std::shared_ptr<const GltfModel> model;    // Set if the whole input is one model.
+  std::vector<std::filesystem::path> searched_folders;
+  Notes notes;                             // The warnings, and the decisions that are not warnings.
+  std::shared_ptr<const GltfModel> model;  // Set if the whole input is one model.
 };
 
 // `inputs` are folders, images, manifests ("-" is standard input) and glTF models. Reads only the
@@ -28,6 +29,13 @@ struct Input {
 // otherwise load_material() throws for the material that has it.
 [[nodiscard]] Input resolve_input(const std::vector<std::filesystem::path>& inputs,
                                   const InputOptions& options);
+
+// The first steps of resolve_input(), for a caller that applies options and reads headers itself.
+[[nodiscard]] std::vector<MaterialSource> manifest_materials(const std::filesystem::path& file, Notes& notes);
+[[nodiscard]] std::vector<MaterialSource> model_materials(GltfModel& model, Notes& notes);
+// Which of a pair of normal maps to take.
+[[nodiscard]] NormalConvention preferred_normals(const InputOptions& options);
+void make_all_names_unique(std::span<MaterialSource> materials);
 
 // Every map at the material's size, with all of its mips, in the conventions that the options ask for.
 // The result depends on neither the thread count nor the CPU.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -82,6 +83,19 @@ void write_new_file(const fs::path& path, std::span<const std::byte> bytes) {
     throw std::system_error(error, std::generic_category());
   }
 }
+
+std::optional<FileStamp> stamp_of(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const auto nanoseconds = [](const timespec& time) {
+    constexpr int64_t kMostSeconds = 9'000'000'000;  // A file can claim any year.
+    return std::clamp<int64_t>(time.tv_sec, -kMostSeconds, kMostSeconds) * 1'000'000'000 + time.tv_nsec;
+  };
+  return FileStamp{static_cast<uint64_t>(status.st_size), status.st_ino, nanoseconds(status.st_mtim),
+                   nanoseconds(status.st_ctim)};
+}
+
+void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
 uint64_t available_memory() {
   const auto free_kib = read_number("/proc/meminfo", "MemAvailable:");

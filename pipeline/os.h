@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -13,6 +14,19 @@ namespace weft::os {
 // Creates `path`, which must not exist, and returns once the bytes are on the disk.
 // Throws std::system_error, and then leaves no file.
 void write_new_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
+
+// What changes whenever a file's bytes do. Times are nanoseconds since 1970.
+struct FileStamp {
+  uint64_t size = 0;
+  uint64_t inode = 0;
+  int64_t modified = 0;
+  int64_t changed = 0;  // Unlike `modified`, no program can set this back.
+};
+
+// Nothing unless `path` is, or links to, a regular file.
+[[nodiscard]] std::optional<FileStamp> stamp_of(const std::filesystem::path& path);
+// Makes now the file's time, if this user may write to it.
+void touch(const std::filesystem::path& path);
 
 // Bytes that this process can still allocate, within its control group's and its own limits.
 [[nodiscard]] uint64_t available_memory();

@@ -67,15 +67,20 @@ fs::path Outputs::write_temporary(const fs::path& path, std::span<const std::byt
       }
     }
     create_folders(path.parent_path());
-    // Machines that share a folder can share a process id.
-    fs::path temporary =
-        path.parent_path() / fmt::format(".weft-{}-{:08x}.tmp", os::process_id(), std::random_device()());
+    fs::path temporary = path.parent_path() / temporary_name();
     os::write_new_file(temporary, bytes);
     return temporary;
   } catch (const std::system_error& error) {
     fail(path, error.code().message());
   }
 }
+
+std::string temporary_name() {
+  // Machines that share a folder can share a process id.
+  return fmt::format(".weft-{}-{:08x}.tmp", os::process_id(), std::random_device()());
+}
+
+bool is_temporary_name(std::string_view name) { return name.starts_with(".weft-") && name.ends_with(".tmp"); }
 
 std::string safe_file_name(std::string_view name) {
   constexpr std::string_view kReserved = "/\\:*?\"<>|";

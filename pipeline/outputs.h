@@ -40,6 +40,10 @@ class Outputs {
   std::vector<std::filesystem::path> created_folders_;
 };
 
+// A name for a file that is not finished yet, which no other process will choose.
+[[nodiscard]] std::string temporary_name();
+[[nodiscard]] bool is_temporary_name(std::string_view name);
+
 // `name` as one path component: names come from files, and must not lead out of the output folder.
 [[nodiscard]] std::string safe_file_name(std::string_view name);
 

@@ -13,9 +13,9 @@
 namespace weft {
 namespace {
 
-void probe_levels(MapSource& source, Notes& notes) {
+void probe_levels(MapSource& source, const HeaderReader& read_header, Notes& notes) {
   for (LevelSource& level : source.levels) {
-    if (level.info.width == 0) level.info = probe_image(level.image, openimageio_reader);
+    if (level.info.width == 0) level.info = read_header(level.image);
     if (level.info.ignored.empty()) continue;
     notes.guess(level.image.label(),
                 fmt::format("{} are left out; save them as images of their own", level.info.ignored));
@@ -70,11 +70,11 @@ void estimate(MaterialSource& material) {
   material.load_bytes = std::accumulate(scratch.begin(), scratch.end(), material.load_bytes);
 }
 
-void read_and_check(MaterialSource& material, Notes& notes) {
+void read_and_check(MaterialSource& material, const HeaderReader& read_header, Notes& notes) {
   int width = 1;
   int height = 1;
   for (MapSource& source : material.maps) {
-    probe_levels(source, notes);
+    probe_levels(source, read_header, notes);
     width = std::max(width, source.levels.front().info.width);
     height = std::max(height, source.levels.front().info.height);
   }
@@ -87,9 +87,11 @@ void read_and_check(MaterialSource& material, Notes& notes) {
 
 }  // namespace
 
-void read_headers(MaterialSource& material, Notes& notes) {
+ImageInfo read_image_header(const ImageSource& image) { return probe_image(image, openimageio_reader); }
+
+void read_headers(MaterialSource& material, const HeaderReader& read_header, Notes& notes) {
   try {
-    if (material.error.empty()) read_and_check(material, notes);
+    if (material.error.empty()) read_and_check(material, read_header, notes);
   } catch (const std::runtime_error& error) {
     material.error = error.what();
   }

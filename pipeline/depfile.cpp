@@ -1,0 +1,95 @@
+#include "pipeline/depfile.h"
+
+#include <algorithm>
+#include <set>
+
+#include "formats/gltf.h"
+#include "pipeline/outputs.h"
+
+namespace weft {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool both_tools_can_spell(const std::string& path) {
+  const auto is_awkward = [](unsigned char c) {
+    return c < 0x20 || c == 0x7F || std::string_view("\"%&'*:;<=>?[\\]^`|").find(c) != std::string_view::npos;
+  };
+  // To Make, these ends mean a home folder and a member of an archive.
+  return std::none_of(path.begin(), path.end(), is_awkward) && !path.starts_with('~') &&
+         !path.ends_with(')') && !path.ends_with(' ');
+}
+
+std::string escaped_for_make(const std::string& path) {
+  std::string text;
+  for (const char c : path) {
+    if (c == ' ' || c == '#' || c == '%' || c == ':') text += '\\';
+    if (c == '$') text += '$';
+    text += c;
+  }
+  return text;
+}
+
+void link_dependency(const fs::path& link, const fs::path& dependency) {
+  std::error_code error;
+  fs::create_directories(link.parent_path(), error);
+  if (fs::is_symlink(link, error)) fs::remove(link, error);
+  const fs::path target = dependency.is_absolute() ? dependency : path_from(link.parent_path(), dependency);
+  fs::create_symlink(target, link, error);
+  if (error) refuse(link.string(), "cannot write: " + error.message());
+}
+
+fs::path folder_holding(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
+}  // namespace
+
+std::vector<fs::path> dependencies_of(const Input& input, const std::vector<fs::path>& arguments,
+                                      const std::vector<fs::path>& written) {
+  std::set<fs::path> paths(input.searched_folders.begin(), input.searched_folders.end());
+  std::erase_if(paths, [&](const fs::path& folder) {
+    // Writing there would leave the folder newer than the output, and so the output never up to date.
+    return std::any_of(written.begin(), written.end(), [&](const fs::path& file) {
+      std::error_code missing;
+      return fs::equivalent(folder, folder_holding(file), missing);
+    });
+  });
+  for (const fs::path& argument : arguments) {
+    if (argument != "/dev/stdin" && fs::is_regular_file(argument)) paths.insert(argument);
+  }
+  for (const fs::path& file : input.files) {
+    if (has_model_extension(file)) paths.insert(file);
+  }
+  for (const MaterialSource& material : input.materials) {
+    for (const MapSource& map : material.maps) {
+      for (const LevelSource& level : map.levels) paths.insert(level.image.file);
+    }
+  }
+  return {paths.begin(), paths.end()};
+}
+
+void write_depfile(const fs::path& file, const std::vector<fs::path>& targets,
+                   const std::vector<fs::path>& dependencies) {
+  std::string rule;
+  for (const fs::path& target : targets)
+    rule += (rule.empty() ? "" : " ") + escaped_for_make(target.string());
+  rule += ':';
+  // Without a rule for each, Make would stop at a dependency that has since been deleted.
+  std::string empty_rules;
+  int links = 0;
+  for (const fs::path& dependency : dependencies) {
+    fs::path name = dependency;
+    if (!both_tools_can_spell(name.string())) {
+      name = fs::path(file.string() + ".links") / std::to_string(++links);
+      link_dependency(name, dependency);
+    }
+    rule += " \\\n  " + escaped_for_make(name.string());
+    empty_rules += escaped_for_make(name.string()) + ":\n";
+  }
+  rule += '\n' + empty_rules;
+  Outputs outputs(dependencies);
+  outputs.stage(file, std::as_bytes(std::span(rule)));
+  outputs.commit();
+}
+
+}  // namespace weft
