@@ -68,7 +68,10 @@ void add_option(CLI::App& command, const OptionText& text,
     }
     return true;
   };
-  command.add_option(text.name, take_all, text.help)->type_name(text.value)->take_all()->group("Input");
+  command.add_option(text.name, take_all, text.help)
+      ->type_name(text.value)
+      ->take_all()
+      ->group(kInputOptionsGroup);
 }
 
 }  // namespace
@@ -76,7 +79,7 @@ void add_option(CLI::App& command, const OptionText& text,
 void add_input_options(CLI::App& command, InputOptions& options) {
   using Text = const std::string&;
   command.add_flag("--strict", options.strict, "Fail instead of guessing anything about the input")
-      ->group("Input");
+      ->group(kInputOptionsGroup);
   add_option(
       command,
       {"--source-normals", "opengl|directx", "opengl or directx", "What the source's normal maps hold"},
@@ -101,7 +104,7 @@ void add_input_options(CLI::App& command, InputOptions& options) {
               "Treat opacity as a cut-out, whose mips keep their coverage"},
              [&options](Text text) { return store(options.alpha_cutoff, parse_cutoff(text)); });
   command.add_flag("--discard-hidden", options.discard_hidden, "Spend no bits on texels that opacity hides")
-      ->group("Input");
+      ->group(kInputOptionsGroup);
   add_option(
       command,
       {"--weight", "MAP=WEIGHT", "a map's name or role, =, and a weight from 0 to 1000, such as normal=2",

@@ -8,6 +8,9 @@ class App;
 
 namespace weft {
 
+// Its options take effect only by changing a material's description, so the cache keys that in their place.
+inline constexpr const char* kInputOptionsGroup = "Input";
+
 // The options of every command that reads materials. `options` must outlive the parsing.
 void add_input_options(CLI::App& command, InputOptions& options);
 

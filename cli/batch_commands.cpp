@@ -1,0 +1,216 @@
+#include "cli/batch_commands.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "cli/commands.h"
+#include "cli/compress_options.h"
+#include "cli/console.h"
+#include "cli/device_option.h"
+#include "cli/option_words.h"
+#include "pipeline/batch/batch.h"
+#include "pipeline/batch/byte_sizes.h"
+#include "pipeline/batch/cache_upkeep.h"
+#include "pipeline/batch/farm_task.h"
+#include "pipeline/os.h"
+
+namespace weft {
+namespace {
+
+struct BatchArguments {
+  batch::BatchRequest request;
+  CompressOptions checked;  // Only so that bad usage shows at once. Materials get the options as words.
+  batch::FarmOptions farm;
+  std::string input;
+  std::string output;
+  std::string cache;
+  std::string html;
+  bool slurm = false;
+  bool json = false;
+};
+
+// As an unset variable in a build script gives.
+std::string check_not_empty(const std::string& text) { return text.empty() ? "expected a path" : ""; }
+
+std::filesystem::path cache_folder(const std::string& given) {
+  return given.empty() ? batch::default_cache_folder() : std::filesystem::path(given);
+}
+
+CLI::Option* add_cache_option(CLI::App& command, const char* names, std::string& folder) {
+  return command.add_option(names, folder, "The cache's folder; WEFT_CACHE or ~/.cache/weft by default")
+      ->type_name("DIR")
+      ->check(check_not_empty);
+}
+
+void add_byte_count_option(CLI::App& command, const char* name, std::optional<uint64_t>& bytes,
+                           const char* help) {
+  const auto parse = [name, &bytes](const std::string& text) {
+    bytes = batch::parse_size(text);
+    if (!bytes) throw CLI::ValidationError(name, "expected a size such as 800M or 1.5G, not " + text);
+  };
+  command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");
+}
+
+// Farms count from 0 or from 1, so N is the same shard as 0.
+batch::Shard parse_shard(const std::string& text) {
+  constexpr size_t kMostShards = 100'000;
+  batch::Shard shard{0, 0};
+  const char* end = text.data() + text.size();
+  const std::from_chars_result index = std::from_chars(text.data(), end, shard.index);
+  const bool whole = index.ec == std::errc() && *index.ptr == '/' &&
+                     std::from_chars(index.ptr + 1, end, shard.count).ptr == end;
+  if (!whole || shard.count == 0 || shard.count > kMostShards || shard.index > shard.count) {
+    throw CLI::ValidationError(
+        "--shard", fmt::format("expected I/N such as 3/8, with I at most N and N at most {}, not {}",
+                               kMostShards, text));
+  }
+  return {shard.index % shard.count, shard.count};
+}
+
+void add_farm_options(CLI::App& command, BatchArguments& arguments) {
+  batch::FarmOptions& farm = arguments.farm;
+  CLI::Option* slurm =
+      command.add_flag("--slurm", arguments.slurm, "Build on Slurm, as a job array")->group("Farm");
+  command
+      .add_option_function<std::string>(
+          "--shard", [&arguments](const std::string& text) { arguments.request.shard = parse_shard(text); },
+          "Build only the Ith of N balanced parts, counting from 0 or from 1")
+      ->type_name("I/N")
+      ->excludes(slurm, "--prune")
+      ->group("Farm");
+  std::vector<CLI::Option*> options;
+  for (const std::string name : {"--partition", "--gres", "--gpus"}) {
+    const auto pass_on = [name, &farm](const std::string& value) {
+      farm.sbatch_arguments.push_back(name + "=" + value);
+    };
+    options.push_back(command.add_option_function<std::string>(name, pass_on, "For sbatch"));
+  }
+  const auto pass_all = [&farm](const CLI::results_t& words) {
+    farm.sbatch_arguments.insert(farm.sbatch_arguments.end(), words.begin(), words.end());
+    return true;
+  };
+  options.insert(
+      options.end(),
+      {command.add_option("--sbatch", pass_all, "Any other argument for sbatch, as in --sbatch=--time=60")
+           ->type_name("ARGUMENT")
+           ->take_all(),
+       command.add_option("--shards", farm.most_shards, "The most tasks in the array; 1000 by default")
+           ->check(CLI::Range(1, 1000)),
+       command
+           .add_option("--retries", farm.retries, "How often to retry what a task left undone; 2 by default")
+           ->check(CLI::Range(0, 100)),
+       command
+           .add_option("--latency-wait", farm.latency_seconds,
+                       "Seconds that results may take to show; 120 by default")
+           ->check(CLI::Range(0, 86'400))});
+  for (CLI::Option* option : options) option->needs(slurm)->group("Farm");
+}
+
+batch::BatchObserver console_observer(ProgressBar& bar, const BatchArguments& arguments) {
+  batch::BatchObserver observer;
+  observer.progress = [&](size_t finished, size_t count, double done) {
+    bar.show(fmt::format("{} of {}", finished, count), "building", done);
+  };
+  observer.warning = [&](const std::string& warning) {
+    bar.clear();
+    print_warning(warning);
+  };
+  observer.note = [&](const std::string& note) {
+    bar.clear();
+    print_note(note);
+  };
+  observer.training = print_devices;
+  observer.built = [&](const batch::Row& row) {
+    bar.clear();
+    if (!arguments.json) print(batch::row_text(row, arguments.output));
+  };
+  observer.interrupted = [&flag = os::catch_interrupts()] { return flag.load(); };
+  return observer;
+}
+
+void run_batch_command(const CLI::App& command, const BatchArguments& arguments) {
+  const batch::OptionParser parser = compress_option_parser();
+  batch::BatchRequest request = arguments.request;
+  request.input = arguments.input;
+  request.output = arguments.output;
+  request.cache = cache_folder(arguments.cache);
+  request.options = given_options(command, parser.known);
+  if (!arguments.html.empty()) request.html = arguments.html;
+  if (arguments.slurm) request.farm = arguments.farm;
+
+  ProgressBar bar;
+  const batch::BatchResult result = batch::run_batch(request, parser, console_observer(bar, arguments));
+  bar.clear();
+  const std::vector<std::string> failures = result.failures();
+  for (const std::string& failure : failures) print_error(failure);
+  print(arguments.json ? batch::batch_json(result) : batch::summary_text(result));
+  if (!failures.empty()) throw AlreadyReported();
+}
+
+void add_batch_command(CLI::App& app) {
+  const auto arguments = std::make_shared<BatchArguments>();
+  batch::BatchRequest& request = arguments->request;
+  CLI::App* command = app.add_subcommand("batch", "Build every material under a folder, incrementally");
+  command->add_option("DIR", arguments->input, "The top of the tree")->required()->check(check_not_empty);
+  add_output_option(*command, arguments->output, "The folder that mirrors it");
+  add_cache_option(*command, "--cache", arguments->cache);
+  command->add_flag("--dry-run", request.dry_run, "Say what would be built and why, and write nothing");
+  command->add_flag("--rehash", request.rehash, "Read every file, even if its size and times are unchanged");
+  command->add_flag("--prune", request.prune, "Remove the outputs of sources that are gone");
+  command->add_flag("--gltf", request.writes_models, "Also write each model, pointing at its .weft files");
+  command->add_option("--html", arguments->html, "Also write the output's index.html here")
+      ->type_name("FILE")
+      ->check(check_not_empty);
+  add_compress_options(*command, arguments->checked);
+  add_device_option(*command, request.device);
+  add_threads_option(*command, request.threads);
+  add_byte_count_option(*command, "--memory", request.memory,
+                        "The most memory for the materials in training");
+  add_json_flag(*command, arguments->json);
+  add_farm_options(*command, *arguments);
+  command->callback([command, arguments] { run_batch_command(*command, *arguments); });
+}
+
+void add_cache_command(CLI::App& app) {
+  struct CacheArguments {
+    std::string folder;
+    std::optional<uint64_t> limit;
+    bool json = false;
+  };
+  const auto arguments = std::make_shared<CacheArguments>();
+  CLI::App* command = app.add_subcommand("cache", "Show the size of batch's cache, or prune it");
+  add_cache_option(*command, "DIR,--cache", arguments->folder);
+  add_byte_count_option(*command, "--prune", arguments->limit,
+                        "Remove the entries used longest ago, down to this size");
+  add_json_flag(*command, arguments->json);
+  command->callback([arguments] {
+    const batch::CacheUsage usage = batch::measure_cache(cache_folder(arguments->folder), arguments->limit);
+    print(arguments->json ? batch::cache_json(usage) : batch::cache_text(usage));
+  });
+}
+
+void add_task_command(CLI::App& app) {
+  const auto arguments = std::make_shared<std::pair<std::string, size_t>>();
+  CLI::App* command = app.add_subcommand("batch-task", "One task of batch --slurm")->group("");
+  command->add_option("JOB", arguments->first)->required();
+  command->add_option("SHARD", arguments->second)->required();
+  command->callback([arguments] {
+    // One write a line, since several threads log.
+    batch::run_farm_task(
+        arguments->first, arguments->second, compress_option_parser(),
+        [](const std::string& line) { print(line + '\n'); },
+        [&flag = os::catch_interrupts()] { return flag.load(); });
+  });
+}
+
+}  // namespace
+
+void add_batch_commands(CLI::App& app) {
+  add_batch_command(app);
+  add_cache_command(app);
+  add_task_command(app);
+}
+
+}  // namespace weft

@@ -1,0 +1,69 @@
+#include "cli/option_words.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/compress_options.h"
+#include "cli/input_options.h"
+
+namespace weft {
+namespace {
+
+struct OptionsAlone {
+  OptionsAlone() {
+    command.set_help_flag();
+    add_compress_options(command, parsed);
+  }
+
+  CompressOptions parsed;
+  CLI::App command;
+};
+
+std::string name_of(const CLI::Option* option) { return option->get_lnames().at(0); }
+
+batch::MaterialOptions parse_option_values(const OptionValues& values) {
+  OptionsAlone options;
+  std::vector<std::string> arguments;
+  std::string key_text;
+  for (const auto& [name, words] : values) {
+    const CLI::Option* option = options.command.get_option("--" + name);
+    for (const std::string& word : words) {
+      // CLI11 takes its arguments last first.
+      arguments.insert(arguments.begin(), fmt::format("--{}={}", name, word));
+      if (option->get_group() != kInputOptionsGroup && words != std::vector{option->get_default_str()})
+        key_text += fmt::format("--{}={:d}:{} ", name, word.size(), word);
+    }
+  }
+  options.command.parse(arguments);
+  return {values, options.parsed, key_text};
+}
+
+}  // namespace
+
+batch::OptionParser compress_option_parser() {
+  KnownOptions known;
+  const OptionsAlone options;
+  for (const CLI::Option* option : options.command.get_options()) {
+    OptionInfo& info = known[name_of(option)];
+    info.is_flag = option->get_items_expected_max() == 0;
+    info.repeats = option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll ||
+                   option->get_items_expected_max() > 1;
+    for (const CLI::Option* excluded : option->get_excludes()) info.excludes.push_back(name_of(excluded));
+  }
+  return {known, parse_option_values};
+}
+
+OptionValues given_options(const CLI::App& command, const KnownOptions& known) {
+  OptionValues values;
+  for (const auto& [name, info] : known) {
+    const CLI::Option* option = command.get_option("--" + name);
+    if (option->count() == 0) continue;
+    std::vector<std::string>& words = values[name];
+    if (!info.is_flag) words = option->results();
+    if (info.is_flag && option->as<bool>()) words = {"true"};
+  }
+  return values;
+}
+
+}  // namespace weft

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft {
+
+// As in .gitignore: * and ? stay within a name, ** stands for any number of folders, and a pattern with no
+// slash before its end may start at any depth. A pattern that matches a folder matches all that is in it.
+// The case of ASCII letters is ignored.
+class PathPattern {
+ public:
+  explicit PathPattern(std::string_view text);
+
+  // `path` is relative, with forward slashes.
+  [[nodiscard]] bool matches(std::string_view path) const;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+}  // namespace weft

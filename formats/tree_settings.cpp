@@ -1,0 +1,111 @@
+#include "formats/tree_settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "formats/json.h"
+
+namespace weft {
+namespace {
+
+std::vector<JsonValue> one_or_many(const JsonValue& value) {
+  return value.is_array() ? value.items() : std::vector{value};
+}
+
+// A key that was ignored would build a whole tree wrongly, so every unknown one is an error.
+std::vector<std::string> known_keys(const JsonValue& object, const Words& known, std::string_view advice) {
+  std::vector<std::string> keys = object.keys();
+  std::erase_if(keys, JsonValue::is_remark);
+  for (const std::string& key : keys) {
+    if (std::count(known.begin(), known.end(), key) > 0) continue;
+    const std::optional<std::string_view> meant = closest_word(key, known);
+    refuse(object.where(), fmt::format("unknown key \"{}\"; {}", key,
+                                       meant ? fmt::format("did you mean \"{}\"?", *meant) : advice));
+  }
+  return keys;
+}
+
+std::vector<PathPattern> read_patterns(const JsonValue& value) {
+  std::vector<PathPattern> patterns;
+  for (const JsonValue& item : one_or_many(value)) {
+    const std::string path = with_forward_slashes(item.text());
+    if (path.find_first_not_of("./ ") == std::string::npos ||
+        ("/" + path + "/").find("/../") != std::string::npos)
+      item.expected("a pattern for paths below this file, such as \"props/**\"");
+    if (path.starts_with('!')) item.expected("a pattern without !, which Weft does not have");
+    patterns.emplace_back(path);
+  }
+  return patterns;
+}
+
+std::string option_word(const JsonValue& value) {
+  if (value.json().is_number()) return fmt::format("{}", value.json().get<double>());
+  if (!value.json().is_string() || value.text().empty()) value.expected("a number or a word");
+  return value.text();
+}
+
+std::vector<std::string> option_words(const JsonValue& value, const OptionInfo& option) {
+  if (value.is_false()) return {};
+  if (option.is_flag) return {value.boolean() ? "true" : ""};
+  if (!option.repeats) return {option_word(value)};
+  std::vector<std::string> words;
+  if (value.is_object()) {
+    for (const std::string& map : value.keys()) {
+      if (!JsonValue::is_remark(map)) words.push_back(map + "=" + option_word(value.at(map)));
+    }
+  } else {
+    for (const JsonValue& item : one_or_many(value)) words.push_back(option_word(item));
+  }
+  return words;
+}
+
+OptionValues read_options(const JsonValue& object, const KnownOptions& known,
+                          const std::function<void(const OptionValues&)>& check) {
+  Words names;
+  for (const auto& option : known) names.push_back(option.first);
+  const std::string advice = fmt::format(
+      "the options for a material are {}, and the others belong on the command line", fmt::join(names, ", "));
+  OptionValues values;
+  for (const std::string& name : known_keys(object, names, advice))
+    values[name] = option_words(object.at(name), known.at(name));
+  try {
+    check(values);
+  } catch (const std::runtime_error& error) {
+    refuse(object.where(), error.what());
+  }
+  return values;
+}
+
+}  // namespace
+
+TreeSettings parse_tree_settings(Bytes bytes, const std::string& file, const KnownOptions& known,
+                                 const std::function<void(const OptionValues&)>& check, Notes& notes) {
+  const JsonValue root = JsonValue::parse(bytes, file, notes);
+  known_keys(root, {"options", "exclude", "rules"},
+             R"(expected "options", "exclude" or "rules", as in {"options": {"bpp": 4}})");
+  TreeSettings settings;
+  if (const auto options = root.find("options")) settings.options = read_options(*options, known, check);
+  if (const auto patterns = root.find("exclude")) settings.exclusions = read_patterns(*patterns);
+  if (const auto rules = root.find("rules")) {
+    for (const JsonValue& rule : rules->items()) {
+      known_keys(rule, {"match", "options"}, R"(expected "match" and "options")");
+      settings.rules.push_back(
+          {rule.where(), read_patterns(rule.at("match")), read_options(rule.at("options"), known, check)});
+    }
+  }
+  return settings;
+}
+
+void override_options(OptionValues& values, const OptionValues& later, const KnownOptions& known) {
+  for (const auto& [name, words] : later) {
+    const OptionInfo& option = known.at(name);
+    if (words.empty() || !option.repeats) values.erase(name);
+    if (words.empty()) continue;
+    for (const std::string& excluded : option.excludes) values.erase(excluded);
+    values[name].insert(values[name].end(), words.begin(), words.end());
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,229 @@
+#include "pipeline/batch/batch.h"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for_each.h>
+
+#include <chrono>
+
+#include "formats/gltf.h"
+#include "pipeline/batch/farm.h"
+#include "pipeline/batch/ledger.h"
+#include "pipeline/batch/plan.h"
+#include "pipeline/batch/sealed_file.h"
+#include "pipeline/batch/workload.h"
+#include "pipeline/input.h"
+#include "pipeline/outputs.h"
+#include "pipeline/threads.h"
+
+namespace weft::batch {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* kIndexPage = "index.html";
+
+fs::path model_output(const Source& model) { return model.output_folder() / model.path.filename(); }
+
+class Batch {
+ public:
+  Batch(const BatchRequest& request, const BatchObserver& observer)
+      : request_(request),
+        observer_(observer),
+        result_{request.input, request.output, request.dry_run},
+        outputs_(request.output, index_),
+        ledger_(request, outputs_, observer, result_),
+        machine_{{}, request.threads, request.memory} {}
+
+  BatchResult run(const OptionParser& parser) && {
+    check_request();
+    if (!request_.rehash) index_.load(index_file());
+    with_threads(request_.farm ? 0 : request_.threads, [&] {
+      plan_ = make_plan(request_.input, {request_.output, request_.cache}, parser, request_.options, index_);
+      for (const std::string& warning : plan_.warnings) ledger_.warn(warning);
+      choose_backend();
+      // Before the rest: where letter case is ignored, an old name can mean a new output.
+      if (!request_.shard) find_stale_outputs();
+      look_up(own_items());
+    });
+    const std::vector<Item*> work = ledger_.list_work();
+    if (request_.dry_run) return std::move(result_);
+    if (!work.empty()) build(work);
+    if (request_.writes_models && !request_.shard) {
+      for (const auto& model : plan_.models) noting_errors([&] { write_model_of(*model); });
+    }
+    write_pages();
+    sweep_staging(outputs_.staging());
+    sweep_staging(Cache(request_.cache).staging());
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] fs::path index_file() const { return outputs_.state() / "file-index"; }
+
+  void noting_errors(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::runtime_error& error) {
+      result_.errors.emplace_back(error.what());
+    }
+  }
+
+  void check_request() const {
+    std::error_code missing;
+    for (const fs::path& folder : {request_.output, request_.cache}) {
+      if (fs::exists(folder, missing) && !fs::is_directory(folder, missing))
+        refuse(folder.string(), "is not a folder; name one, or a place for a new one");
+    }
+    if (request_.writes_models && fs::equivalent(request_.input, request_.output, missing))
+      refuse(request_.output.string(),
+             "is the input, where the written models would count as sources; give -o another folder");
+    if (request_.html && !request_.dry_run) Outputs({}).check(*request_.html);
+  }
+
+  void choose_backend() {
+    if (!request_.farm) {
+      result_.devices = encoder::choose_devices(request_.device, SIZE_MAX);
+      for (const std::string& warning : result_.devices.warnings) ledger_.warn(warning);
+      machine_.devices = result_.devices.devices;
+      return;
+    }
+    Farm& farm = farm_.emplace(request_.input, request_.cache, outputs_.state() / "jobs", *request_.farm,
+                               machine_, ledger_.events());
+    const bool guesses = request_.dry_run && farm.must_ask_a_node(request_.device);
+    if (guesses)
+      ledger_.warn("--dry-run submits no job to learn the nodes' back end, so it takes it for the CPU");
+    result_.devices = farm.pin_backend(guesses ? encoder::DeviceRequest{encoder::DeviceRequest::Kind::cpu}
+                                               : request_.device);
+    if (!result_.devices.why_cpu.empty())
+      ledger_.warn("the nodes train on the CPU: " + result_.devices.why_cpu);
+  }
+
+  std::vector<Item*> own_items() {
+    const Shard shard = request_.shard.value_or(Shard());
+    if (shard.index == 0) {
+      for (const BadSource& bad : plan_.bad_sources)
+        result_.rows.push_back(
+            {bad.path.filename().string(), bad.path, {}, Row::Status::failed, {}, bad.error});
+    }
+    std::vector<Item*> items(plan_.items.size());
+    std::ranges::transform(plan_.items, items.begin(), [](Item& item) { return &item; });
+    // Every item is split, not just those left to do, so that shards agree whenever they start.
+    items = split_into_shards(items, shard.count)[shard.index];
+    std::ranges::sort(items);
+    return items;
+  }
+
+  void look_up(const std::vector<Item*>& items) {
+    ledger_.open(items);
+    tbb::parallel_for_each(items, [&](Item* item) {
+      if (observer_.interrupted()) return;
+      make_key(*item, index_);
+      ledger_.look_up(*item);
+    });
+    if (!request_.dry_run)
+      index_.save(index_file(), outputs_.staging(), !request_.shard && !observer_.interrupted());
+    if (observer_.interrupted()) throw Interrupted();
+  }
+
+  void build(const std::vector<Item*>& work) {
+    Outputs({}).check(index_file());
+    try {
+      if (farm_) return farm_->build(work);
+      observer_.training(result_.devices);
+      build_locally(work, request_.input, machine_, Cache(request_.cache), ledger_.events());
+    } catch (const Interrupted&) {
+      if (!ledger_.out_of_space()) throw;
+      ledger_.fail_unsettled("not built, since the disk is full; free some space, and run again");
+    }
+  }
+
+  // A source that cannot be read today is not gone.
+  [[nodiscard]] bool may_still_exist(const Record& record) const {
+    return std::ranges::any_of(plan_.bad_sources, [&](const BadSource& bad) {
+      return (record.source / "").native().starts_with((bad.path / "").native());
+    });
+  }
+
+  void find_stale_outputs() {
+    std::vector<fs::path> expected{kIndexPage};
+    for (const Item& item : plan_.items) expected.push_back(item.output);
+    if (request_.writes_models)
+      std::ranges::transform(plan_.models, std::back_inserter(expected),
+                             [](const auto& model) { return model_output(*model); });
+    for (const Record& record : outputs_.records_except(expected)) {
+      if (!may_still_exist(record)) noting_errors([&] { settle_stale(record); });
+    }
+  }
+
+  void settle_stale(const Record& record) {
+    const fs::path file = request_.output / record.output;
+    std::error_code ignored;
+    const bool there = fs::exists(file, ignored);
+    if (!request_.prune) {
+      if (there) result_.stale.push_back(record.output);
+    } else if (request_.dry_run ? outputs_.is_intact(record) : outputs_.remove(record)) {
+      result_.pruned.push_back(record.output);
+    } else if (there) {
+      ledger_.warn(file.string() + ": is not removed, since it is no longer what Weft wrote");
+    }
+  }
+
+  void write_model_of(const Source& source) {
+    Notes repeated;
+    GltfModel model = read_model(request_.input / source.path, repeated);
+    std::vector<MaterialSource> sets = model_materials(model, repeated);
+    make_all_names_unique(sets);
+    std::vector<fs::path> files(sets.size());
+    std::ranges::transform(sets, files.begin(), [&](const MaterialSource& set) {
+      return request_.output / source.output_folder() / (safe_file_name(set.name) + ".weft");
+    });
+    const auto lacks_file = [&](const Row& row) { return row.facts.is_null() && row.source == source.path; };
+    if (std::ranges::any_of(result_.rows, lacks_file)) return;
+    // It keeps its extension, so it stays one file.
+    const fs::path output = model_output(source);
+    outputs_.put_unless_foreign({output, source.path},
+                                write_model(model, sets, files, request_.output / output).front().bytes);
+    result_.models.push_back(output);
+  }
+
+  void write_pages() {
+    const std::string page = index_page(result_);
+    const Bytes bytes = std::as_bytes(std::span(page));
+    try {
+      if (!request_.shard) outputs_.put_unless_foreign({kIndexPage, {}}, bytes);
+    } catch (const WriteError& error) {
+      result_.errors.emplace_back(error.what());
+    } catch (const std::runtime_error& foreign) {
+      ledger_.warn(foreign.what());
+    }
+    if (!request_.html) return;
+    noting_errors([&] {
+      Outputs copy({});
+      copy.stage(*request_.html, bytes);
+      copy.commit();
+    });
+  }
+
+  const BatchRequest& request_;
+  const BatchObserver& observer_;
+  BatchResult result_;
+  FileIndex index_;
+  OutputTree outputs_;
+  Ledger ledger_;
+  Machine machine_;
+  Plan plan_;
+  std::optional<Farm> farm_;
+};
+
+}  // namespace
+
+BatchResult run_batch(const BatchRequest& request, const OptionParser& parser,
+                      const BatchObserver& observer) {
+  const auto start = std::chrono::steady_clock::now();
+  BatchResult result = Batch(request, observer).run(parser);
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
+}
+
+}  // namespace weft::batch

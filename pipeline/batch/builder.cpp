@@ -1,0 +1,79 @@
+#include "pipeline/batch/builder.h"
+
+#include <tbb/task_arena.h>
+
+#include "pipeline/batch/admission.h"
+#include "pipeline/batch/workload.h"
+#include "pipeline/compress_report.h"
+#include "pipeline/os.h"
+#include "pipeline/threads.h"
+
+namespace weft::batch {
+namespace {
+
+// So that one material is loaded or measured while the card trains another.
+constexpr size_t kJobsPerCard = 2;
+
+Made train_item(const Item& item, const std::string& root_prefix, const encoder::TrainingDevice& device,
+                uint64_t memory, const BuildEvents& events) {
+  CompressOptions options = item.options->parsed;
+  options.encode.fit.device = device;
+  options.encode.memory_limit = memory;
+  std::vector<std::string> warnings;
+  CompressObserver observer;
+  observer.warning = [&](const std::string& warning) {
+    warnings.push_back(warning.substr(warning.starts_with(root_prefix) ? root_prefix.size() : 0));
+  };
+  observer.progress = [&](std::string_view, std::string_view, double done) { events.progress(item, done); };
+  observer.interrupted = events.interrupted;
+
+  const MaterialSource material = loadable_material(item);
+
+  const CompressedMaterial compressed = compress_material(material, options, observer);
+  // Otherwise the cache would hand this file to everyone who has the old images.
+  if (images_digest(material, digest_of_file) != item.key.images)
+    refuse(material.name,
+           "its images changed while it was being built; run again, with --rehash if this recurs");
+
+  Report facts = material_report(compressed.result);
+  facts.erase("file");
+  facts.erase("seconds");
+  facts["warnings"] = warnings;
+  facts["missed_targets"] = compressed.missed_targets;
+  const Bytes file = std::as_bytes(std::span(compressed.file));
+  return {device.identity, {std::move(facts), {file.begin(), file.end()}}, compressed.result.seconds};
+}
+
+}  // namespace
+
+void build_locally(std::vector<Item*> items, const std::filesystem::path& root, const Machine& machine,
+                   const Cache& cache, const BuildEvents& events) {
+  sort_largest_first(items);
+  std::vector<uint64_t> needs(items.size());
+  std::ranges::transform(items, needs.begin(), [](const Item* item) { return memory_of(*item); });
+  const auto build = [&](size_t job, size_t device_index) {
+    const Item& item = *items[job];
+    const encoder::TrainingDevice& device = machine.devices[device_index];
+    if (std::optional<Entry> entry = cache.find(item.key.on(device.identity).digest()))
+      return events.made(item, {device.identity, std::move(*entry), std::nullopt});
+    Made made;
+    try {
+      made = train_item(item, (root / "").string(), device, machine.memory.value_or(UINT64_MAX), events);
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::exception& error) {
+      return events.failed(item, failure_text(item.material.name, error));
+    }
+    events.made(item, made);
+  };
+
+  const bool on_cards = machine.devices.front().processor == encoder::Processor::gpu;
+  const int cores = machine.threads > 0 ? machine.threads : tbb::this_task_arena::max_concurrency();
+  // The estimates are rough, and the machine has other work.
+  const Capacity capacity{machine.devices.size(), on_cards ? kJobsPerCard : static_cast<size_t>(cores),
+                          machine.memory.value_or(os::available_memory() / 4 * 3)};
+  const int threads = std::max(cores, static_cast<int>(capacity.devices * capacity.jobs_per_device));
+  with_threads(threads, [&] { run_within(capacity, needs, build); });
+}
+
+}  // namespace weft::batch

@@ -1,0 +1,37 @@
+#include "pipeline/batch/cache.h"
+
+#include <chrono>
+
+#include "pipeline/batch/sealed_file.h"
+#include "pipeline/os.h"
+
+namespace weft::batch {
+
+std::vector<std::byte> seal_entry(const Digest& key, const Entry& entry) {
+  return seal({{"key", key}, {"material", entry.facts}}, entry.file);
+}
+
+std::optional<Entry> read_entry(const std::filesystem::path& file, const Digest& key) {
+  std::optional<Sealed> sealed = read_sealed(file);
+  if (!sealed || sealed->facts.value("key", "") != key) return std::nullopt;
+  return Entry{std::move(sealed->facts.at("material")), std::move(sealed->payload)};
+}
+
+std::filesystem::path Cache::file_of(const Digest& key) const {
+  return folder_ / key.substr(0, 2) / (key + ".entry");
+}
+
+bool Cache::mark_used(const Digest& key) const {
+  const std::optional<os::FileStamp> stamp = os::stamp_of(file_of(key));
+  if (!stamp) return false;
+  // Runs that follow each other closely then write nothing to the file server.
+  const auto hour_ago = std::chrono::system_clock::now().time_since_epoch() - std::chrono::hours(1);
+  if (std::chrono::nanoseconds(stamp->modified) < hour_ago) os::touch(file_of(key));
+  return true;
+}
+
+void Cache::store(const Digest& key, const Entry& entry) const {
+  replace_file(file_of(key), seal_entry(key, entry), staging());
+}
+
+}  // namespace weft::batch

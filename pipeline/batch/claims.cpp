@@ -1,0 +1,112 @@
+#include "pipeline/batch/claims.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/folder.h"
+#include "formats/json.h"
+#include "formats/limits.h"
+#include "formats/name_groups.h"
+#include "formats/uri.h"
+#include "material/roles.h"
+
+namespace weft::batch {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+// In lower case, and without the zeros that UTF-16 has between ASCII letters.
+std::string start_of_text(const fs::path& file, uint64_t most) {
+  const uint64_t size = std::min(most, checked_file_size(file, UINT64_MAX));
+  std::string text = lower_case(as_text(read_file_range(file, {0, size})));
+  std::erase(text, '\0');
+  return text;
+}
+
+}  // namespace
+
+bool looks_like_manifest(const fs::path& file) {
+  const std::string text = start_of_text(file, kMiB / 4);
+  const bool has_textures = text.find("\"textures\"") != std::string::npos;
+  if (!lower_case(file.filename().string()).ends_with("manifest.json"))
+    return has_textures && text.find("\"filename\"") != std::string::npos &&
+           text.find("\"asset\"") == std::string::npos;
+  // Under this name, one that does not parse is an error, whatever is left of it.
+  Notes ignored;
+  if (!has_textures)
+    static_cast<void>(JsonValue::parse(read_whole_file(file, kMaxManifestBytes), file.string(), ignored));
+  return has_textures;
+}
+
+std::string Claims::place_of(const ImageSource& image) {
+  const fs::path& file = image.model_image ? image.model : image.file;
+  fs::path& real = real_folders_[file.parent_path()];
+  std::error_code missing;
+  if (real.empty()) real = fs::canonical(file.has_parent_path() ? file.parent_path() : ".", missing);
+  const std::string place = (real / file.filename()).string();
+  return image.model_image ? fmt::format("{}/{}", place, *image.model_image) : place;
+}
+
+void Claims::add(const std::vector<ImageSource>& images) {
+  for (const ImageSource& image : images) places_.insert(place_of(image));
+}
+
+void Claims::add_mentioned(const fs::path& document, const std::vector<TreeFolder>& folders) {
+  std::string text;
+  try {
+    text = lower_case(percent_decode(start_of_text(root_ / document, kMaxManifestBytes)));
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  std::ranges::replace(text, '\\', '/');
+  text.erase(std::unique(text.begin(), text.end(), [](char a, char b) { return a == '/' && b == '/'; }),
+             text.end());
+  const std::string top = (document.parent_path() / "").generic_string();
+  for (const TreeFolder& folder : folders) {
+    for (const fs::path& name : folder.images) {
+      const std::string path = (folder.path / name).generic_string();
+      if (path.starts_with(top) && text.find(lower_case(path.substr(top.size()))) != std::string::npos)
+        places_.insert((folder.real / name).string());
+    }
+  }
+}
+
+bool Claims::covers(const std::vector<ImageSource>& images) {
+  return std::ranges::all_of(images,
+                             [&](const ImageSource& image) { return places_.contains(place_of(image)); });
+}
+
+std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Notes& notes) const {
+  const auto is_claimed = [&](const fs::path& name) {
+    return places_.contains((folder.real / name).string());
+  };
+  if (std::ranges::none_of(folder.images, is_claimed)) return folder.images;
+  std::vector<fs::path> readable;
+  std::ranges::copy_if(folder.images, std::back_inserter(readable), has_image_extension);
+  std::vector<fs::path> free;
+  Notes repeated;
+  // What is left of a material, such as the other normal map of a pair, is not a material too.
+  for (const FileGroup& group : group_by_name(readable, "", false, repeated)) {
+    const bool named =
+        std::ranges::any_of(group.files, [](const NamedFile& file) { return file.reading.has_value(); });
+    const bool taken = std::ranges::any_of(group.files, [&](const NamedFile& file) {
+      return is_claimed(file.file) && (file.reading || !named);
+    });
+    for (const NamedFile& file : group.files) {
+      if (is_claimed(file.file)) continue;
+      if (!taken) {
+        free.push_back(file.file);
+      } else {
+        notes.warn((root_ / folder.path / file.file).string(),
+                   "skipped: a manifest or model uses the images that it goes with, but not it; exclude it "
+                   "in weft.json, or add it there");
+      }
+    }
+  }
+  std::ranges::sort(free);
+  return free;
+}
+
+}  // namespace weft::batch

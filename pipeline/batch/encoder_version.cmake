@@ -1,0 +1,12 @@
+# Writes OUTPUT, which defines kEncoderVersion. INPUTS sets FILES, the ROOT that they lie under, and TOOLS.
+cmake_minimum_required(VERSION 3.25)
+include(${INPUTS})
+set(everything "${TOOLS}")
+foreach(file IN LISTS FILES)
+  file(RELATIVE_PATH name ${ROOT} ${file})
+  file(SHA256 ${file} hash)
+  string(APPEND everything "\n${name} ${hash}")
+endforeach()
+string(SHA256 version "${everything}")
+string(SUBSTRING ${version} 0 32 version)
+file(WRITE ${OUTPUT} "namespace weft::batch {\nextern const char* const kEncoderVersion = \"${version}\";\n}\n")

@@ -1,0 +1,53 @@
+#include "pipeline/batch/farm_job.h"
+
+#include "pipeline/batch/sealed_file.h"
+
+namespace weft::batch {
+
+void write_job(const std::filesystem::path& file, const FarmJob& job) {
+  Report sources = Report::array();
+  for (const Source& source : job.sources) sources.push_back({source.kind, source.path, source.images});
+  Report shards = Report::array();
+  for (const std::vector<FarmMaterial>& shard : job.shards) {
+    Report& rows = shards.emplace_back(Report::array());
+    for (const FarmMaterial& material : shard)
+      rows.push_back({material.source, material.output, material.options, material.key});
+  }
+  const Report facts{{"encoder", kEncoderVersion},
+                     {"root", job.root},
+                     {"cache", job.cache},
+                     {"device", job.device.kind},
+                     {"card", job.device.index.value_or(-1)},
+                     {"backend", job.backend},
+                     {"memory", job.memory},
+                     {"sources", std::move(sources)},
+                     {"shards", std::move(shards)}};
+  replace_file(file, seal(facts), file.parent_path());
+}
+
+FarmJob read_job(const std::filesystem::path& file) {
+  const std::optional<Sealed> sealed = read_sealed(file);
+  if (!sealed)
+    refuse(file.string(), "cannot be read here; every node must reach the output folder by this path");
+  const Report& facts = sealed->facts;
+  if (facts.value("encoder", "") != kEncoderVersion)
+    refuse(file.string(), "is from another build of weft; every node must have the same one");
+  FarmJob job{facts.value("root", ""),
+              facts.value("cache", ""),
+              {facts.at("device")},
+              facts.at("backend"),
+              facts.at("memory")};
+  if (const int card = facts.at("card"); card >= 0) job.device.index = card;
+  for (const Report& row : facts.at("sources")) {
+    const std::vector<std::string> images = row.at(2);
+    job.sources.push_back({row.at(0), row.at(1).get<std::string>(), {images.begin(), images.end()}});
+  }
+  for (const Report& rows : facts.at("shards")) {
+    std::vector<FarmMaterial>& shard = job.shards.emplace_back();
+    for (const Report& row : rows)
+      shard.push_back({row.at(0), row.at(1).get<std::string>(), row.at(2), row.at(3)});
+  }
+  return job;
+}
+
+}  // namespace weft::batch

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "pipeline/batch/digest.h"
+
+namespace weft::batch {
+
+// Remembers each file's digest and image header for as long as its size, times and inode stay the same,
+// so that a run with nothing to do opens no image. Any number of threads may look things up at once.
+class FileIndex {
+ public:
+  // A missing or damaged file, or another encoder's, leaves the index empty.
+  void load(const std::filesystem::path& file);
+  // Does nothing if that would change nothing, or if it cannot: the index only saves time.
+  void save(const std::filesystem::path& file, const std::filesystem::path& staging, bool drop_unused);
+
+  // These throw as digest_of_file() and read_image_header() do.
+  [[nodiscard]] Digest digest(const ImageSource& source);
+  [[nodiscard]] ImageInfo header(const ImageSource& source);
+
+ private:
+  struct Known {
+    Digest digest;     // Or empty.
+    ImageInfo header;  // Or of no width.
+    bool used = false;
+    bool lasts = true;
+  };
+
+  template <class Value, class Read>
+  Value look_up(const ImageSource& source, Value Known::*member, Read read);
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, Known> files_;  // By path, range and stamp.
+  bool learned_ = false;
+};
+
+}  // namespace weft::batch

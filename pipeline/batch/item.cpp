@@ -1,0 +1,165 @@
+#include "pipeline/batch/item.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "formats/folder.h"
+#include "formats/gltf.h"
+#include "pipeline/input.h"
+#include "pipeline/outputs.h"
+#include "pipeline/source_headers.h"
+
+namespace weft::batch {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+template <class Material, class Visit>
+void for_each_image(Material& material, Visit visit) {
+  for (auto& map : material.maps) {
+    for (auto& level : map.levels) visit(level.image);
+  }
+}
+
+class Describer {
+ public:
+  Describer(const fs::path& root, const std::shared_ptr<const Source>& source, const OptionChooser& choose,
+            FileIndex& index)
+      : path_(root / source->path),
+        source_(source),
+        choose_(choose),
+        read_header_([&index](const ImageSource& image) { return index.header(image); }) {}
+
+  Described run() && {
+    source_->kind == Source::Kind::images ? describe_images() : describe_document();
+    result_.whole = std::erase_if(result_.items, [](const Item& item) { return !item.options; }) == 0;
+    return std::move(result_);
+  }
+
+ private:
+  void describe_images() {
+    std::vector<fs::path> images;
+    for (const fs::path& name : source_->images) {
+      has_image_extension(name) ? images.push_back(path_ / name)
+                                : note_unsupported_image(path_ / name, result_.notes);
+    }
+    std::vector<FileGroup> groups = group_by_name(images, folder_name(path_), false, result_.notes);
+    std::vector<std::string*> names(groups.size());
+    std::ranges::transform(groups, names.begin(), [](FileGroup& group) { return &group.name; });
+    make_names_unique(names);
+    describe_each(groups.size(), [&](size_t i, Item& item, Notes& notes) {
+      std::vector<fs::path> files;
+      for (const NamedFile& file : groups[i].files) files.push_back(source_->path / file.file.filename());
+      if (!choose_options(item, groups[i].name, files)) return;
+      item.material =
+          describe_group(groups[i], preferred_normals(item.options->parsed.input), read_header_, notes);
+      make_all_names_unique({&item.material, 1});
+    });
+  }
+
+  void describe_document() {
+    std::vector<MaterialSource> materials;
+    if (source_->kind == Source::Kind::model) {
+      GltfModel model = read_model(path_, result_.notes);
+      materials = model_materials(model, result_.notes);
+    } else {
+      materials = manifest_materials(path_, result_.notes);
+    }
+    make_all_names_unique(materials);
+    for (const MaterialSource& material : materials) {
+      for_each_image(material,
+                     [&](const ImageSource& image) { result_.images.emplace_back(image).bytes.reset(); });
+    }
+    describe_each(materials.size(), [&](size_t i, Item& item, Notes&) {
+      if (choose_options(item, materials[i].name, {source_->path})) item.material = std::move(materials[i]);
+    });
+  }
+
+  bool choose_options(Item& item, const std::string& name, const std::vector<fs::path>& files) const {
+    item.source = source_;
+    item.output = source_->output_folder() / safe_file_name(name);
+    item.options = choose_(item.output, files);
+    item.output += ".weft";
+    return item.options != nullptr;
+  }
+
+  template <class Start>
+  void describe_each(size_t count, Start start) {
+    std::erase_if(result_.notes.all, [](const Note& note) { return note.kind == Note::Kind::decision; });
+    result_.items.resize(count);
+    tbb::parallel_for(size_t{0}, count, [&](size_t i) {
+      Item& item = result_.items[i];
+      Notes notes;
+      start(i, item, notes);
+      if (item.options) settle(item, notes);
+    });
+  }
+
+  void settle(Item& item, Notes& notes) const {
+    MaterialSource& material = item.material;
+    item.selectors = apply_options(item.options->parsed.input, {&material, 1}, notes);
+    read_headers(material, read_header_, notes);
+    try {
+      std::vector<std::string> given_once;
+      if (material.strict) result_.notes.report(true, given_once);
+      notes.report(material.strict, item.warnings);
+    } catch (const std::runtime_error& guesses) {
+      if (material.error.empty()) material.error = guesses.what();
+    }
+    // A whole tree of these would not fit in memory.
+    for_each_image(material, [&](ImageSource& image) {
+      if (image.bytes) item.embedded_images[image.label()] = digest_of_file(image);
+      image.bytes.reset();
+    });
+  }
+
+  fs::path path_;
+  const std::shared_ptr<const Source>& source_;
+  const OptionChooser& choose_;
+  HeaderReader read_header_;
+  Described result_;
+};
+
+}  // namespace
+
+fs::path Source::output_folder() const {
+  if (kind == Kind::images) return path;
+  // Models in one folder often use the same names for their materials.
+  return kind == Kind::model ? path.parent_path() / safe_file_name(path.stem().string()) : path.parent_path();
+}
+
+Described describe(const fs::path& root, const std::shared_ptr<const Source>& source,
+                   const OptionChooser& choose, FileIndex& index) {
+  return Describer(root, source, choose, index).run();
+}
+
+void make_key(Item& item, FileIndex& index) {
+  if (!item.material.error.empty()) return;
+  item.key.description = description_digest(item.material);
+  item.key.options = item.options->key_text;
+  try {
+    item.key.images = images_digest(item.material, [&](const ImageSource& image) {
+      const auto embedded = item.embedded_images.find(image.label());
+      return embedded != item.embedded_images.end() ? embedded->second : index.digest(image);
+    });
+  } catch (const std::runtime_error& error) {
+    item.material.error = error.what();
+  }
+}
+
+MaterialSource loadable_material(const Item& item) {
+  MaterialSource material = item.material;
+  std::optional<GltfModel> model;
+  Notes repeated;
+  for_each_image(material, [&](ImageSource& image) {
+    if (!image.model_image || !item.embedded_images.contains(image.label())) return;
+    if (!model || model->file != image.model) model = read_model(image.model, repeated);
+    image = model_image(*model, *image.model_image);
+    find_model_file(*model, image, repeated);
+  });
+  return material;
+}
+
+}  // namespace weft::batch

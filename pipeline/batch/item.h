@@ -1,0 +1,60 @@
+// A batch's materials, and the sources that describe them.
+#pragma once
+
+#include <memory>
+
+#include "pipeline/batch/file_index.h"
+#include "pipeline/batch/material_key.h"
+#include "pipeline/batch/material_options.h"
+
+namespace weft::batch {
+
+struct Source {
+  enum class Kind { images, manifest, model };
+
+  Kind kind = Kind::images;
+  std::filesystem::path path;                   // The folder or the file, from the tree's top.
+  std::vector<std::filesystem::path> images{};  // Names in the folder.
+
+  // Where its materials go, from the output's top.
+  [[nodiscard]] std::filesystem::path output_folder() const;
+};
+
+struct Item {
+  std::shared_ptr<const Source> source;
+  std::filesystem::path output;  // From the output's top.
+  std::shared_ptr<const MaterialOptions> options;
+  // With the options applied. An image that a model holds as text is not kept; see embedded_images.
+  MaterialSource material;
+  std::map<std::string, Digest> embedded_images;  // By label.
+  std::vector<std::string> warnings;
+  std::vector<SelectorUse> selectors;
+  MaterialKey key;  // Set by make_key().
+};
+
+// The options for the material that would be written to `output`, less its extension; or null to leave it
+// out. `files` are its loose images, or its manifest or model.
+using OptionChooser = std::function<std::shared_ptr<const MaterialOptions>(
+    const std::filesystem::path& output, const std::vector<std::filesystem::path>& files)>;
+
+struct Described {
+  std::vector<Item> items;
+  // What a manifest or model reads, even for the materials that were left out.
+  std::vector<ImageSource> images;
+  bool whole = true;  // No material was left out.
+  Notes notes;        // Those that belong to no item.
+};
+
+// Reads only documents and headers. A bad image sets its material's error; a bad document throws
+// std::runtime_error.
+[[nodiscard]] Described describe(const std::filesystem::path& root,
+                                 const std::shared_ptr<const Source>& source, const OptionChooser& choose,
+                                 FileIndex& index);
+
+// Sets all of the key but its back end, or else the material's error.
+void make_key(Item& item, FileIndex& index);
+
+// The material with all of its images, ready to load.
+[[nodiscard]] MaterialSource loadable_material(const Item& item);
+
+}  // namespace weft::batch

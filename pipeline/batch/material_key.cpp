@@ -1,0 +1,119 @@
+#include "pipeline/batch/material_key.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+namespace weft::batch {
+namespace {
+
+// Spells values so that different ones never give the same text.
+//
+// Each struct is unpacked whole. So a field that is added to one does not compile until it is named here,
+// where it joins the key unless it cannot change the file.
+class Spelling {
+ public:
+  template <class... Values>
+  explicit Spelling(const Values&... values) {
+    add_all(values...);
+  }
+
+  [[nodiscard]] Digest digest() const { return digest_of_text(text_); }
+
+ private:
+  template <class... Values>
+  void add_all(const Values&... values) {
+    (add(values), ...);
+  }
+
+  template <class Value>
+  void add(const Value& value) {
+    if constexpr (std::ranges::range<Value>) {
+      add(value.size());
+      for (const auto& item : value) add(item);
+    } else {
+      static_assert(std::is_arithmetic_v<Value> || std::is_enum_v<Value>);
+      fmt::format_to(std::back_inserter(text_), "{} ", static_cast<double>(value));
+    }
+  }
+
+  template <class Value>
+  void add(const std::optional<Value>& value) {
+    add(value.has_value());
+    if (value) add(*value);
+  }
+
+  void add(const std::string& text) {
+    add(text.size());
+    text_ += text;
+  }
+
+  void add(const Channel& channel) {
+    const auto& [role, srgb, loss_weight] = channel;
+    add_all(role, srgb, loss_weight);
+  }
+
+  void add(const Map& map) {
+    const auto& [name, channels, not_yet_loaded, normal_convention, alpha_cutoff, plain, handmade_mips,
+                 min_psnr, block_format, keep_blocks] = map;
+    add_all(name, channels, normal_convention, alpha_cutoff, plain, handmade_mips, min_psnr, block_format,
+            keep_blocks);
+  }
+
+  void add(const LevelSource& level) {
+    const auto& [mip, hashed_apart, follows_from_bytes, swizzle, flip] = level;
+    add_all(mip, swizzle, flip);
+  }
+
+  void add(const MapSource& source) {
+    const auto& [map, levels, cutoff_known, only_a_message, already_applied] = source;
+    add_all(map, levels, cutoff_known);
+  }
+
+  void add(const Conventions& conventions) {
+    const auto& [normals, microsurface, packing] = conventions;
+    add_all(normals, microsurface, packing);
+  }
+
+  void add(const MaterialSource& source) {
+    const auto& [name, width, height, channel_estimate, memory_estimate, maps, wrap, discard_hidden, bpp,
+                 psnr, conventions, names_are_fixed, strict, error] = source;
+    add_all(name, width, height, maps, wrap, discard_hidden, bpp, psnr, conventions, names_are_fixed, strict);
+  }
+
+  std::string text_;
+};
+
+}  // namespace
+
+Digest MaterialKey::digest() const {
+  return Spelling(images, description, options, encoder, backend).digest();
+}
+
+MaterialKey MaterialKey::on(const std::string& other_backend) const {
+  MaterialKey key = *this;
+  key.backend = other_backend;
+  return key;
+}
+
+std::string MaterialKey::changes_since(const MaterialKey& old) const {
+  std::vector<std::string_view> parts;
+  if (images != old.images) parts.emplace_back("its images");
+  if (description != old.description) parts.emplace_back("its description");
+  if (options != old.options) parts.emplace_back("its options");
+  if (encoder != old.encoder) parts.emplace_back("the encoder");
+  if (backend != old.backend) parts.emplace_back("the back end");
+  return parts.empty() ? "" : fmt::format("{} changed", fmt::join(parts, " and "));
+}
+
+Digest description_digest(const MaterialSource& source) { return Spelling(source).digest(); }
+
+Digest images_digest(const MaterialSource& source, const std::function<Digest(const ImageSource&)>& digest) {
+  std::string all;
+  for (const MapSource& map : source.maps) {
+    for (const LevelSource& level : map.levels) all += digest(level.image);
+  }
+  return digest_of_text(all);
+}
+
+}  // namespace weft::batch

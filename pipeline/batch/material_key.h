@@ -1,0 +1,32 @@
+// Everything that decides a material's bytes. No path is part of it.
+#pragma once
+
+#include <functional>
+
+#include "formats/source.h"
+#include "pipeline/batch/digest.h"
+
+namespace weft::batch {
+
+// A hash of the program's sources, compiler and image libraries, which the build makes.
+extern const char* const kEncoderVersion;
+
+// Kept in parts, so that a rebuild can be explained.
+struct MaterialKey {
+  Digest images;
+  Digest description;
+  std::string options;  // Those that do not work through the description.
+  std::string encoder = kEncoderVersion;
+  std::string backend;  // A TrainingDevice's identity.
+
+  [[nodiscard]] Digest digest() const;
+  [[nodiscard]] MaterialKey on(const std::string& other_backend) const;
+  // What differs, such as "its images changed".
+  [[nodiscard]] std::string changes_since(const MaterialKey& old) const;
+};
+
+[[nodiscard]] Digest description_digest(const MaterialSource& source);
+[[nodiscard]] Digest images_digest(const MaterialSource& source,
+                                   const std::function<Digest(const ImageSource&)>& digest);
+
+}  // namespace weft::batch

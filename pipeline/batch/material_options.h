@@ -1,0 +1,25 @@
+// From options as words to options as values. The command line's own parser does that for weft.json and
+// for a farm's tasks too, so all three always take the same options.
+#pragma once
+
+#include <functional>
+
+#include "formats/tree_settings.h"
+#include "pipeline/compress.h"
+
+namespace weft::batch {
+
+struct MaterialOptions {
+  OptionValues values;
+  CompressOptions parsed;
+  // For the key: all of `values` but defaults, and those that work through the material's description.
+  std::string key_text;
+};
+
+struct OptionParser {
+  KnownOptions known;
+  // Throws std::runtime_error for bad usage.
+  std::function<MaterialOptions(const OptionValues&)> parse;
+};
+
+}  // namespace weft::batch

@@ -1,0 +1,149 @@
+#include "pipeline/batch/plan.h"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for_each.h>
+
+#include <algorithm>
+
+#include "formats/folder.h"
+#include "material/roles.h"
+#include "pipeline/batch/claims.h"
+
+namespace weft::batch {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Reading {
+  std::shared_ptr<Source> source;
+  const TreeFolder* folder = nullptr;
+  Described described{};
+  std::string error{};
+};
+
+// Letter case is ignored, since the output may be copied to a file system that ignores it.
+void refuse_shared_outputs(const fs::path& root, const std::vector<Item>& items) {
+  std::map<std::string, const Item*> owners;
+  std::string clashes;
+  for (const Item& item : items) {
+    const Item* owner = owners.try_emplace(lower_case(item.output.generic_string()), &item).first->second;
+    if (owner == &item) continue;
+    clashes += fmt::format("\n  {}: from {} and from {}", item.output.string(),
+                           (root / owner->source->path).string(), (root / item.source->path).string());
+  }
+  if (!clashes.empty())
+    throw std::runtime_error("two materials would have one output; rename one, or exclude it in weft.json:" +
+                             clashes);
+}
+
+// One material may well lack a map, but a name that none has is probably misspelt.
+void note_idle_selectors(const std::vector<Item>& items, Notes& notes) {
+  std::map<std::pair<std::string, std::string>, bool> found;
+  for (const Item& item : items) {
+    for (const SelectorUse& use : item.selectors) found[{use.option, use.selector}] |= use.found;
+  }
+  for (const auto& [use, any] : found) {
+    if (!any)
+      notes.warn(use.first, fmt::format("no map that it applies to has the name or role \"{}\"", use.second));
+  }
+}
+
+class Planner {
+ public:
+  Planner(const fs::path& root, TreeRules& rules, FileIndex& index)
+      : root_(root), rules_(rules), index_(index), claims_(root) {}
+
+  Plan run(const std::vector<fs::path>& skipped) && {
+    folders_ = walk_tree(root_, skipped, rules_, notes_);
+    add_documents();
+    add_loose_images();
+    if (plan_.items.empty() && plan_.bad_sources.empty())
+      refuse(root_.string(),
+             "holds no materials, or weft.json excludes them all; nothing was written or removed");
+    std::ranges::stable_sort(
+        plan_.items, {}, [](const Item& item) -> auto& { return item.output.native(); });
+    refuse_shared_outputs(root_, plan_.items);
+    rules_.note_unused_rules(notes_);
+    note_idle_selectors(plan_.items, notes_);
+    notes_.report(false, plan_.warnings);
+    return std::move(plan_);
+  }
+
+ private:
+  void read(Reading& reading) {
+    const auto choose = [&](const fs::path& output, std::vector<fs::path> names) {
+      names.push_back(output);
+      return rules_.excludes(output) ? nullptr : rules_.options_for(reading.folder->path, names);
+    };
+    try {
+      if (reading.source->kind != Source::Kind::manifest || looks_like_manifest(root_ / reading.source->path))
+        reading.described = describe(root_, reading.source, choose, index_);
+    } catch (const std::runtime_error& error) {
+      reading.error = error.what();
+    }
+  }
+
+  void add(Reading& reading) {
+    if (!reading.error.empty()) plan_.bad_sources.push_back({reading.source->path, reading.error});
+    Described& described = reading.described;
+    if (reading.source->kind == Source::Kind::model && described.whole && !described.items.empty())
+      plan_.models.push_back(reading.source);
+    std::ranges::move(described.items, std::back_inserter(plan_.items));
+    notes_.append(described.notes);
+  }
+
+  void add_documents() {
+    std::vector<Reading> readings;
+    for (const TreeFolder& folder : folders_) {
+      for (const fs::path& name : folder.documents) {
+        const Source::Kind kind = has_model_extension(name) ? Source::Kind::model : Source::Kind::manifest;
+        readings.push_back({std::make_shared<Source>(Source{kind, folder.path / name}), &folder});
+      }
+    }
+    tbb::parallel_for_each(readings, [this](Reading& reading) { read(reading); });
+    for (const Reading& reading : readings) {
+      if (reading.source->kind == Source::Kind::manifest) claims_.add(reading.described.images);
+    }
+    // Manifests that use all of a model's images were written to take its place.
+    std::erase_if(readings, [&](const Reading& reading) {
+      return reading.source->kind == Source::Kind::model && reading.error.empty() &&
+             claims_.covers(reading.described.images);
+    });
+    for (Reading& reading : readings) {
+      claims_.add(reading.described.images);
+      if (!reading.error.empty()) claims_.add_mentioned(reading.source->path, folders_);
+      add(reading);
+    }
+  }
+
+  void add_loose_images() {
+    std::vector<Reading> readings;
+    for (const TreeFolder& folder : folders_) {
+      const Source source{Source::Kind::images, folder.path, claims_.free_images(folder, notes_)};
+      readings.push_back({std::make_shared<Source>(source), &folder, {}, folder.error});
+    }
+    tbb::parallel_for_each(readings, [this](Reading& reading) {
+      if (!std::ranges::all_of(reading.source->images, is_preview)) read(reading);
+    });
+    for (Reading& reading : readings) add(reading);
+  }
+
+  const fs::path& root_;
+  TreeRules& rules_;
+  FileIndex& index_;
+  Claims claims_;
+  std::vector<TreeFolder> folders_;
+  Notes notes_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan make_plan(const fs::path& root, const std::vector<fs::path>& skipped, const OptionParser& parser,
+               const OptionValues& command_line, FileIndex& index) {
+  TreeRules rules(parser, command_line);
+  return Planner(root, rules, index).run(skipped);
+}
+
+}  // namespace weft::batch

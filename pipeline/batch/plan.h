@@ -1,0 +1,27 @@
+// All that a tree holds, found before any work.
+#pragma once
+
+#include "pipeline/batch/item.h"
+
+namespace weft::batch {
+
+// A folder, manifest or model whose materials are unknown.
+struct BadSource {
+  std::filesystem::path path;
+  std::string error;
+};
+
+struct Plan {
+  std::vector<Item> items;  // In the order of their outputs.
+  std::vector<BadSource> bad_sources;
+  std::vector<std::shared_ptr<const Source>> models;  // Those whose materials are all among the items.
+  std::vector<std::string> warnings;
+};
+
+// `skipped` are folders that may lie in the tree and are no part of it. Throws std::runtime_error for a bad
+// weft.json, for a tree with no materials, and if two materials would have one output.
+[[nodiscard]] Plan make_plan(const std::filesystem::path& root,
+                             const std::vector<std::filesystem::path>& skipped, const OptionParser& parser,
+                             const OptionValues& command_line, FileIndex& index);
+
+}  // namespace weft::batch

@@ -1,0 +1,78 @@
+#include "pipeline/batch/tree_rules.h"
+
+#include <algorithm>
+
+#include "formats/limits.h"
+
+namespace weft::batch {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool any_pattern_matches(const std::vector<PathPattern>& patterns, const fs::path& path, size_t skipped) {
+  return std::ranges::any_of(patterns, [&](const PathPattern& pattern) {
+    return pattern.matches(path.generic_string().substr(skipped));
+  });
+}
+
+}  // namespace
+
+void TreeRules::read(const fs::path& file, const fs::path& folder, Notes& notes) {
+  settings_[(folder / "").generic_string()] = parse_tree_settings(
+      read_whole_file(file, kMaxManifestBytes), file.string(), parser_.known,
+      [this](const OptionValues& values) { parser_.parse(values); }, notes);
+}
+
+template <class Visit>
+void TreeRules::for_settings_over(const fs::path& folder, Visit visit) const {
+  const std::string whole = (folder / "").generic_string();
+  for (size_t length = 0;; length = whole.find('/', length) + 1) {
+    if (const auto found = settings_.find(whole.substr(0, length)); found != settings_.end())
+      visit(found->second, length);
+    if (length == whole.size()) return;
+  }
+}
+
+bool TreeRules::excludes(const fs::path& path) const {
+  bool excluded = false;
+  for_settings_over(path.parent_path(), [&](const TreeSettings& settings, size_t length) {
+    excluded = excluded || any_pattern_matches(settings.exclusions, path, length);
+  });
+  return excluded;
+}
+
+std::shared_ptr<const MaterialOptions> TreeRules::options_for(const fs::path& folder,
+                                                              const std::vector<fs::path>& names) {
+  OptionValues values;
+  std::vector<const TreeRule*> matched;
+  for_settings_over(folder, [&](const TreeSettings& settings, size_t length) {
+    override_options(values, settings.options, parser_.known);
+    for (const TreeRule& rule : settings.rules) {
+      const auto matches = [&](const fs::path& name) {
+        return any_pattern_matches(rule.patterns, name, length);
+      };
+      if (std::ranges::none_of(names, matches)) continue;
+      override_options(values, rule.options, parser_.known);
+      matched.push_back(&rule);
+    }
+  });
+  override_options(values, command_line_, parser_.known);
+
+  const std::lock_guard lock(mutex_);
+  used_.insert(matched.begin(), matched.end());
+  std::shared_ptr<const MaterialOptions>& options = parsed_[values];
+  if (!options) options = std::make_shared<const MaterialOptions>(parser_.parse(values));
+  return options;
+}
+
+void TreeRules::note_unused_rules(Notes& notes) const {
+  for (const auto& file : settings_) {
+    for (const TreeRule& rule : file.second.rules) {
+      if (!used_.contains(&rule))
+        notes.warn(rule.where, "matches no material; its patterns start at this file's folder");
+    }
+  }
+}
+
+}  // namespace weft::batch

@@ -1,0 +1,106 @@
+#include "pipeline/batch/tree_walk.h"
+
+#include <algorithm>
+
+#include "formats/folder.h"
+#include "material/roles.h"
+
+namespace weft::batch {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool lies_within(const fs::path& inner, const fs::path& outer) {
+  return (inner / "").native().starts_with((outer / "").native());
+}
+
+class Walker {
+ public:
+  Walker(const fs::path& root, const std::vector<fs::path>& skipped, TreeRules& rules, Notes& notes)
+      : root_(root), real_root_(fs::canonical(root)), rules_(rules), notes_(notes) {
+    for (const fs::path& folder : skipped) {
+      std::error_code missing;
+      visited_.insert(fs::canonical(folder, missing).native());
+    }
+  }
+
+  std::vector<TreeFolder> run() && {
+    visit("", real_root_);
+    return std::move(folders_);
+  }
+
+ private:
+  void visit(const fs::path& path, const fs::path& real) {
+    TreeFolder folder{path, real};
+    std::vector<fs::directory_entry> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(real, error); !error && entry != end(entry); entry.increment(error))
+      entries.push_back(*entry);
+    if (error) {
+      folder.error = (root_ / path).string() + ": cannot list: " + error.message();
+      entries.clear();
+    }
+    std::ranges::sort(
+        entries, {}, [](const fs::directory_entry& entry) -> auto& { return entry.path().native(); });
+    const auto settings = std::ranges::find_if(entries, [](const fs::directory_entry& entry) {
+      return lower_case(entry.path().filename().string()) == kTreeSettingsName;
+    });
+    if (settings != entries.end()) {
+      rules_.read(root_ / path / settings->path().filename(), path, notes_);
+      entries.erase(settings);
+    }
+    std::vector<const fs::directory_entry*> inner;
+    for (const fs::directory_entry& entry : entries) sort_entry(entry, folder, inner);
+    folders_.push_back(std::move(folder));
+    for (const fs::directory_entry* entry : inner) enter(*entry, path / entry->path().filename());
+  }
+
+  void sort_entry(const fs::directory_entry& entry, TreeFolder& folder,
+                  std::vector<const fs::directory_entry*>& inner) {
+    const fs::path name = entry.path().filename();
+    if (name.native().starts_with('.') || rules_.excludes(folder.path / name)) return;
+    std::error_code error;
+    if (entry.is_directory(error)) {
+      if (!is_clutter_folder(name)) inner.push_back(&entry);
+    } else if (has_image_extension(name) || has_unsupported_image_extension(name)) {
+      folder.images.push_back(name);
+    } else if (has_model_extension(name) || extension_of(name) == "json") {
+      folder.documents.push_back(name);
+    } else if (error && !name.has_extension()) {
+      notes_.warn((root_ / folder.path / name).string(), "skipped: " + error.message());
+    }
+  }
+
+  void enter(const fs::directory_entry& entry, const fs::path& path) {
+    std::error_code error;
+    const bool is_link = entry.is_symlink(error);
+    const fs::path real = is_link ? fs::canonical(entry.path(), error) : entry.path();
+    if (is_link && (error || lies_within(real, real_root_) || lies_within(entry.path(), real))) {
+      notes_.warn((root_ / path).string(), "skipped: a link that leads back into the tree, or above it");
+    } else if (visited_.insert(real.native()).second) {
+      visit(path, real);
+    } else if (is_link) {
+      notes_.warn((root_ / path).string(), "skipped: a link to a folder that is already in use");
+    }
+  }
+
+  const fs::path& root_;
+  fs::path real_root_;
+  TreeRules& rules_;
+  Notes& notes_;
+  std::set<std::string> visited_;
+  std::vector<TreeFolder> folders_;
+};
+
+}  // namespace
+
+std::vector<TreeFolder> walk_tree(const fs::path& root, const std::vector<fs::path>& skipped,
+                                  TreeRules& rules, Notes& notes) {
+  std::error_code ignored;
+  if (!fs::is_directory(root, ignored))
+    refuse(root.string(), "is not a folder; give the top of a tree, or use `weft compress` for one file");
+  return Walker(root, skipped, rules, notes).run();
+}
+
+}  // namespace weft::batch

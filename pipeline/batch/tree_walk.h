@@ -1,0 +1,22 @@
+#pragma once
+
+#include "pipeline/batch/tree_rules.h"
+
+namespace weft::batch {
+
+struct TreeFolder {
+  std::filesystem::path path;  // From the tree's top, for which it is empty.
+  std::filesystem::path real;  // Absolute, and without links.
+  // Names, in order. The images include those of formats that Weft cannot read.
+  std::vector<std::filesystem::path> images{};
+  std::vector<std::filesystem::path> documents{};  // Models, and JSON files that may be manifests.
+  std::string error{};                             // Why it could not be listed.
+};
+
+// Every folder of the tree that is not excluded, hidden or one of `skipped`, each once however many links
+// lead to it. Gives `rules` each weft.json on the way.
+[[nodiscard]] std::vector<TreeFolder> walk_tree(const std::filesystem::path& root,
+                                                const std::vector<std::filesystem::path>& skipped,
+                                                TreeRules& rules, Notes& notes);
+
+}  // namespace weft::batch

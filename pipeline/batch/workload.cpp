@@ -1,0 +1,53 @@
+#include "pipeline/batch/workload.h"
+
+#include <algorithm>
+#include <set>
+
+namespace weft::batch {
+namespace {
+
+bool searches_for_quality(const Item& item) {
+  const auto has_floor = [](const MapSource& source) { return source.map.min_psnr.has_value(); };
+  const encoder::EncodeOptions& options = item.options->parsed.encode;
+  if (options.bpp || !options.shape.empty()) return false;
+  return options.psnr || item.material.psnr || std::ranges::any_of(item.material.maps, has_floor);
+}
+
+}  // namespace
+
+double cost_of(const Item& item) {
+  // Even the smallest material has weights to train.
+  constexpr double kOverheadTexels = 64 * 64;
+  constexpr size_t kManyTiles = 1 << 20;
+  const encoder::FitSettings& fit = item.options->parsed.encode.fit;
+  const int epochs = fit.epochs.value_or(encoder::Schedule(fit.effort, kManyTiles).epochs);
+  const double texels = kOverheadTexels + static_cast<double>(item.material.width) * item.material.height;
+  return texels * epochs * (searches_for_quality(item) ? 2 : 1);
+}
+
+uint64_t memory_of(const Item& item) {
+  const MaterialSource& material = item.material;
+  encoder::EncodeOptions options = item.options->parsed.encode;
+  if (!options.bpp) options.bpp = searches_for_quality(item) ? encoder::kMaxBpp : material.bpp;
+  return material.load_bytes +
+         encoder::estimate_memory(material.width, material.height, material.channel_estimate, options);
+}
+
+void sort_largest_first(std::vector<Item*>& items) {
+  std::ranges::stable_sort(items, std::greater(), [](const Item* item) { return cost_of(*item); });
+}
+
+std::vector<std::vector<Item*>> split_into_shards(std::vector<Item*> items, size_t count) {
+  sort_largest_first(items);
+  std::vector<std::vector<Item*>> shards(count);
+  std::set<std::pair<double, size_t>> loads;
+  for (size_t shard = 0; shard < count; ++shard) loads.emplace(0, shard);
+  for (Item* item : items) {
+    const auto [load, shard] = loads.extract(loads.begin()).value();
+    shards[shard].push_back(item);
+    loads.emplace(load + cost_of(*item), shard);
+  }
+  return shards;
+}
+
+}  // namespace weft::batch

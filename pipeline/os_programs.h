@@ -1,0 +1,19 @@
+// Running other programs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace weft::os {
+
+struct ProgramResult {
+  bool succeeded = false;
+  std::string output;
+  std::string errors;
+};
+
+// Runs a program from the PATH, with no shell, and waits for it. Ctrl-C does not reach it.
+// Throws std::system_error if it cannot be started.
+[[nodiscard]] ProgramResult run_program(std::vector<std::string> words);
+
+}  // namespace weft::os
