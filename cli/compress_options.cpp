@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/block_options.h"
+#include "cli/codegen_commands.h"
 #include "cli/console.h"
 #include "cli/input_options.h"
 #include "encoder/ladder.h"
@@ -66,7 +68,9 @@ void add_training_options(CLI::App& command, encoder::FitSettings& fit) {
 void add_compress_options(CLI::App& command, CompressOptions& options) {
   add_size_options(command, options.encode);
   add_training_options(command, options.encode.fit);
+  add_layout_option(command, options.layouts);
   add_input_options(command, options.input);
+  add_block_options(command, options.match, options.input.kept);
 }
 
 void print_devices(const encoder::DeviceChoice& choice) {

@@ -68,9 +68,10 @@ void add_option(CLI::App& command, const OptionText& text,
     }
     return true;
   };
+  const bool names_a_map = std::string_view(text.value).find("MAP") != std::string_view::npos;
   command.add_option(text.name, take_all, text.help)
       ->type_name(text.value)
-      ->take_all()
+      ->multi_option_policy(names_a_map ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast)
       ->group(kInputOptionsGroup);
 }
 

@@ -47,8 +47,8 @@ batch::OptionParser compress_option_parser() {
   for (const CLI::Option* option : options.command.get_options()) {
     OptionInfo& info = known[name_of(option)];
     info.is_flag = option->get_items_expected_max() == 0;
-    info.repeats = option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll ||
-                   option->get_items_expected_max() > 1;
+    info.repeats = option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll;
+    info.is_list = option->get_items_expected_max() > 1;
     for (const CLI::Option* excluded : option->get_excludes()) info.excludes.push_back(name_of(excluded));
   }
   return {known, parse_option_values};

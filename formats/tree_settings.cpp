@@ -49,7 +49,7 @@ std::string option_word(const JsonValue& value) {
 std::vector<std::string> option_words(const JsonValue& value, const OptionInfo& option) {
   if (value.is_false()) return {};
   if (option.is_flag) return {value.boolean() ? "true" : ""};
-  if (!option.repeats) return {option_word(value)};
+  if (!option.repeats && !option.is_list) return {option_word(value)};
   std::vector<std::string> words;
   if (value.is_object()) {
     for (const std::string& map : value.keys()) {

@@ -20,6 +20,7 @@ using OptionValues = std::map<std::string, std::vector<std::string>>;
 struct OptionInfo {
   bool is_flag = false;
   bool repeats = false;                 // Further uses add to the first.
+  bool is_list = false;                 // It takes several values, which a later setting replaces together.
   std::vector<std::string> excludes{};  // The options that it cannot be used with.
 };
 

@@ -6,11 +6,13 @@
 
 #include "encoder/decoded_file.h"
 #include "material/roles.h"
+#include "pipeline/block_plan.h"
 #include "pipeline/depfile.h"
 #include "pipeline/input.h"
 #include "pipeline/model_output.h"
 #include "pipeline/os.h"
 #include "pipeline/outputs.h"
+#include "pipeline/pack.h"
 
 namespace weft {
 namespace {
@@ -51,13 +53,12 @@ MaterialResult measure(const Material& material, const encoder::Encoded& encoded
   result.target_met = encoded.missed_targets.empty();
   result.mip_psnr = {encoded.quality.psnr};
   for (int mip = 1; mip < decoded.model().mip_count(); ++mip) {
-    result.mip_psnr.push_back(encoder::measure_mip(material, encoded.file, mip).psnr);
+    result.mip_psnr.push_back(encoder::measure_mip(material, decoded, mip).psnr);
   }
-  const std::vector<Image> images = decoded.images(0);
-  for (size_t m = 0; m < images.size(); ++m) {
-    const Map& map = material.maps[m];
-    result.maps.push_back({map.name, encoded.quality.map_psnr[m], angular_error(map, images[m]),
-                           flipped_share(map, images[m])});
+  const encoder::MipQuality& top = encoded.quality;
+  for (size_t m = 0; m < material.maps.size(); ++m) {
+    result.maps.push_back(
+        {material.maps[m].name, top.map_psnr[m], top.angular_errors[m], top.flipped_shares[m]});
   }
   return result;
 }
@@ -72,6 +73,17 @@ void check_memory(const MaterialSource& source, const encoder::EncodeOptions& op
   if (needed(static_cast<int>(source.maps.size())) > available) {
     encoder::require_memory(needed(source.channel_estimate), available);
   }
+}
+
+encoder::Encoded encode_with_layouts(const Material& material, encoder::EncodeOptions options,
+                                     const std::vector<container::Layout>& layouts) {
+  if (layouts.empty()) return encoder::encode(material, options);
+  options.extras.emplace_back([&](const container::Model& plan) {
+    return std::vector<encoder::ExtraSection>{{{}, 0, layout_bytes(plan, layouts), {}}};
+  });
+  encoder::Encoded encoded = encoder::encode(material, options);
+  encoded.file = with_layouts(encoded.file, layouts);
+  return encoded;
 }
 
 class Compression {
@@ -186,11 +198,13 @@ CompressedMaterial compress_material(const MaterialSource& source, const Compres
   };
   if (source.error.empty()) check_memory(source, encoding);
   std::vector<std::string> warnings;
-  const Material material = load_material(source, warnings);
+  Material material = load_material(source, warnings);
+  for (std::string& warning : plan_blocks(options.match, material, encoding))
+    warnings.push_back(std::move(warning));
   for (const std::string& warning : warnings) observer.warning(warning);
   stop_if_interrupted();
   encoding.memory_limit = std::min(encoding.memory_limit, os::available_memory());
-  encoder::Encoded encoded = encoder::encode(material, encoding);
+  encoder::Encoded encoded = encode_with_layouts(material, encoding, options.layouts);
   for (const std::string& warning : encoded.warnings)
     observer.warning(fmt::format("{}: {}", source.name, warning));
   MaterialResult result = measure(material, encoded);

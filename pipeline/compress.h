@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "encoder/encoder.h"
+#include "formats/container/layouts.h"
 #include "material/metrics.h"
 #include "pipeline/block_set.h"
 #include "pipeline/input_options.h"
@@ -17,6 +18,7 @@ struct CompressOptions {
   InputOptions input;
   encoder::EncodeOptions encode;
   std::optional<BlockSet> match;
+  std::vector<container::Layout> layouts;
 };
 
 struct CompressRequest {

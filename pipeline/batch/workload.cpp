@@ -10,7 +10,8 @@ bool searches_for_quality(const Item& item) {
   const auto has_floor = [](const MapSource& source) { return source.map.min_psnr.has_value(); };
   const encoder::EncodeOptions& options = item.options->parsed.encode;
   if (options.bpp || !options.shape.empty()) return false;
-  return options.psnr || item.material.psnr || std::ranges::any_of(item.material.maps, has_floor);
+  return options.psnr || item.options->parsed.match || item.material.psnr ||
+         std::ranges::any_of(item.material.maps, has_floor);
 }
 
 }  // namespace

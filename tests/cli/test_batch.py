@@ -11,7 +11,7 @@ SAMPLES = {
     "bpp": 20, "psnr": 30, "shape": "cell-l-f9c6", "mips-per-tier": 1, "effort": "fast", "epochs": 5, "perceptual": True,
     "seed": 7, "strict": True, "source-normals": "directx", "normals": "directx", "microsurface": "gloss", "pack": "ORM",
     "wrap": "repeat", "alpha-cutoff": 0.25, "discard-hidden": True, "weight": "normal=2", "min-psnr": "normal=20",
-    "plain": "normal"}
+    "plain": "normal", "match": "bc1", "keep-bcn": "normal=bc5", "layout": "dot4,sm_89"}
 # These say where files go or how the machine is used, and are not for one material.
 OF_THE_RUN = {"help", "output", "gltf", "json", "device", "threads"}
 
@@ -132,9 +132,9 @@ class Settings(BatchCase):
     def test_bad_settings_stop_the_batch_before_any_work(self):
         self.material("a/wall")
         for options, cause in (({"bpp": 99}, "--bpp: expected a number from 1 to 24"), ({"bpp": 4, "psnr": 40}, "excludes"),
-                               ({"mipsPerTier": 1}, 'did you mean "mips-per-tier"')):
+                               ({"mipsPerTier": 1}, 'did you mean "mips-per-tier"'), ({"wrap": ["repeat", "clamp"]}, "not an array")):
             write_json(self.assets / "a/weft.json", {"options": options})
-            self.assertRegex(self.batch(status=1)["error"], f"a/weft.json: options: .*{cause}")
+            self.assertRegex(self.batch(status=1)["error"], f"a/weft.json: options.*{cause}")
         for usage in (("--bpp", 99), ("--shard", "3/2"), ("--shard", "1"), ("--shard", "1/"), ("--shard", "0/2", "--prune"),
                       ("--memory", "lots"), ("--partition", "night"), ("--cache", "")):
             self.assertIn(usage[0], self.batch(*usage, status=2)["error"])

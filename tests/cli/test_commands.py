@@ -96,6 +96,15 @@ class RoundTrip(CommandTest):
         self.assertTrue((self.root / "link.weft").is_symlink())
         self.weft("info", "real.weft")
 
+    def test_layouts_count_against_the_budget(self):
+        write_png(self.root / "floor_Color.png", 192, 192, color)
+        made = self.report("compress", "floor_Color.png", "-o", "a.weft", "--bpp", 5, "--layout", "sm_89", "--epochs", 1)["materials"][0]
+        self.assertEqual(made["bytes"], (self.root / "a.weft").stat().st_size)
+        self.assertLessEqual(made["bpp"], 5)
+        self.assertTrue(self.report("info", "a.weft")["layouts"])
+        self.weft("pack", "a.weft", "-o", "b.weft", "--layout", "none")
+        self.assertLess((self.root / "b.weft").stat().st_size, made["bytes"])
+
     def test_one_mip_as_exr(self):
         self.weft("compress", self.source / "wall_Color.png", "-o", "a.weft", *QUICK)
         report = self.report("decompress", "a.weft", "-o", "out", "--mip", 2, "--format", "exr")
