@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/batch_commands.h"
 #include "cli/codegen_commands.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -21,9 +22,11 @@ int run(int argc, char** argv) {
   weft::add_decompress_command(app);
   weft::add_inspect_command(app);
   weft::add_info_command(app);
+  weft::add_compare_command(app);
   weft::add_shapes_command(app);
   weft::add_codegen_command(app);
   weft::add_pack_command(app);
+  weft::add_batch_commands(app);
   weft::add_devices_command(app);
 
   const auto fail = [&](const std::string& message, ExitStatus status) {
