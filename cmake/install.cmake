@@ -13,7 +13,7 @@ function(weft_install_libraries set include_folder)
 endfunction()
 
 weft_install_libraries(weft-decoder ${CMAKE_INSTALL_INCLUDEDIR} decoder decoder_shared)
-install(DIRECTORY decoder/include/weft TYPE INCLUDE)
+install(DIRECTORY decoder/include/weft gpu/include/weft TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 configure_package_config_file(cmake/weft-config.cmake.in weft-config.cmake INSTALL_DESTINATION ${package_folder})

@@ -9,6 +9,16 @@
 #define __launch_bounds__(...)
 #define __CUDACC_RDC__ 1
 
+struct EmulatedIndex {
+  int x;
+};
+#define threadIdx \
+  EmulatedIndex { weft_gpu::thread_index() }
+#define blockIdx \
+  EmulatedIndex { weft_gpu::block_index() }
+#define blockDim \
+  EmulatedIndex { weft_gpu::thread_count() }
+
 extern "C" int weft_program_main(int argc, char** argv);
 #define main weft_program_main
 
