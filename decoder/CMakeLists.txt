@@ -18,8 +18,8 @@ endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # These run once for a file or a call, so their size matters more than their speed.
   set(container ${PROJECT_SOURCE_DIR}/formats/container)
-  set_source_files_properties(api.cpp streaming.cpp textures.cpp
-    ${container}/reader.cpp ${container}/sections.cpp ${container}/shape.cpp
+  set_source_files_properties(api.cpp gpu_api.cpp streaming.cpp textures.cpp
+    ${container}/layouts.cpp ${container}/reader.cpp ${container}/sections.cpp ${container}/shape.cpp
     TARGET_DIRECTORY weft_decoder weft_container PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()
 
@@ -42,4 +42,7 @@ else()
   target_link_options(weft_decoder_shared PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed,--gc-sections)
   set_target_properties(weft_decoder_shared PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
+if(MINGW)
+  target_link_options(weft_decoder_shared PRIVATE -static-libgcc)
 endif()

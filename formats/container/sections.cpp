@@ -33,8 +33,8 @@ Result check_header(Bytes file, Part part) {
     return refuse(Fault::damaged, "damaged: the header does not match its checksum");
   }
   if (file.size() < header.file_size && (part == Part::whole || !whole_table)) {
-    return refuse(Fault::truncated, "truncated: it has %zu of its %" PRIu64 " bytes", file.size(),
-                  header.file_size);
+    return refuse(Fault::truncated, "truncated: it has %" PRIu64 " of its %" PRIu64 " bytes",
+                  uint64_t{file.size()}, header.file_size);
   }
   if (!whole_table) return refuse(Fault::damaged, "damaged: the section table does not fit in the file");
   if (file.size() > header.file_size) return refuse(Fault::damaged, "damaged: there are bytes after its end");
@@ -117,8 +117,8 @@ Sections list_sections(Bytes file) {
 
 Result check_section_data(const Section& section, Bytes data) {
   if (data.size() < section.size) {
-    return refuse(Fault::truncated, "truncated: section %s %d has %zu of its %" PRIu64 " bytes",
-                  tag_name(section.tag).data(), section.index, data.size(), section.size);
+    return refuse(Fault::truncated, "truncated: section %s %d has %" PRIu64 " of its %" PRIu64 " bytes",
+                  tag_name(section.tag).data(), section.index, uint64_t{data.size()}, section.size);
   }
   if (data.size() > section.size) return damaged(section, "has bytes after its end");
   return crc32c(data) == section.crc ? Result{} : damaged(section, "does not match its checksum");

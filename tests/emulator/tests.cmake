@@ -11,9 +11,8 @@ if(WEFT_BUILD_TOOLS)
   weft_embed_text(weft_emulator kRuntimeHeader emulator/runtime.h)
   weft_embed_text(weft_emulator kCudaRuntimeHeader emulator/cuda/cuda_runtime.h)
   weft_embed_text(weft_emulator kCubHeader emulator/cuda/cub.cuh)
-  if(WEFT_SANITIZE OR WEFT_BUILD_FUZZERS)
-    # The kernels are what the sanitizers are for. Checked, these loops would take most of a test's time.
-    set_source_files_properties(emulator/matrix_unit.cpp emulator/scheduler.cpp PROPERTIES
-      COMPILE_OPTIONS "-O2;-fno-sanitize=all")
-  endif()
+  # Only these files run often. The sanitizers are for the kernels, and would take most of a test's time here.
+  target_compile_options(weft_emulator PRIVATE -O0)
+  set_source_files_properties(emulator/fibre.cpp emulator/matrix_unit.cpp emulator/scheduler.cpp PROPERTIES
+    COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 endif()

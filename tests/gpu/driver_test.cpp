@@ -168,7 +168,8 @@ TEST_F(MockDriver, CompilesAgainOnlyWhenSomethingChanges) {
   EXPECT_TRUE(compiles({"add"}, {Kind::kCuda, 1}));
   mock->compiler_minor = 1;
   EXPECT_TRUE(compiles({"add"}));
-  use(WEFT_MOCK_ROCM_6);  // Another file that gives the first version.
+  fs::copy_file(WEFT_MOCK_VENDOR, folder / "patched.so");  // It gives the first version again.
+  use((folder / "patched.so").c_str());
   EXPECT_TRUE(compiles({"add"}));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder / "cache"), {}), 8);
 }

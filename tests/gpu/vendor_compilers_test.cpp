@@ -103,7 +103,7 @@ TEST(SlowVendorCompilers, TheHeadersAlsoCompileInTheHostPass) {
 }
 
 void check_prototypes(const char* probe, std::vector<std::string> command) {
-  command.insert(command.end(), {"-std=c++17", "-I" WEFT_SOURCE_DIR, "-x", "c++", "-c", "kernel.cu"});
+  command.insert(command.end(), {"-std=c++17", "-I", WEFT_SOURCE_DIR, "-x", "c++", "-c", "kernel.cu"});
   if (!emulator::Workshop({probe}).compile(command).ok) GTEST_SKIP() << "the headers are not installed";
   const auto result = emulator::Workshop(kernel_file("prototypes.cu")).compile(command);
   EXPECT_TRUE(result.ok) << result.output;

@@ -202,11 +202,6 @@ int hipSetDevice(int device) { return give(&current, device); }
 int hipGetDeviceProperties(void* properties, int device) {
   return give_text(static_cast<char*>(properties) + 396, device == 0 ? "gfx90a:sramecc+:xnack-" : "gfx1030");
 }
-#ifdef MOCK_ROCM_6
-int hipGetDevicePropertiesR0600(void* properties, int device) {
-  return give_text(static_cast<char*>(properties) + 1160, device == 0 ? "gfx942:sramecc+:xnack-" : "gfx1201");
-}
-#endif
 
 int mock_rtc_version(int* major, int* minor) { return give(major, 13) + give(minor, state.compiler_minor); }
 int mock_rtc_create(Handle* program, const char* text, const char*, int, const char**, const char**) {
