@@ -15,10 +15,6 @@ namespace {
 
 constexpr size_t kMaxEntries = kMaxMaterialChannels * mip_count(kMaxImageSide, 1);
 
-bool is_remark(std::string_view key) {
-  return key == "comment" || key.starts_with('$') || key.starts_with('_') || key.starts_with("//");
-}
-
 // A near miss is surely a mistake. Anything else may be another tool's key.
 void note_unknown(const JsonValue& object, std::string_view kind, const std::string& word, const Words& known,
                   Notes& notes) {
@@ -30,7 +26,7 @@ void note_unknown(const JsonValue& object, std::string_view kind, const std::str
 
 void check_keys(const JsonValue& object, const Words& known, Notes& notes) {
   for (const std::string& key : object.keys()) {
-    if (!is_remark(key) && std::count(known.begin(), known.end(), key) == 0)
+    if (!JsonValue::is_remark(key) && std::count(known.begin(), known.end(), key) == 0)
       note_unknown(object, "key", key, known, notes);
   }
 }
@@ -260,7 +256,7 @@ std::vector<MaterialSource> parse_manifest(Bytes bytes, const std::string& file,
   const std::optional<JsonValue> list = root.find("materials");
   if (!list) return {read_material(root, default_name, notes)};
   for (const std::string& key : root.keys()) {
-    if (key != "materials" && !is_remark(key))
+    if (key != "materials" && !JsonValue::is_remark(key))
       refuse(file, fmt::format("expected \"{}\" inside an item of \"materials\", not beside it", key));
   }
   if (list->size() == 0) list->expected("at least one material");

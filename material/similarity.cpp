@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include <cstdlib>
 #include <vector>
 
 #include "material/metrics.h"
@@ -22,7 +23,8 @@ struct Patch {
   uint32_t worst = 0;
 
   void add(uint32_t a, uint32_t b) {
-    add({uint64_t{a} * a + uint64_t{b} * b, uint64_t{a} * b, a, b, 1, a > b ? a - b : b - a});
+    add({uint64_t{a} * a + uint64_t{b} * b, uint64_t{a} * b, a, b, 1,
+         static_cast<uint32_t>(std::abs(static_cast<int>(a - b)))});
   }
   void add(const Patch& other) {
     squares += other.squares;
@@ -33,6 +35,18 @@ struct Patch {
     worst = std::max(worst, other.worst);
   }
 };
+
+inline Patch sum_patch(const uint16_t* reference, const uint16_t* decoded, const uint8_t* visible,
+                       size_t stride, int columns, int rows) {
+  Patch patch;
+  for (int y = 0; y < rows; ++y) {
+    for (int x = 0; x < columns; ++x) {
+      const size_t i = y * stride + x;
+      if (visible == nullptr || visible[i] != 0) patch.add(reference[i], decoded[i]);
+    }
+  }
+  return patch;
+}
 
 double window_similarity(const Patch& window) {
   constexpr double kMeanFloor = 0.01 * 0.01 * kFullScale * kFullScale;
@@ -86,19 +100,23 @@ ErrorSums compare_planes(std::span<const uint16_t> reference, std::span<const ui
   std::vector<Patch> patches(static_cast<size_t>(across) * down);
   tbb::parallel_for(0, down, [&](int row) {
     for (int left = 0; left < width; left += kPatchSide) {
-      Patch patch;
-      for (int y = row * kPatchSide; y < std::min(height, (row + 1) * kPatchSide); ++y) {
-        for (int i = y * width + left; i < y * width + std::min(width, left + kPatchSide); ++i) {
-          if (visible.empty() || visible[i] != 0) patch.add(reference[i], decoded[i]);
-        }
-      }
-      patches[row * across + left / kPatchSide] = patch;
+      const size_t corner = static_cast<size_t>(row) * kPatchSide * width + left;
+      const int columns = std::min(kPatchSide, width - left);
+      const int rows = std::min(kPatchSide, height - row * kPatchSide);
+      const auto sum = [&](int wide, int high, const uint8_t* seen) {
+        return sum_patch(&reference[corner], &decoded[corner], seen, width, wide, high);
+      };
+      // With constants, the usual case has no loop and no test.
+      patches[row * across + left / kPatchSide] =
+          visible.empty() && columns == kPatchSide && rows == kPatchSide
+              ? sum(kPatchSide, kPatchSide, nullptr)
+              : sum(columns, rows, visible.empty() ? nullptr : &visible[corner]);
     }
   });
-  std::vector<ErrorSums> rows(down);
-  tbb::parallel_for(0, down, [&](int row) { rows[row] = sum_patch_row(patches, across, down, row); });
+  std::vector<ErrorSums> row_sums(down);
+  tbb::parallel_for(0, down, [&](int row) { row_sums[row] = sum_patch_row(patches, across, down, row); });
   ErrorSums total;
-  for (const ErrorSums& row : rows) total.add(row);
+  for (const ErrorSums& row : row_sums) total.add(row);
   return total;
 }
 

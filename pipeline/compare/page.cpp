@@ -60,7 +60,7 @@ std::string base64_text(std::span<const uint8_t> bytes) {
 }
 
 // Small differences are noise, in which a search for repeats finds only runs.
-std::string deflated_text(std::vector<uint8_t>& bytes) {
+std::string deflated_text(std::vector<uint8_t> bytes) {
   z_stream stream{};
   if (deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS, MAX_MEM_LEVEL, Z_RLE) != Z_OK) throw std::bad_alloc();
   std::vector<uint8_t> packed(deflateBound(&stream, bytes.size()));
@@ -74,22 +74,39 @@ std::string deflated_text(std::vector<uint8_t>& bytes) {
   return base64_text(std::span(packed).first(stream.total_out));
 }
 
-// Packs byte(channel, x, y) for every channel.
-template <class Byte>
-std::vector<std::string> pack_planes(const CodePlanes& planes, const Byte& byte) {
-  std::vector<std::string> packed(planes.channels.size());
-  tbb::parallel_for(size_t{0}, packed.size(), [&](size_t c) {
-    std::vector<uint8_t> bytes(planes.channels[c].size());
-    for (int y = 0, i = 0; y < planes.height; ++y) {
-      for (int x = 0; x < planes.width; ++x, ++i) bytes[i] = static_cast<uint8_t>(byte(c, x, y));
-    }
-    packed[c] = deflated_text(bytes);
-  });
+// Packs bytes_of(channel) for every channel.
+template <class BytesOf>
+std::vector<std::string> pack_planes(size_t channels, const BytesOf& bytes_of) {
+  std::vector<std::string> packed(channels);
+  tbb::parallel_for(size_t{0}, channels, [&](size_t c) { packed[c] = deflated_text(bytes_of(c)); });
   return packed;
 }
 
-int byte_at(const CodePlanes& planes, size_t channel, int x, int y) {
-  return container::code_to_8_bits(planes.channels[channel][y * planes.width + x]);
+std::vector<uint8_t> plane_bytes(const std::vector<uint16_t>& codes) {
+  std::vector<uint8_t> bytes(codes.size());
+  std::transform(codes.begin(), codes.end(), bytes.begin(),
+                 [](uint16_t code) { return container::code_to_8_bits(code); });
+  return bytes;
+}
+
+// Calls visit(y, left, right) for each row of each tile that the page leaves out.
+template <class Visit>
+void for_missing_rows(const CodePlanes& planes, const std::vector<bool>& tiles, const Visit& visit) {
+  for (int y = 0; y < planes.height; ++y) {
+    for (int x = 0; x < planes.width; x += kPageTile) {
+      if (!tiles[tile_at(planes, x, y)]) visit(y, x, std::min(x + kPageTile, planes.width));
+    }
+  }
+}
+
+// Each byte less the one above it, and then less the one to its left.
+std::vector<uint8_t> neighbour_differences(const std::vector<uint8_t>& bytes, size_t width) {
+  std::vector<uint8_t> differences = bytes;
+  std::transform(bytes.begin() + width, bytes.end(), bytes.begin(), differences.begin() + width,
+                 std::minus<>());
+  for (auto row = differences.begin(); row != differences.end(); row += width)
+    std::adjacent_difference(row, row + width, row);
+  return differences;
 }
 
 Report page_map(const container::Model& model, int index) {
@@ -113,20 +130,26 @@ void ComparePage::start_mip(const CodePlanes& source, const CodePlanes& weft) {
   Mip& mip = mips_.emplace_back();
   mip.tiles =
       whole_ || count <= kMostPageTiles ? std::vector<bool>(count, true) : choose_tiles(source, weft, count);
-  const auto shown = [&](size_t c, int x, int y) {
-    if (x < 0 || y < 0) return 0;
-    const int mask = mip.tiles[tile_at(source, x, y)] ? ~0 : -kPreviewSide;
-    return byte_at(source, c, x & mask, y & mask);
-  };
-  mip.planes.push_back(pack_planes(source, [&](size_t c, int x, int y) {
-    return shown(c, x, y) - shown(c, x - 1, y) - shown(c, x, y - 1) + shown(c, x - 1, y - 1);
+  mip.planes.push_back(pack_planes(source.channels.size(), [&](size_t c) {
+    std::vector<uint8_t> bytes = plane_bytes(source.channels[c]);
+    for_missing_rows(source, mip.tiles, [&](int y, int left, int right) {
+      const uint8_t* from = &bytes[(y & -kPreviewSide) * source.width];
+      for (int x = left; x < right; ++x) bytes[y * source.width + x] = from[x & -kPreviewSide];
+    });
+    return neighbour_differences(bytes, source.width);
   }));
 }
 
 void ComparePage::add_codec(const CodePlanes& source, const CodePlanes& decoded) {
   Mip& mip = mips_.back();
-  mip.planes.push_back(pack_planes(source, [&](size_t c, int x, int y) {
-    return mip.tiles[tile_at(source, x, y)] ? byte_at(decoded, c, x, y) - byte_at(source, c, x, y) : 0;
+  mip.planes.push_back(pack_planes(source.channels.size(), [&](size_t c) {
+    std::vector<uint8_t> bytes = plane_bytes(decoded.channels[c]);
+    const std::vector<uint8_t> wanted = plane_bytes(source.channels[c]);
+    std::transform(bytes.begin(), bytes.end(), wanted.begin(), bytes.begin(), std::minus<>());
+    for_missing_rows(source, mip.tiles, [&](int y, int left, int right) {
+      std::fill_n(&bytes[y * source.width + left], right - left, 0);
+    });
+    return bytes;
   }));
 }
 

@@ -44,15 +44,15 @@ function showVerdicts() {
     element("div", {style: tint(row)}, element("span", {class: "hint"}, subject), element("b", {}, verdict))));
 }
 
-// Moves labels down, from the top one on, until none overlaps another.
+// Gives each label the nearest line at which it covers no point and no other label.
 function spreadLabels(points) {
-  const placed = [];
-  for (const point of [...points].sort((a, b) => a.y - b.y)) {
+  const taken = points.map(({x, y}) => ({left: x - 5, width: 10, y: y + 4}));
+  for (const point of points) {
     const width = 6.5 * point.text.length;
     const left = point.x > 190 ? point.x - 10 - width : point.x + 10;
-    const above = placed.filter((other) => other.left < left + width && left < other.left + other.width);
-    point.labelY = Math.max(point.y + 4, ...above.map((other) => other.y + 13));
-    placed.push({left, width, y: point.labelY});
+    const covers = (y) => taken.some((box) => box.left < left + width && left < box.left + box.width && Math.abs(box.y - y) < 12);
+    point.labelY = [4, -2, 10, -9, 17, -22, 30, 43].map((shift) => point.y + shift).find((y) => !covers(y)) ?? point.y;
+    taken.push({left, width, y: point.labelY});
   }
 }
 

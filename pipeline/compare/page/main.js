@@ -22,7 +22,7 @@ function showControls() {
     (report.tiles[state.mip].includes(false)
       ? "This mip has its middle and Weft's worst tiles; the striped rest needs --html-whole." : "");
   const subject = `${state.view === "lit" ? "All maps" : report.maps[state.map].name}, mip ${state.mip}`;
-  $("plot-subject").textContent = `${subject}. Higher and further left is better.`;
+  $("plot-subject").textContent = subject;
   $("worst-subject").textContent = `${codecName(state.right || state.left)}. Click one to go there.`;
 }
 

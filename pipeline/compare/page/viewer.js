@@ -1,7 +1,7 @@
 // The picture, and what the pointer does to it.
 const state = {
   view: "lit", map: 0, mip: 0, range: 32, left: 0, right: 1,
-  wipe: 0.5, lightX: 0.3, lightY: 0.3,  // As shares of the stage.
+  wipe: 0.5, lightX: 0.5, lightY: 0.25,  // As shares of the stage. The light starts fair to both sides.
   zoom: 1, centerX: 0.5, centerY: 0.5,  // Screen pixels a texel of mip 0, and shares of the material.
 };
 const picture = $("picture");

@@ -1,0 +1,111 @@
+"""Drives headless Chromium through its debugging pipe, with real mouse events. CHROMIUM may name the program."""
+import base64
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+
+PROGRAM = os.environ.get("CHROMIUM") or shutil.which("chromium")
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--remote-debugging-pipe"]
+SETTLED = """new Promise((resolve) => {
+  const check = () => document.body?.getAttribute("aria-busy") === "false" ? requestAnimationFrame(resolve) : setTimeout(check, 10);
+  check();
+})"""
+
+
+class Browser:
+    def __init__(self, width=1440, height=900):
+        self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        (commands, self.commands), (self.replies, replies) = os.pipe(), os.pipe()
+
+        def connect():
+            # Chromium reads descriptor 3 and writes 4.
+            for number, end in enumerate([fcntl.fcntl(end, fcntl.F_DUPFD, 10) for end in (commands, replies)], 3):
+                os.dup2(end, number)
+
+        as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+        self.process = subprocess.Popen([PROGRAM, *FLAGS, *as_root, f"--user-data-dir={self.profile.name}"],
+                                        preexec_fn=connect, close_fds=False, stderr=subprocess.DEVNULL)
+        os.close(commands)
+        os.close(replies)
+        self.unread, self.events, self.session = b"", [], {}
+        target = self.call("Target.createTarget", url="about:blank")["targetId"]
+        self.session = {"sessionId": self.call("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]}
+        for domain in ("Page", "Runtime", "Network"):
+            self.call(f"{domain}.enable")
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
+    def close(self):
+        os.close(self.commands)
+        os.close(self.replies)
+        self.process.terminate()
+        self.process.wait()
+        self.profile.cleanup()
+
+    def receive(self):
+        while b"\0" not in self.unread:
+            more = os.read(self.replies, 1 << 20)
+            if not more:
+                raise RuntimeError("Chromium ended")
+            self.unread += more
+        text, self.unread = self.unread.split(b"\0", 1)
+        message = json.loads(text)
+        if "id" not in message:
+            self.events.append(message)
+        return message
+
+    def call(self, method, **parameters):
+        os.write(self.commands, json.dumps({"id": 1, "method": method, "params": parameters, **self.session}).encode() + b"\0")
+        while "id" not in (message := self.receive()):
+            pass
+        if "error" in message:
+            raise RuntimeError(message["error"])
+        return message["result"]
+
+    def seen(self, method):
+        return [event["params"] for event in self.events if event["method"] == method]
+
+    def run(self, script):
+        result = self.call("Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True)
+        if "exceptionDetails" in result:
+            raise RuntimeError(result["exceptionDetails"])
+        return result["result"].get("value")
+
+    def settle(self):
+        self.run(f"Promise.race([{SETTLED}, new Promise((resolve) => setTimeout(resolve, 60000))])")
+        if faults := self.seen("Runtime.exceptionThrown"):
+            raise RuntimeError(faults)
+
+    def open(self, path):
+        self.events.clear()
+        self.call("Page.navigate", url=path.as_uri())
+        while not self.seen("Page.loadEventFired"):
+            self.receive()
+        self.settle()
+
+    def middle(self, selector):
+        return self.run(f"(box => [box.x + box.width / 2, box.y + box.height / 2])"
+                        f"(document.querySelector({json.dumps(selector)}).getBoundingClientRect())")
+
+    def drag(self, start, dx=0, dy=0):
+        x, y = start
+        for kind, share in (("mousePressed", 0), ("mouseMoved", 1), ("mouseReleased", 1)):
+            self.call("Input.dispatchMouseEvent", type=kind, x=x + share * dx, y=y + share * dy, button="left", clickCount=1)
+        self.settle()
+
+    def click(self, selector):
+        self.drag(self.middle(selector))
+
+    def scroll(self, at, distance):
+        self.call("Input.dispatchMouseEvent", type="mouseWheel", x=at[0], y=at[1], deltaX=0, deltaY=distance)
+        self.settle()
+
+    def select(self, name, value):
+        self.run(f"(box => {{ box.value = {value}; box.dispatchEvent(new Event('change')); }})(document.getElementById('{name}'))")
+        self.settle()
+
+    def screenshot(self, path, **options):
+        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot", **options)["data"]))
