@@ -80,6 +80,8 @@ void add_codegen_command(CLI::App& app) {
       ->check(CLI::IsMember({"buffer", "textures"}));
   command->add_flag("--cooperative-vectors", options.cooperative_vectors,
                     "For GLSL and a uniform shape: use GL_NV_cooperative_vector");
+  command->add_flag("--tiles", options.tiles,
+                    "For GLSL and HLSL: also write a shader that decodes tiles to BC4, BC5 and BC7");
   command->add_option("--name", options.name, "What every identifier and file name starts with");
   command->add_flag("--dump-graph", arguments->request.dump_graph, "Show the graph after its passes");
   add_json_flag(*command, arguments->json);

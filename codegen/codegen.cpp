@@ -8,6 +8,7 @@
 #include "codegen/material_graph.h"
 #include "codegen/passes.h"
 #include "codegen/printer.h"
+#include "codegen/tile_shader.h"
 #include "formats/container/layouts.h"
 #include "gpu/source.h"
 
@@ -135,6 +136,8 @@ std::string problem_with(const Options& options) {
     return "CUDA and HIP read latents from the buffer only";
   if (options.cooperative_vectors && (options.target != Target::glsl || options.bake))
     return "cooperative vectors are for GLSL, with weights that are not baked";
+  if (options.tiles && options.target != Target::glsl && options.target != Target::hlsl)
+    return "the tile shader is for GLSL and HLSL";
   if (options.architecture.empty()) return "";
   if (!has_waves(options.target)) return "only CUDA and HIP take an architecture";
   try {
@@ -171,8 +174,9 @@ Generated generate(const container::Model& model, const Options& options) {
   result.contents = requirements.contents;
   for (const Layout layout : layouts) result.contents |= requirements.contents != 0 ? 1U << layout : 0;
   const int planes = requirements.textures() ? model.shape.fine.count + model.shape.coarse.count : 0;
-  print_files(printer_for(options.target, {planes, options.cooperative_vectors, result.contents}), body,
-              result);
+  const Printer printer = printer_for(options.target, {planes, options.cooperative_vectors, result.contents});
+  print_files(printer, body, result);
+  if (options.tiles) result.tiles = tile_shader(options.target, printer, result);
   return result;
 }
 

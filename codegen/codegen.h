@@ -19,6 +19,7 @@ struct Options {
   std::optional<std::vector<int>> channels;  // To decode, in the file's order. By default any material's all.
   bool latents_in_textures = false;
   bool cooperative_vectors = false;
+  bool tiles = false;
   std::string name;  // Starts every identifier and file name. By default it follows from the code.
 };
 
@@ -31,6 +32,7 @@ struct Generated {
   std::string name;
   File header;
   File stand_alone;  // The header's text, then the entry points.
+  std::optional<File> tiles;
   // For CUDA and HIP, the stand-alone file up to its host code: what NVRTC and hipRTC take.
   std::string device_code;
   std::string graph;

@@ -1,4 +1,5 @@
-// The compute shader that decodes a list of tiles to BC4, BC5 and BC7 blocks. docs/tile-shaders.md describes it.
+// The compute shader that decodes a list of tiles to BC4, BC5 and BC7 blocks. docs/tile-shaders.md describes
+// it.
 #pragma once
 
 #include "codegen/printer.h"

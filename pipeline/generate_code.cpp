@@ -70,7 +70,9 @@ std::string generate_code(const CodegenRequest& request, bool json) {
 
   Outputs outputs({request.file});
   std::vector<std::string> paths;
-  for (const codegen::File* made : {&code.header, &code.stand_alone}) {
+  std::vector<const codegen::File*> files{&code.header, &code.stand_alone};
+  if (code.tiles) files.push_back(&*code.tiles);
+  for (const codegen::File* made : files) {
     paths.push_back((request.folder / made->name).string());
     outputs.stage(paths.back(), std::as_bytes(std::span(made->text)));
   }
