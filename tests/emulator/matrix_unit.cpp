@@ -2,8 +2,9 @@
 //
 // NVIDIA: "Parallel Thread Execution ISA", the sections "Matrix Fragments for mma.m8n8k16", "mma.m16n8k8",
 // "mma.m16n8k16 with floating point type", "mma.m16n8k16 with integer type" and "mma.m16n8k32".
-// AMD: the "matrix element to register mapping" that AMD's Matrix Instruction Calculator, the companion of
-// the CDNA 2, CDNA 3, RDNA 3 and RDNA 4 ISA manuals, gives for each instruction.
+// AMD: the "matrix element to register mapping" of AMD's Matrix Instruction Calculator. gfx9's is from the
+// calculator itself. RDNA 3's and RDNA 4's are from published copies of its tables for instructions with
+// operands of these sizes. MIOpen's "MI200 MFMA behavior specifics" tells of the flushed subnormals.
 #include "tests/emulator/matrix_unit.h"
 
 #include <array>

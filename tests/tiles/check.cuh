@@ -63,24 +63,29 @@ class TileCheck {
       const unsigned short material = materials[random_below(materials.size())];
       const weft_material_info& info = kinds_[material % kinds_.size()].file->info;
       const auto near = [](unsigned limit) {
-        return static_cast<unsigned short>(random_below(12) > 0 ? random_below(limit) : random_below(2) > 0 ? limit : 65535);
+        return static_cast<unsigned short>(random_below(12) > 0  ? random_below(limit)
+                                           : random_below(2) > 0 ? limit
+                                                                 : 65535);
       };
       const unsigned short mip = near(random_below(2) > 0 ? 1 : info.mip_count);
-      tiles.push_back({material, mip, near((info.width >> mip % 16) / side_ + 1), near((info.height >> mip % 16) / side_ + 1)});
+      tiles.push_back({material, mip, near((info.width >> mip % 16) / side_ + 1),
+                       near((info.height >> mip % 16) / side_ + 1)});
     }
     return tiles;
   }
 
   unsigned long long order_of(Tile tile) const {
-    return (((kinds_[tile.material].shape * 16ULL + tile.material) * 16 + tile.mip) * 65536 + tile.y) * 65536 + tile.x;
+    return (((kinds_[tile.material].shape * 16ULL + tile.material) * 16 + tile.mip) * 65536 + tile.y) *
+               65536 +
+           tile.x;
   }
 
   bool exists(Tile tile, uint32_t channels) const {
     if (tile.material >= kinds_.size()) return false;
     const Kind& kind = kinds_[tile.material];
     weft_region region;
-    return kind.shape != kNoShape && tile.mip >= kind.first_mip && kind.file->info.channel_count <= channels &&
-           kind.file->find(tile, side_, region);
+    return kind.shape != kNoShape && tile.mip >= kind.first_mip &&
+           kind.file->info.channel_count <= channels && kind.file->find(tile, side_, region);
   }
 
   // `count` is negative for a batch that has none.
@@ -120,8 +125,8 @@ class TileCheck {
         const File& file = *kinds_[tiles[slot].material].file;
         weft_region region;
         file.find(tiles[slot], side_, region);
-        REQUIRE(weft_decode(file.material, &region, WEFT_FORMAT_U16, expected.data(), 2 * side_ * region.channel_count,
-                            2 * slot_codes) == WEFT_OK);
+        REQUIRE(weft_decode(file.material, &region, WEFT_FORMAT_U16, expected.data(),
+                            2 * side_ * region.channel_count, 2 * slot_codes) == WEFT_OK);
       }
       REQUIRE(codes == expected);
     }

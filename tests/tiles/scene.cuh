@@ -27,7 +27,9 @@ using weft_tiles::Tile;
 
 #define API(name) WEFT_TILE_API(name)
 #define REQUIRE(condition) \
-  ((condition) ? void() : (std::fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), std::exit(1)))
+  ((condition)             \
+       ? void()            \
+       : (std::fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), std::exit(1)))
 
 inline void require_success(weft_tiles::Status status) {
   if (status == API(Success)) return;
@@ -36,8 +38,9 @@ inline void require_success(weft_tiles::Status status) {
 }
 
 constexpr uint32_t kTexelLayout = WEFT_LAYOUT_BIT(WEFT_LAYOUT_DOT4);
-constexpr uint32_t kEveryLayout = kTexelLayout | WEFT_LAYOUT_BIT(WEFT_LAYOUT_MMA) | WEFT_LAYOUT_BIT(WEFT_LAYOUT_MFMA) |
-                                  WEFT_LAYOUT_BIT(WEFT_LAYOUT_WMMA_GFX11) | WEFT_LAYOUT_BIT(WEFT_LAYOUT_WMMA_GFX12);
+constexpr uint32_t kEveryLayout =
+    kTexelLayout | WEFT_LAYOUT_BIT(WEFT_LAYOUT_MMA) | WEFT_LAYOUT_BIT(WEFT_LAYOUT_MFMA) |
+    WEFT_LAYOUT_BIT(WEFT_LAYOUT_WMMA_GFX11) | WEFT_LAYOUT_BIT(WEFT_LAYOUT_WMMA_GFX12);
 
 class File {
  public:
@@ -65,7 +68,8 @@ class File {
     if (weft_get_mip_region(material, tile.mip, &region) != WEFT_OK) return false;
     region.x = tile.x * side, region.y = tile.y * side;
     if (region.x >= region.width || region.y >= region.height) return false;
-    region.width = std::min(side, region.width - region.x), region.height = std::min(side, region.height - region.y);
+    region.width = std::min(side, region.width - region.x),
+    region.height = std::min(side, region.height - region.y);
     return true;
   }
 
@@ -101,16 +105,26 @@ class DeviceMemory {
 template <class T>
 std::vector<T> read_back(const T* memory, size_t count) {
   std::vector<T> values(count);
-  if (count > 0) require_success(API(Memcpy)(values.data(), memory, count * sizeof(T), API(MemcpyDeviceToHost)));
+  if (count > 0)
+    require_success(API(Memcpy)(values.data(), memory, count * sizeof(T), API(MemcpyDeviceToHost)));
   return values;
 }
 
 // A batch with its memory.
 struct Job {
-  Job(const std::vector<const unsigned char*>& materials, const std::vector<Tile>& requests, int side, int channels, int slots)
-      : batch{memory.copy_of(materials), int(materials.size()), memory.copy_of(requests), int(requests.size()), nullptr,
-              side, channels, slots, memory.take<Tile>(slots),
-              memory.take<unsigned short>(size_t(slots) * side * side * channels), memory.take<weft_tiles::Summary>(1)} {
+  Job(const std::vector<const unsigned char*>& materials, const std::vector<Tile>& requests, int side,
+      int channels, int slots)
+      : batch{memory.copy_of(materials),
+              int(materials.size()),
+              memory.copy_of(requests),
+              int(requests.size()),
+              nullptr,
+              side,
+              channels,
+              slots,
+              memory.take<Tile>(slots),
+              memory.take<unsigned short>(size_t(slots) * side * side * channels),
+              memory.take<weft_tiles::Summary>(1)} {
     require_success(Decoder::scratch_size(batch, scratch_size));
     scratch = memory.take<char>(scratch_size);
   }

@@ -31,7 +31,7 @@ using Status = WEFT_TILE_API(Error_t);
 using Stream = WEFT_TILE_API(Stream_t);
 
 // Shapes are types from WEFT_TILE_SHAPE. Slots are filled in the order of shape, material, mip, y and x.
-// It allocates nothing and waits for nothing, so a graph can capture its calls.
+// It allocates nothing and waits for nothing. Batches that may overlap each need their own scratch.
 template <class... Shapes>
 class Decoder {
  public:

@@ -15,8 +15,8 @@ inline cudaError_t use_memory(void* memory, size_t& size, size_t needed) {
 
 struct DeviceRadixSort {
   template <class Key>
-  static cudaError_t SortKeys(void* memory, size_t& size, const Key* in, Key* out, int count, int first_bit, int end_bit,
-                              cudaStream_t) {
+  static cudaError_t SortKeys(void* memory, size_t& size, const Key* in, Key* out, int count, int first_bit,
+                              int end_bit, cudaStream_t) {
     const cudaError_t status = use_memory(memory, size, 300 + sizeof(Key) * count);
     if (memory == nullptr || status != cudaSuccess) return status;
     const Key mask = (Key{1} << end_bit) - (Key{1} << first_bit);
@@ -27,7 +27,8 @@ struct DeviceRadixSort {
 };
 
 struct DeviceScan {
-  static cudaError_t InclusiveSum(void* memory, size_t& size, const int* in, int* out, int count, cudaStream_t) {
+  static cudaError_t InclusiveSum(void* memory, size_t& size, const int* in, int* out, int count,
+                                  cudaStream_t) {
     const cudaError_t status = use_memory(memory, size, 1000);
     if (memory == nullptr || status != cudaSuccess) return status;
     for (int i = 0, sum = 0; i < count; ++i) out[i] = sum += in[i];
