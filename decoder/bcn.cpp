@@ -38,16 +38,6 @@ WEFT_END_TARGET
 
 }  // namespace
 
-uint16_t to_unsigned_half(float value) {
-  constexpr float kLargest = 65504;
-  constexpr float kLeastNormal = 0x1p-14F;
-  if (!(value > 0)) return 0;
-  // Adding the least normal half lines a smaller one's bits up with the float's.
-  const bool small = value < kLeastNormal;
-  const auto bits = std::bit_cast<uint32_t>(small ? value + kLeastNormal : std::min(value, kLargest));
-  return static_cast<uint16_t>(((bits + 0x1000) >> 13) - ((small ? 113 : 112) << 10));
-}
-
 void encode_blocks([[maybe_unused]] weft_target target, uint32_t format, const BlockSearch& search,
                    const BlockBatch& batch, EncodedBatch& blocks) {
 #if defined(__x86_64__)

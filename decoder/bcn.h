@@ -49,9 +49,6 @@ inline constexpr BlockSearch kFastSearch{.bc1 = {1, 2, 1, 0},
                                          .bc6h_tries = 1,
                                          .trial = {1, 1, 1, 0}};
 
-// The bits of the nearest finite half float that is not negative.
-[[nodiscard]] uint16_t to_unsigned_half(float value);
-
 // `target` is a supported one, and not WEFT_TARGET_BEST. All give the same blocks.
 void encode_blocks(weft_target target, uint32_t format, const BlockSearch& search, const BlockBatch& batch,
                    EncodedBatch& blocks);

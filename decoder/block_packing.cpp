@@ -143,9 +143,9 @@ Block pack_bc6h(BlockChoice& choice) {
   const bool whole = mode.delta_bits[0] == mode.bits;
   BitWriter out;
   out.put(mode.number, mode.number_bits());
-  mode.for_each_bit([&](int end, int c, int bit) {
+  mode.for_each_field([&](int end, int c, int bit, int bits) {
     const uint32_t value = choice.segments[end / 2].ends[end % 2][c];
-    out.put((end == 0 || whole ? value : value - base[c]) >> bit & 1, 1);
+    out.put((end == 0 || whole ? value : value - base[c]) >> bit & ((1U << bits) - 1), bits);
   });
   if (mode.subsets == 2) out.put(choice.variant, 5);
   out.put_indices(indices, mode.index_bits(), anchors);

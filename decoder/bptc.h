@@ -49,15 +49,16 @@ struct Bc6hMode {
   [[nodiscard]] constexpr int number_bits() const { return number < 2 ? 2 : 5; }
   [[nodiscard]] constexpr int index_bits() const { return subsets == 1 ? 4 : 3; }
 
-  // Calls visit(endpoint, channel, bit) in the block's order.
+  // Calls visit(endpoint, channel, lowest bit, bits) in the block's order.
   template <class Visit>
-  constexpr void for_each_bit(Visit visit) const {
+  constexpr void for_each_field(Visit visit) const {
     const auto digit = [&](size_t at) { return hex_digit(layout[at]); };
     for (size_t at = 0; at < layout.size(); at += 6) {
       const int channel = layout[at] == 'R' ? 0 : layout[at] == 'G' ? 1 : 2;
+      const int first = digit(at + 3);
       const int last = digit(at + 4);
-      const int step = last < digit(at + 3) ? -1 : 1;
-      for (int bit = digit(at + 3); bit != last + step; bit += step) visit(digit(at + 1), channel, bit);
+      if (first <= last) visit(digit(at + 1), channel, first, last - first + 1);
+      for (int bit = first; first > last && bit >= last; --bit) visit(digit(at + 1), channel, bit, 1);
     }
   }
 };

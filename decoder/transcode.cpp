@@ -3,6 +3,7 @@
 #include <span>
 
 #include "decoder/bcn.h"
+#include "decoder/half_floats.h"
 #include "decoder/open_material.h"
 #include "decoder/textures.h"
 #include "formats/container/blocks.h"
@@ -123,9 +124,10 @@ class Transcoder {
         const Sample* from = &samples_[channel - tile_.first_channel];
         for (int b = 0; b < kBatchBlocks; ++b) lanes[b] = from[rows[i / 4][b] + columns[i % 4][b]];
         if constexpr (sizeof(Sample) > 1) {
-          for (uint16_t& code : lanes) {
-            code = half ? to_unsigned_half(model_.channels.items[channel].value(code))
-                        : container::code_to_8_bits(code);
+          if (half) {
+            codes_to_halves(model_.channels.items[channel], lanes);
+          } else {
+            for (uint16_t& code : lanes) code = container::code_to_8_bits(code);
           }
         }
       }

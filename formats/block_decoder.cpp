@@ -135,7 +135,7 @@ BlockTexels decode_bc6h(const uint8_t* block, bool is_signed) {
   BitReader in(block);
   in.take(mode->number_bits());
   Endpoints ends{};
-  mode->for_each_bit([&](int e, int c, int bit) { ends[e][c] |= in.take(1) << bit; });
+  mode->for_each_field([&](int e, int c, int bit, int bits) { ends[e][c] |= in.take(bits) << bit; });
   for (int c = 0; c < 3; ++c) {
     for (int e = 2 * mode->subsets - 1; e >= 0; --e) {
       if (e > 0 && mode->delta_bits[c] != mode->bits)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "decoder/half_floats.h"
 #include "decoder/kernel.h"
 #include "formats/block_decoder.h"
 #include "formats/container/blocks.h"

@@ -5,9 +5,8 @@ inline void add_fixed_index(Line& line, const Plane& marks, float digit) {
   for (int i = 0; i < kBlockTexels; ++i) line.indices[i / 4] |= to_ints(marks[i] * digit) << 4 * (i % 4);
 }
 
-__attribute__((noinline)) inline void store_halves(const Line& line, Vec levels,
-                                                   uint64_t (*pack)(const Segment&, int), Block* blocks,
-                                                   int offset) {
+[[gnu::noinline]] inline void store_halves(const Line& line, Vec levels,
+                                           uint64_t (*pack)(const Segment&, int), Block* blocks, int offset) {
   for (int lane = 0; lane < kLanes; ++lane) {
     Segment segment;
     read_lane(line, lane, segment);
@@ -17,8 +16,8 @@ __attribute__((noinline)) inline void store_halves(const Line& line, Vec levels,
 }
 
 // In BC3 the colours have only their first mode, and `alpha_threshold` is nothing.
-__attribute__((noinline)) inline void encode_bc1(const Planes& texels, std::optional<int> alpha_threshold,
-                                                 const BlockSearch& search, Block* blocks, int offset) {
+[[gnu::noinline]] inline void encode_bc1(const Planes& texels, std::optional<int> alpha_threshold,
+                                         const BlockSearch& search, Block* blocks, int offset) {
   Plane members;
   fill(members, 1);
   Line best;
@@ -42,8 +41,8 @@ __attribute__((noinline)) inline void encode_bc1(const Planes& texels, std::opti
   store_halves(best, levels, pack_bc1, blocks, offset);
 }
 
-__attribute__((noinline)) inline void encode_bc4(const Plane& texels, const BlockSearch& search,
-                                                 Block* blocks, int offset) {
+[[gnu::noinline]] inline void encode_bc4(const Plane& texels, const BlockSearch& search, Block* blocks,
+                                         int offset) {
   Plane members;
   fill(members, 1);
   Line best;

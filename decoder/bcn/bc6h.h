@@ -25,14 +25,14 @@ inline void fit_bc6h(const Planes& texels, const LineSearch& search, Choice& cho
 }
 
 // Tries the modes with that many subsets.
-inline void try_bc6h_modes(const Planes& texels, int subsets, Vec partition, bool rare_modes,
-                           const LineSearch& search, Choice& best) {
+[[gnu::noinline]] inline void try_bc6h_modes(const Planes& texels, int subsets, Vec partition,
+                                             bool rare_modes, const LineSearch& search, Choice& best) {
   Choice choice;
   choice.variant = partition;
   int fitted_bits = 0;
   for (int place = 0; place < static_cast<int>(kBc6hModes.size()); ++place) {
     const Bc6hMode& mode = kBc6hModes[place];
-    const bool rare = mode.bits == 11 || mode.bits == 6 || mode.bits == 8 || mode.bits == 16;
+    const bool rare = subsets == 2 ? mode.bits != 9 : mode.bits == 11 || mode.bits == 16;
     if (mode.subsets != subsets || (rare && !rare_modes)) continue;
     if (std::exchange(fitted_bits, mode.bits) != mode.bits) fit_bc6h(texels, search, choice, place);
     choice.mode = all(static_cast<float>(place));

@@ -18,7 +18,7 @@ class Bc7Search {
  private:
   // Not inlined, so that only one set of moments is on the stack.
   template <int kChannels>
-  __attribute__((noinline)) void try_modes(Vec allowed) {
+  [[gnu::noinline]] void try_modes(Vec allowed) {
     const Moments<kChannels> moments(texels_);
     Ranking first;
     Ranking second;
@@ -44,8 +44,7 @@ class Bc7Search {
     }
   }
 
-  __attribute__((noinline)) void try_mode(int channels, int number, int selector, Ranking& ranking,
-                                          Vec allowed) {
+  [[gnu::noinline]] void try_mode(int channels, int number, int selector, Ranking& ranking, Vec allowed) {
     // More searching seldom gains more than this.
     constexpr float kWithinReach = 1.5F;
     allowed = least(allowed, best_.error);
@@ -70,7 +69,8 @@ class Bc7Search {
     keep_better(best_, choice, lines, allowed);
   }
 
-  void fit(int channels, const Bc7Mode& mode, int selector, const LineSearch& search, Choice& choice) const {
+  [[gnu::noinline]] void fit(int channels, const Bc7Mode& mode, int selector, const LineSearch& search,
+                             Choice& choice) const {
     if (mode.rotation_bits > 0) return fit_rotated(mode, selector, search, choice);
     const int bits = mode.color_bits;
     Palette palette{{bits, bits, bits, bits}, 1 << mode.index_bits, 64, mode.parity};

@@ -2,6 +2,7 @@
 // set, inside a namespace that defines kLanes, so they have no guards and include nothing.
 //
 // Lanes never mix, and the arithmetic is IEEE's four operations, so the width changes no result.
+// Functions with several callers are not inlined, because an engine links three copies of all this.
 
 using Vec = float __attribute__((vector_size(4 * kLanes)));
 using Ints = int32_t __attribute__((vector_size(4 * kLanes)));

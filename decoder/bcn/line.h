@@ -18,7 +18,7 @@ struct Line {
 };
 
 // Where `gain` is above zero.
-inline void take_line(Line& to, const Line& from, Vec gain) {
+[[gnu::noinline]] inline void take_line(Line& to, const Line& from, Vec gain) {
   for (int c = 0; c < 4; ++c) {
     for (int end = 0; end < 2; ++end) to.ends[end][c] = gain > 0 ? from.ends[end][c] : to.ends[end][c];
     to.indices[c] = gain > 0 ? from.indices[c] : to.indices[c];

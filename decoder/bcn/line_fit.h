@@ -188,7 +188,7 @@ class LineFit {
   // Gives the line its indices and its error, as a decoder would round. The level nearest to a texel's
   // projection is not always the best one, so `kExact` tries both neighbours.
   template <bool kExact>
-  void assign(Line& line, Sums* sums) const {
+  [[gnu::noinline]] void assign(Line& line, Sums* sums) const {
     Color start;
     Color length;
     Vec square{};
@@ -260,7 +260,7 @@ class LineFit {
 };
 
 template <int kChannels>
-__attribute__((noinline)) void fit_line(const Plane* texels, const Plane& members, const Palette& palette,
-                                        const LineSearch& search, Line& line) {
+[[gnu::noinline]] void fit_line(const Plane* texels, const Plane& members, const Palette& palette,
+                                const LineSearch& search, Line& line) {
   LineFit<kChannels>(texels, members).run(palette, search, line);
 }

@@ -8,7 +8,7 @@ struct Choice {
 };
 
 // Where `from` is better, and `allowed` is above zero.
-inline void keep_better(Choice& best, const Choice& from, int lines, Vec allowed) {
+[[gnu::noinline]] inline void keep_better(Choice& best, const Choice& from, int lines, Vec allowed) {
   const Vec gain = least(allowed, best.error - from.error);
   for (int l = 0; l < lines; ++l) take_line(best.lines[l], from.lines[l], gain);
   best.mode = gain > 0 ? from.mode : best.mode;
@@ -16,7 +16,7 @@ inline void keep_better(Choice& best, const Choice& from, int lines, Vec allowed
   best.error = gain > 0 ? from.error : best.error;
 }
 
-inline void store_choices(const Choice& best, Block (*pack)(BlockChoice&), Block* blocks) {
+[[gnu::noinline]] inline void store_choices(const Choice& best, Block (*pack)(BlockChoice&), Block* blocks) {
   for (int lane = 0; lane < kLanes; ++lane) {
     BlockChoice choice;
     choice.mode = static_cast<int>(best.mode[lane]);
@@ -27,8 +27,8 @@ inline void store_choices(const Choice& best, Block (*pack)(BlockChoice&), Block
 }
 
 template <int kChannels>
-void fit_subsets(const Planes& texels, int subsets, const Palette& palette, const LineSearch& search,
-                 Choice& choice) {
+[[gnu::noinline]] void fit_subsets(const Planes& texels, int subsets, const Palette& palette,
+                                   const LineSearch& search, Choice& choice) {
   Ints map{};
   for (int lane = 0; lane < kLanes && subsets > 1; ++lane)
     map[lane] = static_cast<int32_t>(subset_map(subsets, static_cast<int>(choice.variant[lane])));
@@ -86,7 +86,7 @@ class Moments {
     }
   }
 
-  [[nodiscard]] __attribute__((always_inline)) Spread of_partition(int subsets, int partition) const {
+  [[nodiscard, gnu::always_inline]] Spread of_partition(int subsets, int partition) const {
     const uint32_t map = subset_map(subsets, partition);
     Terms rest = total_;
     int left = kBlockTexels;
@@ -112,13 +112,12 @@ class Moments {
   }
 
  private:
-  __attribute__((always_inline)) static void add(Terms& sum, const Terms& terms, float sign) {
+  [[gnu::always_inline]] static void add(Terms& sum, const Terms& terms, float sign) {
     _Pragma("GCC unroll 14") for (size_t t = 0; t < sum.size(); ++t) sum[t] += sign * terms[t];
   }
 
   // The covariance's 2x2 minors sum to about its largest eigenvalue times the rest.
-  __attribute__((always_inline)) static void add_spread(const Terms& sum, int count, int apart,
-                                                        Spread& spread) {
+  [[gnu::always_inline]] static void add_spread(const Terms& sum, int count, int apart, Spread& spread) {
     const float share = 1 / static_cast<float>(count);
     Vec trace{};
     Vec minors{};
@@ -148,8 +147,8 @@ class Moments {
 
 // Ranks some partitions for lines of 8 levels and of 4.
 template <int kChannels>
-__attribute__((noinline)) void rank_partitions(const Moments<kChannels>& moments, int subsets,
-                                               uint64_t partitions, Ranking& for_8, Ranking& for_4) {
+[[gnu::noinline]] void rank_partitions(const Moments<kChannels>& moments, int subsets, uint64_t partitions,
+                                       Ranking& for_8, Ranking& for_4) {
   for_8.count = for_4.count = static_cast<int>(std::bit_width(partitions));
   for (int p = 0; p < for_8.count; ++p) {
     const Spread spread =

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "bench/generated.h"
+#include "decoder/half_floats.h"
 #include "formats/block_decoder.h"
 #include "formats/block_image.h"
 #include "formats/dds_file.h"
@@ -115,6 +116,22 @@ TEST(Blocks, EveryHalfFloatSurvivesAndTheRestAreClamped) {
   EXPECT_EQ(from_half(0x8001), -0x1p-24F);
   EXPECT_EQ(decoder::to_unsigned_half(1e30F), 0x7BFF);
   EXPECT_EQ(decoder::to_unsigned_half(-2), 0);
+}
+
+TEST(Blocks, CodesBecomeTheHalvesOfTheirValues) {
+  for (const container::Channel channel :
+       {container::Channel{.curve = container::Curve::sinh, .offset = -1, .scale = 15, .knee = 0.25F},
+        container::Channel{.offset = -2, .scale = 50}}) {
+    for (int first = 0; first < 65536 - 16 * 7; first += 199) {
+      std::array<uint16_t, 16> halves{};
+      for (int i = 0; i < 16; ++i) halves[i] = first + 7 * i;
+      decoder::codes_to_halves(channel, halves);
+      for (int i = 0; i < 16; ++i) {
+        const float value = std::clamp(channel.value(first + 7 * i), 0.0F, 65504.0F);
+        ASSERT_NEAR(from_half(halves[i]), value, value / 2000 + 1e-6) << first + 7 * i;
+      }
+    }
+  }
 }
 
 TEST(Blocks, SignedChannelsSpanZeroToOne) {

@@ -60,7 +60,7 @@ TEST(Transcode, EveryProcessorGivesTheSameBlocks) {
       decoder::encode_blocks(target, format, decoder::kFastSearch, batch, blocks);
       for (const decoder::Block& block : blocks) checksum = container::crc32c(block, checksum);
     }
-    EXPECT_EQ(checksum, 1458128794U) << weft_target_name(target);
+    EXPECT_EQ(checksum, 2715336332U) << weft_target_name(target);
   }
 }
 

@@ -70,6 +70,13 @@ function chooseView(view) {
   return choose({view, left: state.left === state.borrowed ? 0 : state.left, borrowed: null});
 }
 
+// `pixels` is for each texel, or 0 to see all of them, which needs a mip that the page has whole.
+function chooseZoom(pixels) {
+  if (pixels > 0) return move({zoom: pixels * levels[state.mip].width / levels[0].width});
+  const mip = Math.max(state.mip, report.tiles.findIndex((tiles) => !tiles.includes(false)));
+  return choose({zoom: fittingZoom(), centerX: 0.5, centerY: 0.5, mip});
+}
+
 function start() {
   document.title = `${report.name}: Weft beside BCn`;
   $("name").textContent = report.name;
@@ -81,9 +88,7 @@ function start() {
   for (const side of ["left", "right"]) offer(side, table(report.rows.length + 1, (codec) => [codec, codecName(codec)]));
   for (const button of $("views").children) button.addEventListener("click", () => chooseView(button.dataset.view));
   for (const button of $("zooms").children) {
-    const pixels = Number(button.dataset.zoom);
-    button.addEventListener("click", () => move(pixels > 0 ? {zoom: pixels * levels[state.mip].width / levels[0].width}
-                                                           : {zoom: fittingZoom(), centerX: 0.5, centerY: 0.5}));
+    button.addEventListener("click", () => chooseZoom(Number(button.dataset.zoom)));
   }
   listenToPointer();
   showVerdicts();

@@ -102,7 +102,7 @@ function paint(shader, mip, {x, y, width, height}, step = 1, canvas = document.c
   for (let ty = y, at = 0; ty < y + height; ty += step) {
     for (let tx = x; tx < x + width; tx += step) {
       const color = shader(ty * stride + tx, tx, ty);
-      const dimmed = (tx + ty) & 32 ? color >> 1 & 0x7f7f7f : (color >> 2 & 0x3f3f3f) + 0x101010;
+      const dimmed = (color >> 1 & 0x7f7f7f) + ((tx + ty) & 32 ? 0 : 0x080808);
       pixels[at++] = whole || hasTexel(mip, tx, ty) ? color : 0xff000000 | dimmed;
     }
   }

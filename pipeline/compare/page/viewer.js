@@ -143,7 +143,7 @@ function listenToPointer() {
     const zoom = clamp(state.zoom * 2 ** (-pixels / 300), Math.min(1, fittingZoom()) / 2, Math.max(64, fittingZoom()));
     carry(pointerAt(event), pointerAt(event), zoom);
   }, {passive: false});
-  addEventListener("resize", () => move({}));
+  new ResizeObserver(() => move({})).observe($("stage"));
 }
 
 // Puts the region in the middle, with the wipe through it.
