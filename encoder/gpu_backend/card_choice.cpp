@@ -56,8 +56,10 @@ DeviceChoice choose_cards(const DeviceRequest& request, size_t most,
     }
   }
   if (!choice.devices.empty()) return choice;
-  if (request.kind != DeviceRequest::Kind::automatic)
-    throw std::runtime_error(fmt::format("{}", fmt::join(choice.warnings, "; ")));
+  if (request.kind != DeviceRequest::Kind::automatic) {
+    const std::string reasons = fmt::format("{}", fmt::join(choice.warnings, "; "));
+    throw std::runtime_error(reasons.ends_with("--device cpu") ? reasons : reasons + "; or use --device cpu");
+  }
   choice.why_cpu = choice.warnings.empty() ? "no GPU was found" : "no GPU that was found can be used";
   return choice;
 }

@@ -57,7 +57,7 @@ TEST(DeviceChoice, AutoSaysWhyItTakesTheCpu) {
 TEST(DeviceChoice, ACardThatIsAskedForNeverBecomesAnotherDevice) {
   EXPECT_TRUE(fails_with([] { return choose_emulated("cuda:0", 1); }, {"self-check"}));
   EXPECT_TRUE(fails_with([] { return choose_emulated("cuda:3", 1); }, {"no such card"}));
-  EXPECT_TRUE(fails_with([] { return choose_emulated("hip", 1); }, {"no such card"}));
+  EXPECT_TRUE(fails_with([] { return choose_emulated("hip", 1); }, {"no such card", "--device cpu"}));
   EXPECT_TRUE(choose_emulated("cuda:2", 1).warnings.empty());
 }
 

@@ -198,6 +198,19 @@ TEST(SlowGpuGradients, MatchOnTheOtherMatrixUnitsAndWithoutOne) {
   expect_cpu_gradients({noise_channels(36, 20, 9), "uniform-m-f4c3"}, "gfx906");
 }
 
+// A compilation for each shape is too slow for every build. GoogleTest's --gtest_also_run_disabled_tests runs
+// it.
+TEST(SlowGpuGradients, DISABLED_MatchAcrossTheLadder) {
+  constexpr size_t kStride = 7;
+  for (size_t i = 0; i < ladder().size(); i += kStride) {
+    const char* shape = ladder()[i].name.c_str();
+    const int outputs = 1 + static_cast<int>(mix(i) % container::kMaxChannels);
+    SCOPED_TRACE(testing::Message() << shape << " with " << outputs << " outputs");
+    expect_cpu_gradients({noise_channels(44, 36, outputs), shape},
+                         emulator::kDistinctArchitectures[i % emulator::kDistinctArchitectures.size()], true);
+  }
+}
+
 TEST(GpuGradients, ComeFromLaterMipsOfOnlyTheirShareOfEachStep) {
   Problem problem(three_channels(64, 48), kSmallShape);
   problem.set.tiles.resize(problem.set.tiers[0].tile_count);

@@ -126,10 +126,9 @@ WEFT_DEVICE void refine_basis(Basis basis, int scatters, float* memory) {
   block_barrier();
   float trace = 0;
   for (int i = 0; i < count; i += basis.side + 1) trace += basis.scatter()[i];
+  if (!(trace > kSmallestTrace)) return;
   WEFT_NO_UNROLL
-  for (int first = 0; first < basis.side && trace > kSmallestTrace; first += kPanel)
-    refine_panel(basis, first, trace, memory);
-  block_barrier();
+  for (int first = 0; first < basis.side; first += kPanel) refine_panel(basis, first, trace, memory);
   for (int i = thread_index(); i < count; i += kThreads) basis.scatter()[i] *= kScatterDecay;
 }
 
