@@ -60,7 +60,7 @@ TEST(SlowGpuCompilers, HiprtcCompilesTheKernels) {
 }
 
 // The kernels assert the same of their own arrays, but there are too many shapes to compile each.
-TEST(GpuLayout, EveryShapeFitsInSharedMemoryAndGivesEachParameterItsOwnPlace) {
+TEST(SlowGpuLayout, EveryShapeFitsInSharedMemoryAndGivesEachParameterItsOwnPlace) {
   for (const NamedShape& named : ladder()) {
     for (const int outputs : {1, container::kMaxChannels}) {
       const FloatNetwork network(named.shape, outputs, 0);
