@@ -94,7 +94,7 @@ void compare_with_cpu(const std::vector<std::string>& arguments) {
     timed_run(material, card, 1);  // Compiles this size's kernels.
     const TimedRun run = timed_run(material, card, epochs);
     std::string cpu_columns = "| |";
-    if (material.width * material.height <= kMostCpuTexels) {
+    if (run.training_seconds > 0 && material.width * material.height <= kMostCpuTexels) {
       const TimedRun cpu = timed_run(material, {}, epochs);
       cpu_columns = fmt::format("{:.2f} s | {:.2f} dB | {:.1f}", cpu.training_seconds, cpu.psnr,
                                 cpu.training_seconds / run.training_seconds);
