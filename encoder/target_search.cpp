@@ -48,7 +48,7 @@ class Search {
       return choice.bytes > fixed_bytes_ + job_.bytes_at(bpp);
     };
     while (choices_.size() > 1 && over(choices_.back(), kMaxBpp) &&
-           over(choices_.back(), 2 * job_.bpp_of(choices_[0].bytes))) {
+           over(choices_.back(), 2 * job_.bpp_of(choices_[0].bytes - fixed_bytes_))) {
       choices_.pop_back();
     }
     while (choices_.size() > 1 && !over(choices_[1], least_bpp_)) choices_.erase(choices_.begin());
@@ -147,7 +147,9 @@ class Search {
         passed = std::move(fit);
         smallest = choice;
       } else {
-        if (!passed && sets_a_map_aside(choice, fit.quality, 0)) return std::nullopt;
+        // One plain map is smaller than a file in which all are.
+        const bool no_network_passed = !passed || choices_[smallest].shape == nullptr;
+        if (no_network_passed && sets_a_map_aside(choice, fit.quality, 0)) return std::nullopt;
         if (!passed && largest) return fit;
         lowest = choice + 1;
       }
