@@ -1,6 +1,7 @@
 #include "pipeline/depfile.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "formats/gltf.h"
@@ -31,14 +32,36 @@ std::string escaped_for_make(const std::string& path) {
   return text;
 }
 
-void link_dependency(const fs::path& link, const fs::path& dependency) {
-  std::error_code error;
-  fs::create_directories(link.parent_path(), error);
-  if (fs::is_symlink(link, error)) fs::remove(link, error);
-  const fs::path target = dependency.is_absolute() ? dependency : path_from(link.parent_path(), dependency);
-  fs::create_symlink(target, link, error);
-  if (error) refuse(link.string(), "cannot write: " + error.message());
-}
+// Gives each dependency a name that both tools can spell.
+class Aliases {
+ public:
+  explicit Aliases(const fs::path& depfile) : folder_(depfile.string() + ".links") {
+    if (!both_tools_can_spell(folder_.string()))
+      folder_ = fs::path(".weft-links") / std::to_string(fs::hash_value(depfile));
+  }
+
+  fs::path name_of(const fs::path& path) {
+    if (both_tools_can_spell(path.string())) return path;
+    const bool keeps_name = path.has_filename() && both_tools_can_spell(path.filename().string());
+    return keeps_name ? link_to(path.parent_path()) / path.filename() : link_to(path);
+  }
+
+ private:
+  fs::path link_to(const fs::path& path) {
+    const auto [entry, added] = links_.try_emplace(path, folder_ / std::to_string(links_.size() + 1));
+    const fs::path& link = entry->second;
+    if (!added) return link;
+    std::error_code error;
+    fs::create_directories(folder_, error);
+    if (fs::is_symlink(link, error)) fs::remove(link, error);
+    fs::create_symlink(path.is_absolute() ? path : path_from(folder_, path), link, error);
+    if (error) refuse(link.string(), "cannot write: " + error.message());
+    return link;
+  }
+
+  fs::path folder_;
+  std::map<fs::path, fs::path> links_;
+};
 
 fs::path folder_holding(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
@@ -76,15 +99,11 @@ void write_depfile(const fs::path& file, const std::vector<fs::path>& targets,
   rule += ':';
   // Without a rule for each, Make would stop at a dependency that has since been deleted.
   std::string empty_rules;
-  int links = 0;
+  Aliases aliases(file);
   for (const fs::path& dependency : dependencies) {
-    fs::path name = dependency;
-    if (!both_tools_can_spell(name.string())) {
-      name = fs::path(file.string() + ".links") / std::to_string(++links);
-      link_dependency(name, dependency);
-    }
-    rule += " \\\n  " + escaped_for_make(name.string());
-    empty_rules += escaped_for_make(name.string()) + ":\n";
+    const std::string name = escaped_for_make(aliases.name_of(dependency).string());
+    rule += " \\\n  " + name;
+    empty_rules += name + ":\n";
   }
   rule += '\n' + empty_rules;
   Outputs outputs(dependencies);

@@ -14,7 +14,7 @@ namespace weft {
     const std::vector<std::filesystem::path>& written);
 
 // Writes a rule that both Make and Ninja read. The two have no common spelling for some characters, so a
-// dependency that has one is named through a symbolic link in the folder `file`.links.
+// dependency that has one is named through a symbolic link.
 void write_depfile(const std::filesystem::path& file, const std::vector<std::filesystem::path>& targets,
                    const std::vector<std::filesystem::path>& dependencies);
 

@@ -79,9 +79,13 @@ class Round {
 
   void wait_for_tasks() {
     const Clock::time_point start = Clock::now();
+    std::string shown;
     for (Clock::time_point heard = start; !array_.ended(); collect()) {
       pause(start);
       const std::optional<std::string> complaint = array_.refresh();
+      const std::string status = complaint.value_or(array_.status());
+      if (std::exchange(shown, status) != status && !array_.ended())
+        events_.note(fmt::format("Slurm job {}: {}", array_.id(), status));
       if (!complaint) heard = Clock::now();
       if (complaint && Clock::now() - heard > kLongestSilence)
         throw std::runtime_error(

@@ -81,17 +81,26 @@ std::vector<std::string> SlurmArray::on_cluster(std::vector<std::string> words) 
 std::optional<std::string> SlurmArray::refresh() {
   // Not sacct, which many sites do not run.
   const os::ProgramResult result = run_slurm_command(on_cluster(
-      {"squeue", "--noheader", "--all", "--array", "--states=all", "--jobs=" + id_, "--format=%T %K"}));
+      {"squeue", "--noheader", "--all", "--array", "--states=all", "--jobs=" + id_, "--format=%T %K %r"}));
   if (!result.succeeded && result.errors.find("Invalid job id") == std::string::npos) return result.errors;
-  ended_ = true;
+  size_t waiting = 0;
+  size_t running = 0;
+  std::string cause;
   std::istringstream lines(result.output);
-  for (std::string state, tasks; lines >> state >> tasks;) {
-    if (state == "CLUSTER:") continue;
-    ended_ = ended_ && is_final_state(state);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    std::string state;
+    std::string tasks;
+    if (!(words >> state >> tasks) || state == "CLUSTER:") continue;
+    if (state == "PENDING") std::getline(words >> std::ws, cause);
+    if (!is_final_state(state)) ++(state == "PENDING" ? waiting : running);
     size_t task = 0;
     if (std::istringstream(tasks) >> task && task < ends_.size())
       ends_[task] = is_final_state(state) ? state : "";
   }
+  ended_ = waiting + running == 0;
+  status_ = fmt::format("{} running, {} waiting", running, waiting);
+  if (!cause.empty() && cause != "None") status_ += fmt::format(" ({})", cause);
   return std::nullopt;
 }
 

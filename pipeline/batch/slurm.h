@@ -28,6 +28,8 @@ class SlurmArray {
   // Asks Slurm. Returns what it said if it did not answer.
   [[nodiscard]] std::optional<std::string> refresh();
   [[nodiscard]] bool ended() const { return ended_; }
+  // Such as "3 running, 5 waiting (Resources)".
+  [[nodiscard]] const std::string& status() const { return status_; }
   // How the task ended, such as "TIMEOUT". Empty if it has not, or if Slurm forgot it unseen.
   [[nodiscard]] const std::string& end_of(size_t task) const { return ends_[task]; }
 
@@ -36,6 +38,7 @@ class SlurmArray {
 
   std::string id_;
   std::string cluster_;
+  std::string status_;
   std::vector<std::string> ends_;
   bool ended_ = false;
 };

@@ -7,10 +7,11 @@ import time
 
 from batch_case import AWKWARD, QUICK, WEFT, BatchCase, model_of, write_json
 
-TARGET = "out é/a $x#1%.weft"
+TARGET = "out é/a $x#1%'\".weft"
 RULES = {
-    "ninja": ("build.ninja", "rule cook\n  command = sh cook\n  depfile = a.d\n  deps = gcc\nbuild out$ é/a$ $$x#1%.weft: cook\n"),
-    "make": ("Makefile", "out\\ é/a\\ $$x\\#1\\%.weft:\n\tsh cook\n-include a.d\n")}
+    "ninja": ("build.ninja", "rule cook\n  command = sh cook\n  depfile = a'.d\n  deps = gcc\n"
+                             "build out$ é/a$ $$x#1%'\".weft: cook\n"),
+    "make": ("Makefile", "out\\ é/a\\ $$x\\#1\\%'\".weft:\n\tsh cook\n-include a.d\n")}
 
 
 class Depfile(BatchCase):
@@ -26,7 +27,8 @@ class Depfile(BatchCase):
         if not shutil.which(tool):
             self.skipTest(f"there is no {tool}")
         (self.root / RULES[tool][0]).write_text(RULES[tool][1])
-        (self.root / "cook").write_text(shlex.join([WEFT, "compress", source, "-o", TARGET, "--depfile", "a.d", *QUICK]))
+        depfile = "a'.d" if tool == "ninja" else "a.d"
+        (self.root / "cook").write_text(shlex.join([WEFT, "compress", source, "-o", TARGET, "--depfile", depfile, *QUICK]))
         (self.root / TARGET).unlink(missing_ok=True)
         self.assertEqual([self.cooks(tool), self.cooks(tool)], [True, False])
 
@@ -35,6 +37,7 @@ class Depfile(BatchCase):
             for folder in (f"{tool} $x #é", f"{tool} {AWKWARD};=*\\"):
                 with self.subTest(folder):
                     self.material(f"{folder}/wall")
+                    self.image(f"{folder}/wall_100%'.png")
                     self.start_project(tool, f"assets/{folder}")
                     for change in (lambda: os.utime(self.assets / folder / "wall_Color.png"),
                                    lambda: self.image(f"{folder}/wall_Roughness.png"),
