@@ -25,17 +25,21 @@ std::string name_of(const CLI::Option* option) { return option->get_lnames().at(
 batch::MaterialOptions parse_option_values(const OptionValues& values) {
   OptionsAlone options;
   std::vector<std::string> arguments;
-  std::string key_text;
   for (const auto& [name, words] : values) {
-    const CLI::Option* option = options.command.get_option("--" + name);
-    for (const std::string& word : words) {
-      // CLI11 takes its arguments last first.
+    // CLI11 takes its arguments last first.
+    for (const std::string& word : words)
       arguments.insert(arguments.begin(), fmt::format("--{}={}", name, word));
-      if (option->get_group() != kInputOptionsGroup && words != std::vector{option->get_default_str()})
-        key_text += fmt::format("--{}={:d}:{} ", name, word.size(), word);
-    }
   }
   options.command.parse(arguments);
+  std::string key_text;
+  for (const auto& given : values) {
+    const CLI::Option* option = options.command.get_option("--" + given.first);
+    const std::vector<std::string>& words = option->results();
+    if (option->get_group() == kInputOptionsGroup || words == std::vector{option->get_default_str()})
+      continue;
+    for (const std::string& word : words)
+      key_text += fmt::format("--{}={}:{} ", given.first, word.size(), word);
+  }
   return {values, options.parsed, key_text};
 }
 

@@ -60,23 +60,23 @@ uint64_t limit_headroom(int resource, const std::string& usage_field) {
   return limit.rlim_cur - std::min<uint64_t>(limit.rlim_cur, used);
 }
 
-int write_all(int file, std::span<const std::byte> bytes) {
+int write_all(int file, std::span<const std::byte> bytes, Flush flush) {
   while (!bytes.empty()) {
     const ssize_t written = write(file, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return errno;
     if (written > 0) bytes = bytes.subspan(static_cast<size_t>(written));
   }
-  return fsync(file) == 0 || errno == EINVAL ? 0 : errno;
+  return flush == Flush::later || fsync(file) == 0 || errno == EINVAL ? 0 : errno;
 }
 
 }  // namespace
 
-void write_new_file(const fs::path& path, std::span<const std::byte> bytes) {
+void write_new_file(const fs::path& path, std::span<const std::byte> bytes, Flush flush) {
   // Past a file size limit the write must fail, not kill the process and leave the file.
   std::signal(SIGXFSZ, SIG_IGN);
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file < 0) throw std::system_error(errno, std::generic_category());
-  int error = write_all(file, bytes);
+  int error = write_all(file, bytes, flush);
   if (close(file) != 0 && error == 0) error = errno;
   if (error != 0) {
     unlink(path.c_str());

@@ -11,9 +11,13 @@
 
 namespace weft::os {
 
-// Creates `path`, which must not exist, and returns once the bytes are on the disk.
+// Whether a write returns only once its bytes are on the disk, so that a power cut cannot damage them.
+enum class Flush { now, later };
+
+// Creates `path`, which must not exist.
 // Throws std::system_error, and then leaves no file.
-void write_new_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
+void write_new_file(const std::filesystem::path& path, std::span<const std::byte> bytes,
+                    Flush flush = Flush::now);
 
 // What changes whenever a file's bytes do. Times are nanoseconds since 1970.
 struct FileStamp {

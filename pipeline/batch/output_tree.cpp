@@ -62,7 +62,7 @@ void OutputTree::put(Record record, Bytes bytes) const {
   } catch (const WriteError& error) {
     throw WriteError(file, error.code);
   }
-  if (!os::stamp_of(file) || !is_intact(record)) replace_file(file, bytes, staging());
+  if (!os::stamp_of(file) || !is_intact(record)) replace_file(file, bytes, staging(), os::Flush::now);
 }
 
 void OutputTree::put_unless_foreign(const Record& record, Bytes bytes) const {

@@ -6,7 +6,6 @@
 
 #include "formats/limits.h"
 #include "pipeline/batch/digest.h"
-#include "pipeline/os.h"
 #include "pipeline/outputs.h"
 
 namespace weft::batch {
@@ -22,10 +21,10 @@ bool means_full(std::error_code code) {
   return code == std::errc::no_space_on_device || code == std::errc::file_too_large || code.value() == EDQUOT;
 }
 
-void write_and_rename(const fs::path& file, Bytes bytes, const fs::path& staging) {
+void write_and_rename(const fs::path& file, Bytes bytes, const fs::path& staging, os::Flush flush) {
   fs::create_directories(staging);
   const fs::path temporary = staging / temporary_name();
-  os::write_new_file(temporary, bytes);
+  os::write_new_file(temporary, bytes, flush);
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
   if (!error) fs::rename(temporary, file, error);
@@ -33,7 +32,7 @@ void write_and_rename(const fs::path& file, Bytes bytes, const fs::path& staging
   fs::remove(temporary);
   // Part of a tree can be another file system.
   if (error != std::errc::cross_device_link || staging == file.parent_path()) throw std::system_error(error);
-  write_and_rename(file, bytes, file.parent_path());
+  write_and_rename(file, bytes, file.parent_path(), flush);
 }
 
 }  // namespace
@@ -79,9 +78,9 @@ bool WriteError::read_only() const {
 
 bool WriteError::full() const { return means_full(code); }
 
-void replace_file(const fs::path& file, Bytes bytes, const fs::path& staging) {
+void replace_file(const fs::path& file, Bytes bytes, const fs::path& staging, os::Flush flush) {
   try {
-    write_and_rename(file, bytes, staging);
+    write_and_rename(file, bytes, staging, flush);
   } catch (const std::system_error& error) {
     throw WriteError(file, error.code());
   }

@@ -8,6 +8,7 @@
 
 #include "formats/files.h"
 #include "pipeline/json_report.h"
+#include "pipeline/os.h"
 
 namespace weft::batch {
 
@@ -31,7 +32,9 @@ struct WriteError : std::runtime_error {
 
 // Writes in the folder `staging` and then renames, so that a kill leaves nothing beside `file`, and a reader
 // sees all of the old file or all of the new. Creates missing folders. Throws WriteError.
-void replace_file(const std::filesystem::path& file, Bytes bytes, const std::filesystem::path& staging);
+// A sealed file need not wait for the disk, since a reader would notice the damage.
+void replace_file(const std::filesystem::path& file, Bytes bytes, const std::filesystem::path& staging,
+                  os::Flush flush = os::Flush::later);
 
 // Removes what killed processes left in `staging` long ago.
 void sweep_staging(const std::filesystem::path& staging);
