@@ -86,7 +86,8 @@ def from_cold(weft: Path, tree: Path, folders: list[Path], scratch: Path, epochs
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("materials", type=Path, nargs="?", help="a folder of folders, with one real material in each")
-    parser.add_argument("--weft", type=os.path.abspath, default=Path(__file__).resolve().parents[1] / "build/weft")
+    parser.add_argument("--weft", type=lambda text: Path(text).resolve(),
+                        default=Path(__file__).resolve().parents[1] / "build/weft")
     parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--only", choices=("unchanged", "cold"))
     options = parser.parse_args()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
@@ -23,16 +24,25 @@ using Seconds = std::chrono::duration<double>;
 // Long enough for a controller to be restarted.
 constexpr Seconds kLongestSilence(900);
 
+// sbatch refuses a request for memory that is made in two ways.
+std::string memory_directive(const FarmJob& job, const FarmOptions& options) {
+  const auto asks_for_memory = [](const std::string& argument) { return argument.starts_with("--mem-per-"); };
+  if (std::ranges::any_of(options.sbatch_arguments, asks_for_memory) ||
+      std::getenv("SBATCH_MEM_PER_CPU") != nullptr || std::getenv("SBATCH_MEM_PER_GPU") != nullptr)
+    return "";
+  // For the program itself, and for a card's driver.
+  const uint64_t overhead = job.device.kind == encoder::DeviceRequest::Kind::cpu ? 256 : 2048;
+  return fmt::format("#SBATCH --mem={}M\n", job.memory / kMiB + overhead);
+}
+
 // Slurm would expand a % in the name of a log, so the script opens its own. No path is in a directive,
 // and any option that is given to sbatch overrides these.
-fs::path write_script(const FarmJob& job, const fs::path& file) {
-  constexpr uint64_t kProgramBytes = 256 * kMiB;
-  const uint64_t with_driver = job.device.kind == encoder::DeviceRequest::Kind::cpu ? 1 : 8;
+fs::path write_script(const FarmJob& job, const fs::path& file, const FarmOptions& options) {
   const std::string text = fmt::format(
-      "#!/bin/sh\n#SBATCH --job-name=weft\n#SBATCH --output=/dev/null\n#SBATCH --mem={}M\n"
-      "exec {} batch-task {} \"$SLURM_ARRAY_TASK_ID\" >>{}.\"$SLURM_ARRAY_TASK_ID\".log 2>&1\n",
-      (job.memory + with_driver * kProgramBytes) / kMiB, shell_quoted(os::executable_path().string()),
-      shell_quoted(file.string()), shell_quoted(file.string()));
+      "#!/bin/sh\n#SBATCH --job-name=weft\n#SBATCH --output=/dev/null\n{0}"
+      "exec {1} batch-task {2} \"$SLURM_ARRAY_TASK_ID\" >>{2}.\"$SLURM_ARRAY_TASK_ID\".log 2>&1\n",
+      memory_directive(job, options), shell_quoted(os::executable_path().string()),
+      shell_quoted(file.string()));
   fs::path script = file.string() + ".sh";
   replace_file(script, std::as_bytes(std::span(text)), file.parent_path());
   return script;
@@ -54,7 +64,7 @@ class Round {
         options_(options),
         events_(events),
         take_(take),
-        array_(write_script(job, file), job.shards.size(), options.sbatch_arguments) {
+        array_(write_script(job, file, options), job.shards.size(), options.sbatch_arguments) {
     events_.note(fmt::format("submitted Slurm job {}, of {} tasks", array_.id(), job.shards.size()));
   }
 

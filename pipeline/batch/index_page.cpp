@@ -15,11 +15,11 @@ constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
 <title>Weft batch</title>
 <style>
 :root { color-scheme: light dark; font: 15px/1.4 system-ui, sans-serif; }
-body { max-width: 75rem; margin: 2rem auto; padding: 0 1rem; }
+body { max-width: 90rem; margin: 2rem auto; padding: 0 1rem; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid #8884; text-align: right; vertical-align: top; white-space: nowrap; }
 th { position: sticky; top: 0; background: Canvas; }
-.text { text-align: left; white-space: pre-wrap; overflow-wrap: anywhere; }
+.text { text-align: left; white-space: pre-wrap; overflow-wrap: anywhere; min-width: 14rem; }
 .failed { background: #e5484d22; }
 meter { width: 5rem; margin-left: .5rem; }
 </style>
@@ -75,8 +75,9 @@ std::string index_page(const BatchResult& result) {
   const uint64_t weft = result.total("gpu_bytes");
   const uint64_t bcn = result.total("bcn_bytes");
   std::string html(kPageStart);
-  html += fmt::format("<p>{} materials take <b>{}</b> of GPU memory, against <b>{}</b> as BCn (the BC7 set)",
-                      by_quality.size(), size_text(weft), size_text(bcn));
+  html +=
+      fmt::format("<p>Materials: <b>{}</b>. GPU memory: <b>{}</b>, against <b>{}</b> as BCn (the BC7 set)",
+                  by_quality.size(), size_text(weft), size_text(bcn));
   if (bcn > 0)
     html += fmt::format(": {:.0f}% of it", 100 * static_cast<double>(weft) / static_cast<double>(bcn));
   html += ".</p>\n";

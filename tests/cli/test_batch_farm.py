@@ -109,10 +109,11 @@ class RealSlurm(BatchCase):
         self.material("cut")
         cut = self.assets / "cut_Color.png"
         cut.write_bytes(cut.read_bytes()[:-20])
-        report = self.batch("--slurm", "--gres", "gpu:1", "--threads", 2, "--shards", 1, "--sbatch=--comment=a b", status=1)
+        report = self.batch("--slurm", "--gres", "gpu:1", "--threads", 2, "--shards", 1, "--sbatch=--comment=a b",
+                            "--sbatch=--mem-per-cpu=300M", status=1)
         self.assertEqual(counts(report), (1, 0, 1))
         self.assertEqual(self.errors.count("submitted"), 2)
-        self.assertRegex(queue("--states=all", "--format=%k,%b,%C"), "a b,.*gpu:1,2")
+        self.assertRegex(queue("--states=all", "--format=%k,%b,%C,%m"), "a b,.*gpu:1,2,300M")
         self.assertIn("nvalid partition", self.batch("--slurm", "--partition", "none", status=1)["error"])
 
     def test_ctrl_c_cancels_the_jobs(self):
