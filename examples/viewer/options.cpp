@@ -1,0 +1,126 @@
+#include "options.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace viewer {
+namespace {
+
+// These throw std::invalid_argument with what they expected.
+template <class Number>
+Number parse_number(std::string_view word, int least, int most) {
+  Number number{};
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error != std::errc() || end != word.data() + word.size() ||
+      !(number >= static_cast<Number>(least) && number <= static_cast<Number>(most)))
+    throw std::invalid_argument("numbers from " + std::to_string(least) + " to " + std::to_string(most));
+  return number;
+}
+
+std::array<std::string_view, 2> halves(std::string_view word, char between) {
+  const size_t at = word.find(between);
+  if (at == std::string_view::npos)
+    throw std::invalid_argument(std::string("two numbers, as in 64") + between + "48");
+  return {word.substr(0, at), word.substr(at + 1)};
+}
+
+Angles parse_angles(std::string_view word) {
+  const auto [yaw, pitch] = halves(word, ',');
+  return {parse_number<float>(yaw, -360, 360), parse_number<float>(pitch, -89, 89)};
+}
+
+ModeIndex parse_mode(std::string_view word) {
+  for (int mode = 0; mode < kModes; ++mode) {
+    if (word == kModeNames[mode] || word == std::to_string(mode + 1)) return static_cast<ModeIndex>(mode);
+  }
+  throw std::invalid_argument("source, transcoded, decoded or on-demand");
+}
+
+void set_value(const std::string& name, std::string_view value, Options& options) {
+  View& view = options.view;
+  if (name == "-o") {
+    if (!value.ends_with(".png")) throw std::invalid_argument("a name that ends in .png");
+    options.picture = value;
+  } else if (name == "--mode") {
+    view.mode = parse_mode(value);
+  } else if (name == "--split") {
+    view.right_mode = parse_mode(value);
+    view.split = true;
+  } else if (name == "--filter") {
+    if (value != "exact" && value != "stochastic") throw std::invalid_argument("exact or stochastic");
+    view.stochastic = value == "stochastic";
+  } else if (name == "--size") {
+    const auto [width, height] = halves(value, 'x');
+    view.width = parse_number<uint32_t>(width, 1, 8192);
+    view.height = parse_number<uint32_t>(height, 1, 8192);
+  } else if (name == "--camera") {
+    view.camera = parse_angles(value);
+  } else if (name == "--light") {
+    view.light = parse_angles(value);
+  } else if (name == "--zoom") {
+    view.zoom = std::max(0.01F, parse_number<float>(value, 0, 100));
+  } else if (name == "--cache-pages") {
+    options.cache_pages = parse_number<uint32_t>(value, 1, 65536);
+  } else if (name == "--frames") {
+    options.frames = parse_number<uint32_t>(value, 1, 65536);
+  } else {
+    throw UsageError("there is no option " + name);
+  }
+}
+
+}  // namespace
+
+const char* usage() {
+  return R"(Usage: weft_viewer MODEL [OPTIONS]
+Draws a glTF model that `weft compress --gltf` wrote.
+
+  -o FILE.png                 Write a picture, and open no window
+  --memory                    Only report what each mode allocates
+  --mode MODE                 source, transcoded, decoded (the default) or on-demand; or 1 to 4
+  --split MODE                Another mode, for the right half
+  --filter exact|stochastic   For the decoded mode
+  --cache-pages N             For the on-demand mode: 1024 pages of 64x64 texels by default
+  --frames N                  With -o: draw this many, and not until the picture settles
+  --size WxH                  1280x720 by default
+  --camera YAW,PITCH          In degrees
+  --light YAW,PITCH
+  --zoom FACTOR
+  --validate                  Run Vulkan's validation layers, and fail if they say anything
+  --json                      Report as JSON
+
+In the window: drag to orbit, right-drag to move the light, scroll to zoom. 1 to 4 choose the mode, and
+with Shift the right half's. S splits the screen, F changes the filter, and Escape quits.
+)";
+}
+
+Options parse_options(std::span<char*> words) {
+  Options options;
+  const std::array<std::pair<std::string_view, bool*>, 5> flags{{{"--memory", &options.memory},
+                                                                 {"--validate", &options.validate},
+                                                                 {"--json", &options.json},
+                                                                 {"--help", &options.help},
+                                                                 {"-h", &options.help}}};
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string word = words[i];
+    const auto flag =
+        std::find_if(flags.begin(), flags.end(), [&](const auto& each) { return each.first == word; });
+    if (flag != flags.end()) {
+      *flag->second = true;
+    } else if (!word.starts_with('-')) {
+      if (!options.model.empty()) throw UsageError("give one model, and not also " + word);
+      options.model = word;
+    } else {
+      try {
+        set_value(word, ++i < words.size() ? words[i] : "", options);
+      } catch (const std::invalid_argument& expected) {
+        throw UsageError(word + " takes " + expected.what());
+      }
+    }
+  }
+  if (options.model.empty() && !options.help) throw UsageError("name a model");
+  if (options.memory && !options.picture.empty())
+    throw UsageError("--memory draws nothing, so it takes no -o");
+  return options;
+}
+
+}  // namespace viewer
