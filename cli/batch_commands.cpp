@@ -83,7 +83,7 @@ void add_farm_options(CLI::App& command, BatchArguments& arguments) {
   std::vector<CLI::Option*> options;
   for (const std::string name : {"--partition", "--gres", "--gpus"}) {
     const auto pass_on = [name, &farm](const std::string& value) {
-      farm.sbatch_arguments.push_back(name + "=" + value);
+      farm.sbatch_arguments.push_back(fmt::format("{}={}", name, value));
     };
     options.push_back(command.add_option_function<std::string>(name, pass_on, "For sbatch"));
   }

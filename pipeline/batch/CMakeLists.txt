@@ -3,6 +3,11 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 weft_add_room(batch USES pipeline material formats encoder)
 target_link_libraries(weft_batch PRIVATE TBB::tbb PkgConfig::xxhash)
+set_target_properties(weft_batch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(WEFT_SANITIZE)
+  # This is bookkeeping, and optimising it under the sanitizers takes longer than its tests do.
+  target_compile_options(weft_batch PRIVATE -O0)
+endif()
 
 # The cache's encoder version is a hash of all that the program is made from, so nobody has to raise it.
 set(folders ${PROJECT_SOURCE_DIR}/cli ${PROJECT_SOURCE_DIR}/cmake)

@@ -13,7 +13,7 @@ namespace weft::batch {
 
 struct Entry {
   // As compress reports a material, with "warnings" and "missed_targets".
-  Report facts;
+  Report facts = Report::object();
   std::vector<std::byte> file;
 };
 
