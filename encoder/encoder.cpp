@@ -49,7 +49,7 @@ Fit fit_budget(Job& job, std::optional<double> stated) {
   const size_t smallest = job.choices().front().bytes;
   if (stated && smallest > budget && smallest - job.fixed_bytes() <= budget) {
     throw std::runtime_error(fmt::format(
-        "the maps that are kept plain or as BCn take {:.1f} bpp, which leaves too little of {} bpp; raise "
+        "the maps that are kept as BCn or plain take {:.1f} bpp, which leaves too little of {} bpp; raise "
         "the budget, or give none",
         job.bpp_of(job.fixed_bytes()), bpp));
   }

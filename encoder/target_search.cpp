@@ -19,6 +19,8 @@ constexpr double kSafetyDb = 0.08;
 
 // A trial predicts well enough over this distance.
 constexpr double kTrustedDoublings = 0.5;
+// Above about this, the rounding of activations limits a map, whatever the latents.
+constexpr double kNetworkCeilingDb = 48;
 // After two runs, another must promise to save this much.
 constexpr double kWorthAnotherRun = 0.12;
 
@@ -94,10 +96,15 @@ class Search {
     for (size_t m = 0; m < quality.map_psnr.size(); ++m) {
       const std::optional<float> floor = job_.material.maps[m].min_psnr;
       const double cleared = floor ? quality.map_psnr[m] - *floor : 0;
-      if (cleared + shortfall >= 0 || job_.plain_cost(m) == 0) continue;
+      if (!floor || cleared + shortfall >= 0 || job_.plain_cost(m) == 0) continue;
       const double others = std::max(bytes_for(margin(quality, m)), std::exp2(doublings(0)));
-      const bool out_of_reach = bytes_for(cleared) > std::exp2(doublings(choices_.size() - 1));
-      if (out_of_reach || bytes_for(cleared) > others + static_cast<double>(job_.plain_cost(m))) {
+      const double limit = std::min(std::exp2(doublings(choices_.size() - 1)),
+                                    others + static_cast<double>(job_.plain_cost(m)));
+      // A noisy map gains more from each doubling than from the last, so a far smaller run says little.
+      const bool last_network = choice + 1 == choices_.size() || choices_[choice + 1].shape == nullptr;
+      const bool trusted = *floor > kNetworkCeilingDb || last_network ||
+                           std::exp2(doublings(choice) + kTrustedDoublings) > limit;
+      if (trusted && bytes_for(cleared) > limit) {
         job_.keep_plain(m);
         return true;
       }

@@ -70,6 +70,7 @@ TEST(Transcode, TargetsAgreeAndOneCallEqualsSeveral) {
     const OpenMaterial scalar = open_material(file, WEFT_TARGET_SCALAR);
     const weft_block_region region = all_blocks(scalar, seed / 3);
     std::vector<std::vector<uint8_t>> expected;
+    expected.reserve(kBlockFormats.size());
     for (const weft_block_format format : kBlockFormats)
       expected.push_back(transcoded(scalar, texture_of(scalar, 0, format), region));
     for (const weft_target target : supported_block_targets()) {

@@ -81,7 +81,7 @@ function litShader(planes, light) {
     const shine = lobe * lobe * 0.5 / (2 * facing * seen * (1 - alpha) + (facing + seen) * alpha);
 
     const metalness = metal ? UNIT[metal.r[i]] : 0;
-    const direct = 1.9 * facing * above;
+    const direct = 1.35 * facing * above;
     const tinted = 0.16 * (occlusion ? UNIT[occlusion.r[i]] : 1) + direct * (1 - metalness + 0.5 * metalness * shine);
     const white = 0.04 * (1 - metalness) * direct * shine;
     const shaded = opaque(
