@@ -11,7 +11,7 @@
 namespace weft {
 namespace {
 
-struct Arguments {
+struct FileArguments {
   std::string file;
   std::string folder;
   std::string mip = "0";
@@ -28,7 +28,7 @@ std::string check_mip(const std::string& text) {
   return number || text == "all" ? "" : "expected a mip's number or all, not " + text;
 }
 
-void run_decompress(const Arguments& arguments) {
+void run_decompress(const FileArguments& arguments) {
   DecompressRequest request{arguments.file, arguments.folder, {}, {}};
   if (arguments.mip != "all") request.mip = std::stoi(arguments.mip);
   if (arguments.format == "png") request.format = OutputFormat::png;
@@ -67,7 +67,7 @@ void add_threads_option(CLI::App& command, int& threads) {
 }
 
 void add_decompress_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FileArguments>();
   CLI::App* command = app.add_subcommand("decompress", "Write a .weft file's maps as images");
   command->add_option("FILE", arguments->file, "A .weft file")->required();
   add_output_option(*command, arguments->folder, "The folder for the images");
@@ -93,7 +93,7 @@ void add_decompress_command(CLI::App& app) {
 }
 
 void add_info_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FileArguments>();
   CLI::App* command = app.add_subcommand("info", "Verify a .weft file, and show what it holds");
   command->add_option("FILE", arguments->file, "A .weft file")->required();
   add_json_flag(*command, arguments->json);

@@ -12,7 +12,7 @@
 namespace weft {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 using Folder = std::optional<std::filesystem::path>;
 
 // 0.3, not 0.30000001192092896.
@@ -23,23 +23,23 @@ double as_typed(float value) {
   return shortest;
 }
 
-Json semantics_of(const std::vector<Channel>& channels) {
-  Json semantics = Json::object();
+OrderedJson semantics_of(const std::vector<Channel>& channels) {
+  OrderedJson semantics = OrderedJson::object();
   for (size_t first = 0, end = 1; first < channels.size(); first = end++) {
     const Role role = channels[first].role;
     while (end < channels.size() && channels[end].role == role) ++end;
     const auto* label = std::find_if(std::begin(kManifestLabels), std::end(kManifestLabels),
                                      [&](const auto& known) { return known.second == role; });
-    const Json run = kChannelLetters.substr(first, end - first);
-    Json& runs = semantics[std::string(label->first)];
-    runs = runs.is_null() ? run : Json::array({runs, run});
+    const OrderedJson run = kChannelLetters.substr(first, end - first);
+    OrderedJson& runs = semantics[std::string(label->first)];
+    runs = runs.is_null() ? run : OrderedJson::array({runs, run});
   }
   return semantics;
 }
 
-Json level_entry(const Map& map, const LevelSource& level, const Folder& folder) {
+OrderedJson level_entry(const Map& map, const LevelSource& level, const Folder& folder) {
   const std::filesystem::path& file = level.image.model_image ? level.image.model : level.image.file;
-  Json entry;
+  OrderedJson entry;
   entry["fileName"] = (folder ? path_from(*folder, file) : std::filesystem::absolute(file)).generic_string();
   if (level.image.model_image) entry["modelImage"] = *level.image.model_image;
   entry["name"] = map.name;
@@ -49,7 +49,7 @@ Json level_entry(const Map& map, const LevelSource& level, const Folder& folder)
   return entry;
 }
 
-void add_settings(const Map& map, Json& entry) {
+void add_settings(const Map& map, OrderedJson& entry) {
   const std::vector<Channel>& channels = map.channels;
   entry["isSRGB"] =
       std::any_of(channels.begin(), channels.end(), [](const Channel& channel) { return channel.srgb; });
@@ -57,7 +57,7 @@ void add_settings(const Map& map, Json& entry) {
   if (map.normal_convention != NormalConvention::none)
     entry["normalConvention"] = normal_convention_name(map.normal_convention);
   if (has_role(channels, Role::opacity))
-    entry["alphaCutoff"] = map.alpha_cutoff ? Json(as_typed(*map.alpha_cutoff)) : Json(false);
+    entry["alphaCutoff"] = map.alpha_cutoff ? OrderedJson(as_typed(*map.alpha_cutoff)) : OrderedJson(false);
   if (std::any_of(channels.begin(), channels.end(),
                   [](const Channel& channel) { return channel.loss_weight != 1; })) {
     for (const Channel& channel : channels)
@@ -69,8 +69,8 @@ void add_settings(const Map& map, Json& entry) {
   if (map.min_psnr) entry["minPsnr"] = as_typed(*map.min_psnr);
 }
 
-Json material_object(const MaterialSource& material, const Folder& folder) {
-  Json object;
+OrderedJson material_object(const MaterialSource& material, const Folder& folder) {
+  OrderedJson object;
   object["name"] = material.name;
   object["width"] = material.width;
   object["height"] = material.height;
@@ -81,7 +81,7 @@ Json material_object(const MaterialSource& material, const Folder& folder) {
   if (material.discard_hidden) object["discardHidden"] = true;
   for (const MapSource& source : material.maps) {
     for (const LevelSource& level : source.levels) {
-      Json entry = level_entry(source.map, level, folder);
+      OrderedJson entry = level_entry(source.map, level, folder);
       if (level.mip == 0) add_settings(source.map, entry);
       object["textures"].push_back(std::move(entry));
     }
@@ -92,11 +92,11 @@ Json material_object(const MaterialSource& material, const Folder& folder) {
 }  // namespace
 
 std::string write_manifest(const std::vector<MaterialSource>& materials, const Folder& folder) {
-  Json list;
+  OrderedJson list;
   for (const MaterialSource& material : materials) list.push_back(material_object(material, folder));
   try {
-    return (list.size() == 1 ? list.front() : Json{{"materials", list}}).dump(2) + "\n";
-  } catch (const Json::type_error&) {
+    return (list.size() == 1 ? list.front() : OrderedJson{{"materials", list}}).dump(2) + "\n";
+  } catch (const OrderedJson::type_error&) {
     refuse(materials.front().name, "a manifest cannot hold a file name that is not UTF-8; rename the file");
   }
 }
