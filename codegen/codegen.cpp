@@ -111,9 +111,10 @@ void print_files(const Printer& printer, const std::string& body, Generated& res
   result.device_code = printer.first_lines + header + '\n' + spelled(printer.entry_points);
   result.stand_alone = {result.name + printer.source_extension, result.device_code};
   if (printer.host.empty()) return;
-  result.stand_alone.text +=
-      fmt::format("\n#if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)\n{}{}#endif\n",
-                  printer.shared_host, spelled(printer.host));
+  result.stand_alone.text =
+      fmt::format("{0}#include <{1}>\n#endif\n\n{2}\n{0}{3}{4}#endif\n",
+                  "#if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)\n", printer.host_include,
+                  result.device_code, printer.shared_host, spelled(printer.host));
 }
 
 }  // namespace
@@ -161,7 +162,8 @@ Generated generate(const container::Model& model, const Options& options) {
   const weft_device::Source source = device_source(model);
   Graph graph = material_graph(model, options.bake);
   if (options.bake || options.channels) keep_channels(graph, stored_channels(source, options));
-  optimise(graph, options.cooperative_vectors ? weft_device::kCooperativeVector : weft_device::kDot4);
+  optimise(graph, options.cooperative_vectors ? weft_device::kCooperativeVector : weft_device::kDot4,
+           has_waves(options.target) ? Home::table : Home::arrays);
 
   const Requirements requirements = requirements_of(graph, source, options);
   const std::vector<Layout> layouts = block_layouts(options);

@@ -14,13 +14,14 @@ enum class Target { cuda, hip, glsl, hlsl, metal };
 
 struct Options {
   Target target = Target::cuda;
-  std::string architecture;  // CUDA and HIP. Empty serves them all.
+  std::string architecture = {};  // CUDA and HIP. Empty serves them all.
   bool bake = false;
-  std::optional<std::vector<int>> channels;  // To decode, in the file's order. By default any material's all.
+  std::optional<std::vector<int>> channels =
+      {};  // To decode, in the file's order. By default any material's all.
   bool latents_in_textures = false;
   bool cooperative_vectors = false;
   bool tiles = false;
-  std::string name;  // Starts every identifier and file name. By default it follows from the code.
+  std::string name = {};  // Starts every identifier and file name. By default it follows from the code.
 };
 
 struct File {

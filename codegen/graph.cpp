@@ -74,12 +74,12 @@ struct NodeText {
   std::string operator()(const Rescale& /*rescale*/) const { return "rescale"; }
   std::string operator()(const Activate& /*activate*/) const { return "activate"; }
   std::string operator()(const Layer& layer) const {
-    const std::string home =
-        layer.home == Home::literal
-            ? "literals"
-            : fmt::format("{} at {}, {}", layer.home == Home::buffer ? "buffer" : "table",
-                          place(graph.network, layer.index, graph.layout).biases,
+    static constexpr std::array kHomes{"buffer", "table", "arrays", "literals"};
+    std::string home = kHomes[static_cast<int>(layer.home)];
+    if (layer.home == Home::buffer || layer.home == Home::table) {
+      home += fmt::format(" at {}, {}", place(graph.network, layer.index, graph.layout).biases,
                           container::kLayoutNames[graph.layout]);
+    }
     return fmt::format("{} + rescale + activate ({})", (*this)(layer.product), home);
   }
   std::string operator()(const Store& store) const {

@@ -58,6 +58,7 @@ struct Activate {
 enum class Home {
   buffer,   // The material's.
   table,    // An array in the source.
+  arrays,   // A short array for each four words, for languages without pointers.
   literal,  // The instructions themselves.
 };
 

@@ -70,18 +70,20 @@ void declare_grids(Code& code, const Graph& graph, bool textures) {
 void declare_records(Code& code, const Fetch& fetch, const std::string& corner, bool textures) {
   const bool known = corner.size() == 1;
   const std::string right = known ? word_literal((corner[0] - '0') % 2) : fmt::format("uint({} & 1)", corner);
-  const std::string below = known ? word_literal((corner[0] - '0') / 2) : fmt::format("uint({} >> 1)", corner);
+  const std::string below =
+      known ? word_literal((corner[0] - '0') / 2) : fmt::format("uint({} >> 1)", corner);
   const std::string shift = fetch.grid > 0 ? fmt::format(" >> {}", fetch.grid) : "";
   const std::string x = fmt::format("uint(cell_x{})", shift);
   const std::string y = fmt::format("uint(cell_y{}) + {}", shift, below);
   for (int plane = 0; plane < fetch.planes.count; ++plane) {
     const std::string name = record_name(fetch, plane, corner);
     if (textures) {
-      code.line("$Quad {} = $read_plane{}(m, {} + {}, {} + rows.{});", name, fetch.first_plane + plane, x, right, y,
-                kComponents[2 + fetch.grid]);
+      code.line("$Quad {} = $read_plane{}(m, {} + {}, {} + rows.{});", name, fetch.first_plane + plane, x,
+                right, y, kComponents[2 + fetch.grid]);
     } else {
       code.line("$Quad {0} = $record{1}(m, planes{2}.{3} + {1}u * (({4}) * rows.{5} + {6}), {7});", name,
-                fetch.planes[plane].bytes, fetch.grid, kComponents[plane], y, kComponents[fetch.grid], x, right);
+                fetch.planes[plane].bytes, fetch.grid, kComponents[plane], y, kComponents[fetch.grid], x,
+                right);
     }
   }
 }

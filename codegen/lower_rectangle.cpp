@@ -120,7 +120,8 @@ class CellsLowering {
     for (int row = 0; row < at.height; row += kBlockSide) {
       code_.line("{} = $block_biases({});", sums, scalars(at.bias_sets, at.bias(0, row)));
       multiply(node, sums, base, row);
-      define(id, fmt::format("$activate_block({}, {}, {})", sums, scalars(at.matrices, at.rescale(0, row)), at.roundings - at.rescales));
+      define(id, fmt::format("$activate_block({}, {}, {})", sums, scalars(at.matrices, at.rescale(0, row)),
+                             at.roundings - at.rescales));
     }
   }
 
@@ -129,7 +130,8 @@ class CellsLowering {
     code_.open("NO_UNROLL for (int row = 0; row < cells.outputs; row += {})", kBlockSide);
     code_.line("$BlockSums sums = $block_biases(weights + 4 * row + {}, 16);", at.biases);
     multiply(last, "sums", fmt::format("weights + row * {}", at.width), 0);
-    code_.line("$store_block(m, cells, p, row, sums, weights + 4 * row + {}, {});", at.rescales, at.roundings - at.rescales);
+    code_.line("$store_block(m, cells, p, row, sums, weights + 4 * row + {}, {});", at.rescales,
+               at.roundings - at.rescales);
     code_.close();
   }
 

@@ -3,22 +3,18 @@
 
 #include "codegen/latent_words.h"
 #include "codegen/lowering.h"
-#include "codegen/passes.h"
+#include "codegen/weight_reader.h"
 
 namespace weft::codegen {
 namespace {
 
-using weft_device::MipEntry;
 using weft_device::Placement;
 using Words = std::vector<std::string>;
 
 class TexelLowering {
  public:
   TexelLowering(const Graph& graph, bool textures)
-      : graph_(graph),
-        textures_(textures),
-        baked_(baked_weights(graph, graph.layout)),
-        words_(graph.nodes.size()) {}
+      : graph_(graph), textures_(textures), weights_(graph), words_(graph.nodes.size()) {}
 
   std::string run() {
     const Node* last = graph_.last_layer();
@@ -27,7 +23,6 @@ class TexelLowering {
       const weft_device::Layer& layer = graph_.network.layers[last->as<Layer>()->index];
       for (int r = 0; r < layer.run_count; ++r) kept += (layer.runs[r].columns() + 3) / 4;
     }
-    add_table();
     code_.line("// A texel with all but the last layer done. Each channel then costs one row of that layer.");
     code_.open("struct $Texel");
     code_.line("$Place place;");
@@ -45,42 +40,12 @@ class TexelLowering {
     code_.line("return t;");
     code_.close();
     add_output(last, kept);
-    return code_.text();
+    return weights_.definitions() + code_.text();
   }
 
  private:
   [[nodiscard]] Placement placement(const Layer& layer) const {
     return place(graph_.network, layer.index, graph_.layout);
-  }
-
-  void add_table() {
-    size_t end = 0;
-    for (const Node& node : graph_.nodes) {
-      const Layer* layer = node.as<Layer>();
-      if (layer != nullptr && layer->home == Home::table)
-        end = graph_.baked_sets > 1 ? baked_.size() : placement(*layer).end;
-    }
-    if (end == 0) return;
-    code_.table("$table", std::span(baked_).first(end));
-    code_.open("FN $Quad $table4(uint base, uint offset)");
-    code_.line("return $QUAD_OF($table, base, offset);");
-    code_.close();
-  }
-
-  [[nodiscard]] uint32_t baked_word(int offset) const { return container::load<uint32_t>(&baked_[offset]); }
-
-  [[nodiscard]] std::string quad(Home home, const std::string& base, int offset) const {
-    if (home == Home::buffer) return fmt::format("$load4(m, {}, {}u)", base, offset);
-    if (home == Home::table) return fmt::format("$table4({}, {}u)", base, offset);
-    return fmt::format("$quad({}, {}, {}, {})", word_literal(baked_word(offset)),
-                       word_literal(baked_word(offset + 4)), word_literal(baked_word(offset + 8)),
-                       word_literal(baked_word(offset + 12)));
-  }
-
-  [[nodiscard]] std::string word(Home home, const std::string& base, int offset) const {
-    if (home == Home::buffer) return fmt::format("$load1(m, {}, {}u)", base, offset);
-    return home == Home::table ? fmt::format("$table[({} + {}u) >> 2]", base, offset)
-                               : word_literal(baked_word(offset));
   }
 
   [[nodiscard]] Words inputs_of(const Node& node) const {
@@ -97,16 +62,10 @@ class TexelLowering {
   void add_network(const Node& last) {
     code_.open("if (t.place.depth != $PLAIN_TIER)");
     code_.line("uint entry = $mip_entry(mip);");
-    if (graph_.baked_sets == 0) {
-      code_.line("t.weights = $load1(m, entry, {}u);", offsetof(MipEntry, weights) + 4 * graph_.layout);
-    } else if (graph_.baked_sets > 1) {
-      code_.line("t.weights = $load1(m, entry, {}u) * {}u;", offsetof(MipEntry, weight_set),
-                 baked_.size() / graph_.baked_sets);
-    }
+    code_.line("t.weights = {};", weights_.find_set());
     code_.line("MAYBE_UNUSED int cell_x = x >> (2 - t.place.depth);");
     code_.line("MAYBE_UNUSED int cell_y = y >> (2 - t.place.depth);");
     code_.line("MAYBE_UNUSED $Position position = $position(t.place.depth, x, y);");
-    code_.line("MAYBE_UNUSED uint by_position = t.weights + 16u * position.index;");
     declare_grids(code_, graph_, textures_);
     for (NodeId id = 0; &graph_.nodes[id] != &last; ++id) {
       const Node& node = graph_.nodes[id];
@@ -149,21 +108,22 @@ class TexelLowering {
     const Placement at = placement(layer);
     unpack_inputs(node);
     const Words inputs = inputs_of(node);
-    const std::string matrix = at.matrices > 1 ? "by_position" : "t.weights";
     const std::string sums = fmt::format("sums{}", id);
     if (at.by_rows) add_cooperative_product(id, at, inputs);
     code_.line("$Sums {};", sums);
     for (int row = 0; row < layer.product.rows; row += 4) {
-      code_.line("{} = $sums({});", sums,
-                 quad(layer.home, at.bias_sets > 1 ? "by_position" : "t.weights", at.bias(0, row)));
+      code_.line("{} = $sums({});", sums, weights_.quad(layer.home, at.bias(0, row), at.bias_sets));
       if (at.by_rows) {
         for (int i = 0; i < 4; ++i) code_.line("{}.{} += products{}[{}];", sums, "xyzw"[i], id, row + i);
       } else {
         for (int w = 0; w < std::ssize(inputs); ++w)
           code_.line("{0} = $add_products({0}, {1}, {2});", sums,
-                     quad(layer.home, matrix, at.weight(0, row, 4 * w)), inputs[w]);
+                     weights_.quad(layer.home, at.weight(0, row, 4 * w), at.matrices), inputs[w]);
       }
-      define(id, fmt::format("$activate({}, {}, {})", sums, quad(layer.home, matrix, at.rescale(0, row)), quad(layer.home, matrix, at.rounding(0, row))));
+      define(id, fmt::format("$activate({}, {}, {})", sums,
+                             weights_.quad(layer.home, at.rescale(0, row), at.matrices),
+                             weights_.quad(layer.home, at.rounding(0, row), at.matrices)));
+      code_.line("$FINISH({})", words_[id].back());
     }
   }
 
@@ -176,32 +136,40 @@ class TexelLowering {
                at.height, at.width);
   }
 
-  void add_row(const Layer& layer, int inputs, int row) {
+  // With no `row`, the one that the generated function is given.
+  void add_row(const Layer& layer, int inputs, std::optional<int> row) {
     const Placement at = placement(layer);
-    code_.line("int sum = int({});", word(layer.home, "scalars", at.bias(0, row)));
+    const int known = row.value_or(0);
+    const auto scalar = [&](int offset) {
+      return row ? fmt::format("{}.{}", weights_.quad(layer.home, offset - known % 4 * 4), "xyzw"[known % 4])
+                 : fmt::format("$load1(m, t.weights + row * 4u, {}u)", offset);
+    };
+    code_.line("int sum = int({});", scalar(at.bias(0, known)));
     for (int w = 0; w < inputs; ++w) {
-      if (w % 4 == 0)
-        code_.line("$Quad weights{} = {};", w / 4, quad(layer.home, "start", at.weight(0, row, 4 * w)));
+      const int offset = at.weight(0, known, 4 * w);
+      if (w % 4 == 0) {
+        code_.line("$Quad weights{} = {};", w / 4,
+                   row ? weights_.quad(layer.home, offset)
+                       : fmt::format("$load4(m, t.weights + row * {}u, {}u)", at.width, offset));
+      }
       code_.line("sum = $dot(weights{}.{}, t.inputs[{}], sum);", w / 4, "xyzw"[w % 4], w);
     }
-    code_.line("return $rescale(sum, {}, {});", word(layer.home, "scalars", at.rescale(0, row)), word(layer.home, "scalars", at.rounding(0, row)));
+    code_.line("return $rescale(sum, {}, {});", scalar(at.rescale(0, known)), scalar(at.rounding(0, known)));
   }
 
   void add_output(const Node* last, int inputs) {
     code_.open("FN int $output(MAYBE_UNUSED $Material m, MAYBE_UNUSED $Texel t, MAYBE_UNUSED uint row)");
     const Layer* layer = last != nullptr ? last->as<Layer>() : nullptr;
-    if (layer != nullptr && layer->home != Home::literal) {
-      code_.line("MAYBE_UNUSED uint start = t.weights + row * {}u;", placement(*layer).width);
-      code_.line("uint scalars = t.weights + row * 4u;");
-      add_row(*layer, inputs, 0);
+    if (layer != nullptr && layer->home == Home::buffer) {
+      add_row(*layer, inputs, std::nullopt);
     } else {
-      if (layer != nullptr) add_literal_rows(*layer, inputs);
+      if (layer != nullptr) add_baked_rows(*layer, inputs);
       code_.line("return 0;");
     }
     code_.close();
   }
 
-  void add_literal_rows(const Layer& layer, int inputs) {
+  void add_baked_rows(const Layer& layer, int inputs) {
     for (const StoredChannel& stored : graph_.store().channels.value()) {
       if (stored.entry.storage != weft_device::kNetwork) continue;
       code_.open("if (row == {}u)", stored.entry.output);
@@ -212,7 +180,7 @@ class TexelLowering {
 
   const Graph& graph_;
   bool textures_;
-  std::vector<uint8_t> baked_;
+  WeightReader weights_;
   std::vector<Words> words_;
   Code code_;
 };

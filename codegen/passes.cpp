@@ -62,12 +62,12 @@ void order_nodes(Graph& graph) {
   graph.nodes = std::move(ordered);
 }
 
-void optimise(Graph& graph, weft_device::Layout layout) {
+void optimise(Graph& graph, weft_device::Layout layout, Home indexed) {
   fuse_layers(graph);
   fold_constant_units(graph);
   drop_dead_units(graph);
   order_nodes(graph);
-  place_matrices(graph, layout);
+  place_matrices(graph, layout, indexed);
 }
 
 }  // namespace weft::codegen

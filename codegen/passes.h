@@ -21,11 +21,11 @@ void drop_dead_units(Graph& graph);
 // fewest values wait in registers.
 void order_nodes(Graph& graph);
 
-// Chooses each layer's home and offsets.
-void place_matrices(Graph& graph, weft_device::Layout layout);
+// Chooses each layer's home and offsets. Baked weights that cannot be literals go to `indexed`.
+void place_matrices(Graph& graph, weft_device::Layout layout, Home indexed);
 
 // Runs all but keep_channels.
-void optimise(Graph& graph, weft_device::Layout layout);
+void optimise(Graph& graph, weft_device::Layout layout, Home indexed);
 
 // A baked graph's weight sets, one after another.
 [[nodiscard]] std::vector<uint8_t> baked_weights(const Graph& graph, weft_device::Layout layout);

@@ -37,12 +37,16 @@ FN $Quad $load2($Material m, uint base, uint offset) {
   return {uint(words[0]), uint(words[1]), 0u, 0u};
 }
 
-#define $QUAD_OF(words, base, offset) $load_quad(reinterpret_cast<const unsigned char*>(words) + base + offset)
 
 #define $HAS_DOT
 FN int $dot(uint a, uint b, int sum) { return weft_gpu::dot4(int(a), int(b), sum); }
 
-#ifdef __CUDA_ARCH__
+// Left alone, AMD's compiler starts so many loads early that it runs out of registers.
+#ifdef __HIP_DEVICE_COMPILE__
+#define $FINISH(word) asm volatile("" : "+v"(word) : : "memory");
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 720
 #define $HAS_PACK
 FN uint $pack(int x, int y, int z, int w) {
   uint high, all;
@@ -87,8 +91,8 @@ Printer cuda_printer(Target target, const PrinterNeeds& needs) {
   printer.shared = gpu::warp_header_text();
   printer.prelude = kCudaPrelude;
   printer.entry_points = embedded::kKernelsText;
-  printer.shared_host = fmt::format("#include <{}>\n\n#include <cstdio>\n#include <vector>\n\n",
-                                    cuda ? "cuda_runtime.h" : "hip/hip_runtime.h");
+  printer.host_include = cuda ? "cuda_runtime.h" : "hip/hip_runtime.h";
+  printer.shared_host = "#include <cstdio>\n#include <vector>\n\n";
   for (const std::string_view header :
        {embedded::kShuffleHeader, embedded::kBufferHeader, embedded::kLoaderHeader})
     printer.shared_host += without_own_includes(header);

@@ -99,7 +99,7 @@ Printer glsl_printer(const PrinterNeeds& needs) {
                    {"EXP2", "exp2"},
                    {"LOG2", "log2"}};
   printer.first_lines = "#version 460\n";
-  printer.prelude = fmt::format("{}{}", kGlslPrelude, kQuadOfWords);
+  printer.prelude = kGlslPrelude;
   if (needs.cooperative_vectors) printer.prelude += kGlslVectors;
   if (needs.texture_planes > 0) printer.prelude += kGlslTextures;
   for (int plane = 0; plane < needs.texture_planes; ++plane) {

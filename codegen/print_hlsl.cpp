@@ -69,7 +69,7 @@ Printer hlsl_printer(const PrinterNeeds& needs) {
                    {"SQRT", "sqrt"},
                    {"EXP2", "exp2"},
                    {"LOG2", "log2"}};
-  printer.prelude = fmt::format("{}{}", kHlslPrelude, kQuadOfWords);
+  printer.prelude = kHlslPrelude;
   for (int plane = 0; plane < needs.texture_planes; ++plane) {
     printer.prelude += fmt::format(
         "Texture2D<uint4> $plane{0} : register(t{1}, $SPACE);\n"

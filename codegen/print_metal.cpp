@@ -72,7 +72,7 @@ Printer metal_printer(const PrinterNeeds& needs) {
     parameters += fmt::format("metal::texture2d<uint> plane{0} [[texture({0})]],\n{1:25}", plane, "");
     arguments += fmt::format(", plane{}", plane);
   }
-  printer.prelude = fmt::format(kMetalPrelude, members) + std::string(kQuadOfWords) + readers;
+  printer.prelude = fmt::format(kMetalPrelude, members) + readers;
   printer.entry_points =
       fmt::format(kMetalEntries, kJobFields, parameters, arguments, kDecodeBody, kSampleBody);
   return printer;

@@ -14,9 +14,10 @@ struct Printer {
   std::map<std::string, std::string, std::less<>> words;
   std::string first_lines;  // Of the stand-alone file.
   std::string shared;       // Comes before the prelude as it is, and has guards of its own.
-  // Defines $Material, $Quad, $load1, $load2, $load4, $QUAD_OF, and $read_planeN for textures.
+  // Defines $Material, $Quad, $load1, $load2, $load4, and $read_planeN for textures.
   std::string prelude;
   std::string entry_points;
+  std::string host_include;  // HIP wants it before any kernel.
   std::string shared_host;
   std::string host;
 };
@@ -71,13 +72,6 @@ inline constexpr std::string_view kSampleBody = R"(  if (id.x >= job.count) retu
   $EACH_CHANNEL for (int channel = 0; channel < count; ++channel) {
     $WRITE(id.x * uint(count) + uint(channel), AS_UINT(values[channel]));
   }
-)";
-
-// For languages with no pointers into their constants.
-inline constexpr std::string_view kQuadOfWords = R"(
-#define $QUAD_OF(words, base, offset) \
-  $Quad(words[(base + offset) >> 2], words[((base + offset) >> 2) + 1u], words[((base + offset) >> 2) + 2u], \
-        words[((base + offset) >> 2) + 3u])
 )";
 
 }  // namespace weft::codegen

@@ -23,6 +23,10 @@ FN int $dot(uint a, uint b, int sum) {
 }
 #endif
 
+#ifndef $FINISH
+#define $FINISH(word)
+#endif
+
 #ifndef $HAS_PACK
 FN uint $pack(int x, int y, int z, int w) {
   return (uint($clamp(x, -128, 127)) & 255u) | ((uint($clamp(y, -128, 127)) & 255u) << 8) |
@@ -99,9 +103,9 @@ struct $Position {
 };
 
 FN $Position $position(int depth, int x, int y) {
-  int last = 3 >> depth;
+  int last = int(3u >> depth);
   $Position position;
-  position.index = uint(((0x141000 >> (8 * depth)) & 255) + (y & last) * (last + 1) + (x & last));
+  position.index = uint(int((0x141000u >> (8 * depth)) & 255u) + (y & last) * (last + 1) + (x & last));
   position.u = uint((2 * (x & last) + 1) << depth);
   position.v = uint((2 * (y & last) + 1) << depth);
   return position;

@@ -1,3 +1,7 @@
+#if $USES_BLOCKS && $KERNEL_CONTENTS != 0 && ($KERNEL_CONTENTS >> $BLOCK_LAYOUT & 1) == 0
+#error This code was generated for another architecture.
+#endif
+
 #ifndef WEFT_LAUNCH
 #define WEFT_LAUNCH(kernel, blocks, threads, stream, ...) kernel<<<blocks, threads, 0, stream>>>(__VA_ARGS__)
 #endif

@@ -1,7 +1,14 @@
 #define $THREADS 128
 
+// Unless it is told that two resident blocks will do, NVIDIA's assembler spills to fit one more.
+#if defined(__CUDACC__) && !defined(__HIP__)
+#define $ROOMY_KERNEL extern "C" __global__ void __launch_bounds__($THREADS, 2)
+#else
+#define $ROOMY_KERNEL WEFT_KERNEL($THREADS)
+#endif
+
 // Any number of blocks of $THREADS threads covers the rectangle. One for each 1,024 texels is best.
-WEFT_KERNEL($THREADS) $rectangle_kernel($Material m, $Rectangle area, unsigned short* out, unsigned long long row_stride) {
+$ROOMY_KERNEL $rectangle_kernel($Material m, $Rectangle area, unsigned short* out, unsigned long long row_stride) {
   int waves = weft_gpu::thread_count() / weft_gpu::kWaveSize;
   $decode_rectangle(m, area, out, row_stride, weft_gpu::block_index() * waves + weft_gpu::thread_index() / weft_gpu::kWaveSize,
                     weft_gpu::block_count() * waves);

@@ -1,4 +1,4 @@
-// The orders in which GPUs want a weight set's bytes. docs/gpu-data.md defines them.
+// The orders in which GPUs want a weight set's bytes. docs/format.md defines them.
 // C++17, and free of the rest of Weft, because generated host code carries a copy.
 #ifndef WEFT_DEVICE_SHUFFLE_H
 #define WEFT_DEVICE_SHUFFLE_H
@@ -203,7 +203,8 @@ void for_each_shuffled(const Network& network, Layout layout, const uint8_t* row
     if (to < at.rescales || to >= at.roundings || to % 4 != 1) return;
     // What is added before the second shift. Loading it is cheaper than working it out for each texel.
     const uint32_t rounding = 1U << (row_major[from] & 31) >> 1;
-    for (int i = 0; i < 4; ++i) visit(to - 1 + i + at.roundings - at.rescales, static_cast<uint8_t>(rounding >> 8 * i));
+    for (int i = 0; i < 4; ++i)
+      visit(to - 1 + i + at.roundings - at.rescales, static_cast<uint8_t>(rounding >> 8 * i));
   });
 }
 

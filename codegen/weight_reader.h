@@ -1,0 +1,32 @@
+// Expressions that read weights from wherever they live, for one thread.
+#pragma once
+
+#include <set>
+
+#include "codegen/code.h"
+#include "codegen/graph.h"
+
+namespace weft::codegen {
+
+class WeightReader {
+ public:
+  explicit WeightReader(const Graph& graph);
+
+  // The value for `t.weights`. Needs `m` and `entry`.
+  [[nodiscard]] std::string find_set() const;
+  // The 16 bytes at `offset` in the graph's layout. If there are several `variants`, those for `position`.
+  [[nodiscard]] std::string quad(Home home, int offset, int variants = 1);
+  // The arrays that those expressions name.
+  [[nodiscard]] std::string definitions() const;
+
+ private:
+  [[nodiscard]] std::string words_at(size_t offset) const;
+
+  const Graph& graph_;
+  std::vector<uint8_t> baked_;
+  size_t set_size_;
+  size_t table_end_ = 0;
+  std::set<std::pair<int, int>> arrays_;  // Offsets, and variants.
+};
+
+}  // namespace weft::codegen
