@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "tests/support/checksums.h"
-#include "weft/decoder.h"
+#include "weft/streaming.h"
 
 namespace {
 
@@ -29,6 +29,15 @@ Texels decode_corner(const weft_material* material, uint32_t mip) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::vector<uint8_t> file(data, data + size);
   weft::test::repair_checksums(file);
+  weft_material* partial = nullptr;
+  if (weft_open_partial(file.data(), size, WEFT_TARGET_BEST, &partial, nullptr) == WEFT_OK) {
+    weft_tier_info tier{};
+    for (uint32_t mip = 0; weft_get_mip_tier(partial, mip, &tier) == WEFT_OK; ++mip) {
+      if (tier.is_attached != 0) decode_corner(partial, mip);
+    }
+  }
+  weft_close(partial);
+
   weft_material* scalar = nullptr;
   weft_material* best = nullptr;
   if (weft_open(file.data(), size, WEFT_TARGET_SCALAR, &scalar, nullptr) != WEFT_OK) return 0;

@@ -5,12 +5,13 @@
 #include <string>
 
 #include "gpu/source.h"
+#include "tests/support/fixtures.h"
 
 namespace weft::test {
 
 inline gpu::Source kernel_file(const std::string& name) {
   std::ostringstream text;
-  text << std::ifstream(WEFT_SOURCE_DIR "/tests/gpu/kernels/" + name).rdbuf();
+  text << std::ifstream(test::source_path("tests/gpu/kernels/" + name)).rdbuf();
   return {text.str()};
 }
 

@@ -1,4 +1,4 @@
-if(WEFT_BUILD_TOOLS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/codegen/vulkan_compute.cpp)
+if(WEFT_BUILD_TOOLS)
   find_package(Vulkan REQUIRED)
   weft_add_tests(viewer weft_codegen weft_formats weft_encoder weft_generated weft_emulator Vulkan::Vulkan
     SOURCES viewer/tile_shader_test.cpp viewer/page_cache_test.cpp codegen/vulkan_compute.cpp

@@ -1,0 +1,55 @@
+"""weft codegen and weft pack, run as a user runs them."""
+import os
+import shutil
+from pathlib import Path
+
+import test_commands
+
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/v1"
+
+
+class Codegen(test_commands.CommandTest):
+    def test_writes_a_header_and_a_stand_alone_file_for_each_target(self):
+        awkward = self.root / 'a "b" * é\n.weft'
+        shutil.copy(FIXTURES / "cell.weft", awkward)
+        for target in ("cuda", "hip", "glsl", "hlsl", "metal"):
+            report = self.report("codegen", awkward, "--target", target, "-o", target, "--dump-graph")
+            header, stand_alone = ((self.root / file).read_text() for file in report["files"])
+            self.assertEqual(report["name"], "weft_cell_l_f8c4")
+            self.assertIn("weft_cell_l_f8c4_decode_texel(", header)
+            self.assertIn(header, stand_alone)
+            self.assertIn("interpolate", report["graph"])
+
+    def test_maps_are_chosen_by_role_or_name(self):
+        command = ("codegen", FIXTURES / "mixed.weft", "--target", "glsl", "-o", "out")
+        chosen = self.report(*command, "--maps", "opacity,Mixed_Height")["channels"]
+        self.assertEqual([(row["map"], row["component"], row["role"]) for row in chosen],
+                         [("Mixed_Color", 3, "opacity"), ("Mixed_Height", 0, "height")])
+        error = self.weft(*command, "--maps", "sheen", status=1).stderr
+        self.assertRegex(error, "mixed.weft: it has no map or role named sheen; it has .*Mixed_Color")
+
+    def test_one_shader_serves_every_material_of_a_real_model(self):
+        model = Path(os.environ["WEFT_CORPUS"], "models/FlightHelmet/FlightHelmet.gltf")
+        if not model.exists() or os.environ["WEFT_SANITIZED"] == "ON":
+            self.skipTest("this needs the corpus, and is too slow under the sanitizers")
+        self.weft("compress", model, "-o", "helmet", "--shape", "cell-xs-f3c1", "--epochs", "1")
+        reports = [self.report("codegen", file, "--target", "glsl", "-o", file.stem) for file in self.root.glob("helmet/*.weft")]
+        self.assertGreater(len({str(report["channels"]) for report in reports}), 3)
+        self.assertEqual(len({(self.root / report["files"][1]).read_text() for report in reports}), 1)
+
+    def test_refusals_write_nothing(self):
+        command = ("codegen", FIXTURES / "cell.weft", "-o", "out", "--target")
+        self.assertIn("gfx1100 is an architecture for HIP", self.weft(*command, "cuda", "--arch", "gfx1100", status=2).stderr)
+        self.weft(*command, "glsl", "--name", "../up", status=2)
+        self.assertIn("uniform family", self.weft(*command, "glsl", "--cooperative-vectors", status=1).stderr)
+        self.assertIn("no layout named mm", self.weft("pack", FIXTURES / "cell.weft", "-o", "out", "--layout", "mm", status=2).stderr)
+        self.assertFalse((self.root / "out").exists())
+
+    def test_pack_adds_and_removes_layouts_and_keeps_the_rest(self):
+        original = (FIXTURES / "mixed.weft").read_bytes()
+        report = self.report("pack", FIXTURES / "mixed.weft", "-o", "packed.weft", "--layout", "sm_89", "wmma-gfx11")
+        self.assertEqual(report["layouts"], ["dot4", "mma", "wmma-gfx11"])
+        self.assertEqual(self.report("info", "packed.weft")["layouts"], report["layouts"])
+        self.assertGreater(report["bytes"], len(original))
+        self.weft("pack", "packed.weft", "-o", "packed.weft", "--layout", "none")
+        self.assertEqual((self.root / "packed.weft").read_bytes(), original)

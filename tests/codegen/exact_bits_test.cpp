@@ -1,0 +1,142 @@
+// Every target against the scalar decoder.
+#include <random>
+
+#include "codegen/device_decoder.h"
+#include "tests/codegen/runner.h"
+
+namespace weft::test {
+
+void expect_exact_bits(Runner& runner, const TestFile& file, const codegen::Options& options,
+                       uint32_t first_mip) {
+  runner.load(file, first_mip);
+  std::mt19937 random(file.bytes.size());
+  for (auto mip = static_cast<int>(first_mip); mip < file.model.mip_count(); ++mip) {
+    const weft_region whole = whole_mip(file.material, mip);
+    weft_region part = whole;
+    part.x = random() % whole.width;
+    part.y = random() % whole.height;
+    part.width = 1 + random() % (whole.width - part.x);
+    part.height = 1 + random() % (whole.height - part.y);
+    for (const weft_region& region : {whole, part}) {
+      const std::vector<uint16_t> expected = file.codes(region, options);
+      for (const std::vector<uint16_t>& codes :
+           runner.decode(region, static_cast<int>(expected.size() / region.width / region.height)))
+        ASSERT_EQ(codes, expected) << "mip " << mip << " from " << region.x << ", " << region.y;
+    }
+  }
+}
+
+namespace {
+
+class OnTarget : public testing::TestWithParam<std::string> {
+ protected:
+  static bool on_vulkan() { return GetParam().find("lsl") != std::string::npos; }
+  static bool has_textures() { return on_vulkan() || GetParam() == "metal"; }
+
+  static void check(const TestFile& file, const codegen::Options& options = {}, uint32_t first_mip = 0) {
+    expect_exact_bits(*make_runner(GetParam(), file, options), file, options, first_mip);
+  }
+
+  // Each target gets its own seeds. WEFT_TEST_ROUNDS asks for more.
+  static void for_random_files(Family family, bool extreme,
+                               const std::function<void(const TestFile&)>& test) {
+    const char* rounds = std::getenv("WEFT_TEST_ROUNDS");
+    uint32_t seed = testing::UnitTest::GetInstance()->current_test_info()->name()[0];
+    for (const char c : GetParam()) seed = seed * 31 + c;
+    for (int round = 0; round < (rounds != nullptr ? std::atoi(rounds) : 1); ++round) {
+      SCOPED_TRACE(round);
+      test(
+          random_file(seed % 1'000'000 * 1000 + 997 * round, {family, extreme, on_vulkan() ? 1500 : 12'000}));
+    }
+  }
+};
+
+using SlowBits = OnTarget;
+
+TEST_P(SlowBits, TrainedCell) { check(fixture(on_vulkan() && GetParam() != "glsl" ? "mixed" : "cell")); }
+
+TEST_P(SlowBits, RandomUniformWithExtremeWeights) {
+  codegen::Options options;
+  options.latents_in_textures = has_textures();
+  for_random_files(Family::uniform, true, [&](const TestFile& file) { check(file, options); });
+}
+
+TEST_P(SlowBits, BakedWithIdleUnitsAndFewerMaps) {
+  for_random_files(GetParam().size() % 2 == 0 ? Family::cell : Family::uniform, false,
+                   [&](const TestFile& file) {
+                     codegen::Options options;
+                     options.bake = true;
+                     options.channels.emplace();
+                     for (int c = 0; c < file.model.channels.count; c += 1 + c % 3)
+                       options.channels->push_back(c);
+                     check(with_idle_units(file), options);
+                   });
+}
+
+// This one runs under the sanitizers too.
+using Bits = OnTarget;
+
+TEST_P(Bits, RandomCellWithExtremeWeights) {
+  for_random_files(Family::cell, true, [&](const TestFile& file) { check(file); });
+}
+
+const auto kEmulated =
+    testing::Values("sm_75", "sm_80", "gfx1030", "gfx906", "gfx1100", "gfx1201", "gfx90a", "gfx942", "metal");
+const auto kOnVulkan = testing::Values("glsl", "glsl_fallback", "hlsl");
+std::string target_name(const testing::TestParamInfo<std::string>& info) { return info.param; }
+
+INSTANTIATE_TEST_SUITE_P(Emulated, Bits, kEmulated, target_name);
+INSTANTIATE_TEST_SUITE_P(SlowEmulated, SlowBits, kEmulated, target_name);
+INSTANTIATE_TEST_SUITE_P(SlowVulkan, Bits, kOnVulkan, target_name);
+INSTANTIATE_TEST_SUITE_P(SlowVulkan, SlowBits, kOnVulkan, target_name);
+
+void check_on(const std::string& target, const TestFile& file, const codegen::Options& options,
+              uint32_t first_mip = 0) {
+  expect_exact_bits(*make_runner(target, file, options), file, options, first_mip);
+}
+
+TEST(SlowGenerated, BakesTrainedFilesOfBothFamilies) {
+  for (const char* name : {"mixed", "uniform", "plain"}) check_on("sm_80", fixture(name), {.bake = true});
+}
+
+TEST(SlowGenerated, CooperativeVectorsReadTheRightRows) {
+  check_on("glsl", random_file(5, {Family::uniform, false, 2500}), {.cooperative_vectors = true});
+}
+
+TEST(Generated, OneShaderServesOtherSizesAndMapsAndStreamedTiers) {
+  const TestFile first = fixture("mixed");
+  const std::unique_ptr<Runner> runner = make_runner("sm_80", first, {});
+  expect_exact_bits(*runner, fixture("same-shape"), {});
+  expect_exact_bits(*runner, fixture("plain"), {});
+  expect_exact_bits(*runner, first, {}, 2);
+}
+
+TEST(Generated, MapsThatAreKeptPlainNeedNoNetwork) {
+  const TestFile file = fixture("mixed");
+  codegen::Options options;
+  options.channels.emplace();
+  for (int c = 0; c < file.model.channels.count; ++c) {
+    if (file.model.channels[c].storage != container::Storage::network) options.channels->push_back(c);
+  }
+  const codegen::Generated code = generate(file.model, options);
+  EXPECT_EQ(code.graph.find("product"), std::string::npos);
+  EXPECT_EQ(code.contents, 0U);
+  check_on("gfx90a", file, options);
+}
+
+TEST(SlowGenerated, AnUnbakedShaderDecodesOnlyTheChosenMaps) {
+  check_on("gfx1100", fixture("mixed"), {.channels = std::vector{1, 3, 4}});
+}
+
+TEST(SlowGenerated, TheDeviceDecoderGivesRows) {
+  const TestFile file = fixture("mixed");
+  const std::unique_ptr<gpu::Device> device = device_for("gfx1201");
+  const codegen::DeviceDecoder decoder(*device, file.model);
+  weft_region region = whole_mip(file.material, 1);
+  region.y = 3;
+  region.height = 7;
+  EXPECT_EQ(decoder.rows(1, 3, 7), file.codes(region, {}));
+}
+
+}  // namespace
+}  // namespace weft::test

@@ -1,0 +1,102 @@
+// The graph, its passes, and what reaches the text.
+#include "codegen/material_graph.h"
+#include "codegen/passes.h"
+#include "tests/codegen/materials.h"
+
+namespace weft::test {
+namespace {
+
+using codegen::Target;
+
+constexpr std::array kAllTargets{Target::cuda, Target::hip, Target::glsl, Target::hlsl, Target::metal};
+
+std::vector<int> layer_rows(const TestFile& file) {
+  codegen::Graph graph = codegen::material_graph(file.model, true);
+  optimise(graph, weft_device::kDot4, codegen::Home::table);
+  std::vector<int> rows(graph.network.count);
+  for (int l = 0; l < graph.network.count; ++l) rows[l] = graph.network.layers[l].rows;
+  return rows;
+}
+
+TEST(Graph, RefusesInputsOfTheWrongType) {
+  codegen::Graph graph;
+  const codegen::NodeId records = graph.add(codegen::Fetch{});
+  EXPECT_THROW(graph.add(codegen::Interpolate{}, {records}), std::logic_error);
+  EXPECT_THROW(graph.add(codegen::Product{}, {records}), std::logic_error);
+  EXPECT_THROW(graph.add(codegen::Store{}, {graph.add(codegen::Unpack{}, {records})}), std::logic_error);
+}
+
+TEST(Graph, FusesEachLayerAndOrdersSynthesisFirst) {
+  EXPECT_EQ(
+      generate(fixture("cell").model, {}).graph,
+      "%0  byte[8] x 4 corners    = fetch fine grid\n"
+      "%1  field[24] x 4 corners  = unpack of %0\n"
+      "%2  i8[16]                 = product by position + rescale + activate (buffer at 0, dot4) of %1\n"
+      "%3  byte[4] x 4 corners    = fetch coarse grid\n"
+      "%4  field[8] x 4 corners   = unpack of %3\n"
+      "%5  i8[8]                  = interpolate of %4\n"
+      "%6  i8[56]                 = product + rescale + activate (buffer at 36288, dot4) of %2 %5\n"
+      "%7  u16[n]                 = product + rescale + activate (buffer at 38336, dot4) of %2 %5 %6\n"
+      "%8  u16[n]                 = store every channel of %7\n");
+}
+
+TEST(Graph, DropsUnitsThatAreConstantOrUnread) {
+  const TestFile file = random_file(1, {});
+  const std::vector<int> before = layer_rows(file);
+  const std::vector<int> after = layer_rows(with_idle_units(file));
+  // A synthesis unit without inputs still has a bias for each position.
+  EXPECT_EQ(after[0], before[0] * 3 / 4);
+  for (size_t l = 1; l + 1 < before.size(); ++l) EXPECT_LE(after[l], before[l] / 2);
+  EXPECT_EQ(after.back(), before.back());
+}
+
+TEST(Graph, BakedLayersThatEveryTexelSharesBecomeLiterals) {
+  const std::string graph = generate(fixture("cell").model, {.bake = true}).graph;
+  EXPECT_NE(graph.find("by position + rescale + activate (table"), std::string::npos);
+  EXPECT_NE(graph.find("= product + rescale + activate (literals)"), std::string::npos);
+  EXPECT_EQ(graph.find("buffer"), std::string::npos);
+}
+
+TEST(Text, DependsOnlyOnTheShape) {
+  for (const Target target : kAllTargets) {
+    EXPECT_EQ(generate(fixture("mixed").model, {target}).stand_alone.text,
+              generate(fixture("same-shape").model, {target}).stand_alone.text);
+  }
+}
+
+TEST(Text, IsUnchangedByNames) {
+  const TestFile file = fixture("mixed");
+  for (const char* name : {"\"; int x; //", "*/", "a\nb", "with space", "\xC3\xA9t\xC3\xA9", "float",
+                           "$fetch", "{}", "\\", ""}) {
+    container::Model model = file.model;
+    model.name = name;
+    for (int m = 0; m < model.maps.count; ++m) model.maps[m].name = name;
+    for (const Target target : kAllTargets) {
+      codegen::Options options{target};
+      options.bake = name[0] % 2 == 0;
+      const codegen::Generated code = generate(model, options);
+      EXPECT_EQ(code.stand_alone.text, generate(file.model, options).stand_alone.text);
+      EXPECT_EQ(code.stand_alone.text.find('$'), std::string::npos);
+    }
+    // A shape's label comes from the file too.
+    model.shape_name = name;
+    const std::string prefix = generate(model, {}).name;
+    EXPECT_EQ(prefix.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_"), std::string::npos) << prefix;
+    EXPECT_NE(prefix.back(), '_');
+  }
+}
+
+TEST(Options, ThatCannotWorkAreRefused) {
+  for (const char* name : {"1st", "a__b", "a_", "_a", "gl", "gl_x", "a b", "a/b", "\xC3\xA9"})
+    EXPECT_NE(codegen::problem_with({.name = name}), "") << name;
+  EXPECT_EQ(codegen::problem_with({.name = "float"}), "");
+  EXPECT_NE(codegen::problem_with({Target::cuda, "gfx1100"}), "");
+  EXPECT_NE(codegen::problem_with({Target::hip, "pentium"}), "");
+  EXPECT_NE(codegen::problem_with({Target::glsl, "sm_89"}), "");
+  EXPECT_NE(codegen::problem_with({.latents_in_textures = true}), "");
+  EXPECT_THROW((void)generate(fixture("cell").model, {.target = Target::glsl, .cooperative_vectors = true}),
+               std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace weft::test

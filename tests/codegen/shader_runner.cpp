@@ -1,0 +1,179 @@
+// The shading languages, which share their bindings and their job.
+#include <fmt/core.h>
+
+#include "formats/container/device_buffer.h"
+#include "tests/codegen/runner.h"
+#include "tests/emulator/emulated_device.h"
+
+namespace weft::test {
+namespace {
+
+// As much of Metal as generated code uses.
+constexpr const char* kMetalLibrary = R"(
+#pragma GCC diagnostic ignored "-Wattributes"
+using uint = unsigned;
+using uint8_t = unsigned char;
+template <class To, class From> To as_type(From from) { return __builtin_bit_cast(To, from); }
+namespace metal {
+struct alignas(8) uint2 { uint x, y; uint2(uint a, uint b) : x(a), y(b) {} };
+struct alignas(16) uint4 { uint x, y, z, w; uint4() = default; uint4(uint a, uint b, uint c, uint d) : x(a), y(b), z(c), w(d) {} };
+template <class T> struct texture2d {
+  const uint8_t* texels;
+  uint width, bytes;
+  uint4 read(uint2 at) const { uint4 texel(0, 0, 0, 1); __builtin_memcpy(&texel, texels + (at.y * width + at.x) * bytes, bytes); return texel; }
+};
+inline float floor(float x) { return __builtin_floorf(x); }
+inline float sqrt(float x) { return __builtin_sqrtf(x); }
+inline float exp2(float x) { return __builtin_exp2f(x); }
+inline float log2(float x) { return __builtin_log2f(x); }
+}
+#define __METAL_VERSION__ 300
+#define device
+#define thread
+#define kernel
+#define constant const
+)";
+
+constexpr const char* kMetalCaller = R"(
+#undef device
+#undef thread
+#undef kernel
+#undef constant
+#include "gpu/warp.h"
+WEFT_KERNEL(64) run(const uint8_t* materials, uint* results, const uint* lookups, const tested_Job* job,
+                    const metal::texture2d<uint>* planes, uint across) {{
+  const uint i = weft_gpu::block_index() * 64 + weft_gpu::thread_index();
+  if (job->count == 0) tested_decode_main(materials, results, *job, {0}{{i % across, i / across}});
+  if (job->count > 0) tested_sample_main(materials, results, lookups, *job, {0}{{i, 0}});
+}}
+)";
+
+// lavapipe has no cooperative vectors, so a loop that follows their specification stands in.
+constexpr const char* kVectorProduct = R"(
+#define coopVecMatMulNV(sums, operands, operand_type, words, offset, matrix_type, rows, columns, order, transpose, stride) \
+  for (int r = 0; r < rows; ++r) { \
+    sums[r] = (offset) % 64 != 0 || stride % 16 != 0 ? 1 << 20 : 0; \
+    for (int k = 0; k < columns / 4; ++k) sums[r] = tested_dot(words[(offset + r * stride) / 4 + k], operands[k], sums[r]); \
+  })";
+
+std::string with_vectors_spelled_out(std::string text) {
+  const auto replace = [&](std::string_view from, const char* to) {
+    text.replace(text.find(from), from.size(), to);
+  };
+  replace("#extension GL_NV_cooperative_vector : require", kVectorProduct);
+  replace("coopvecNV<type, size> name", "type name[size]");
+  return text;
+}
+
+template <class T>
+Blob blob_of(const T& values) {
+  const auto* first = reinterpret_cast<const uint8_t*>(values.data());
+  return {first, first + values.size() * sizeof(values[0])};
+}
+
+class ShaderRunner : public Runner {
+ public:
+  ShaderRunner(const std::string& target, const TestFile& file, codegen::Options options) {
+    options.target = target == "metal"  ? codegen::Target::metal
+                     : target == "hlsl" ? codegen::Target::hlsl
+                                        : codegen::Target::glsl;
+    options.name = "tested";
+    const codegen::Generated code = generate(file.model, options);
+    contents_ = code.contents;
+    metal_ = target == "metal";
+    source_ = {
+        options.cooperative_vectors ? with_vectors_spelled_out(code.stand_alone.text) : code.stand_alone.text,
+        target == "hlsl"};
+    if (target == "glsl_fallback") source_.definitions.emplace_back("WEFT_NO_DOT_PRODUCT");
+  }
+
+  void load(const TestFile& file, uint32_t first_mip) override {
+    bindings_.storage[0] = file.gpu_buffer(contents_, first_mip);
+    bindings_.storage[0].insert(bindings_.storage[0].begin(), kMaterialOffset, 0xA5);
+    if ((contents_ & weft_device::kLatentsInTextures) == 0) return;
+    uint32_t binding = 4;
+    for (const IntegerTexture& texture : file.latent_textures(first_mip))
+      bindings_.textures[binding++] = texture;
+  }
+
+  std::vector<std::vector<uint16_t>> decode(const weft_region& region, int channels) override {
+    const std::vector<uint32_t> words = run(
+        {kMaterialOffset, region.mip, region.x, region.y, region.width, region.height}, {Lookup{}},
+        size_t{region.width} * region.height * channels, {region.width / 8 + 1, region.height / 8 + 1, 1});
+    EXPECT_LE(*std::max_element(words.begin(), words.end()), 65535U);
+    return {{words.begin(), words.end()}};
+  }
+
+  std::vector<float> sample(Filter filter, uint32_t wrap, const std::vector<Lookup>& lookups,
+                            int channels) override {
+    const auto count = static_cast<uint32_t>(lookups.size());
+    const std::vector<uint32_t> words = run({kMaterialOffset, 0, 0, 0, 0, 0, filter, wrap, count}, lookups,
+                                            size_t{count} * channels, {count / 64 + 1, 1, 1});
+    std::vector<float> values(words.size());
+    std::memcpy(values.data(), words.data(), 4 * words.size());
+    return values;
+  }
+
+ private:
+  static constexpr uint32_t kMaterialOffset = 192;
+  using Job = std::array<uint32_t, 12>;
+
+  std::vector<uint32_t> run(const Job& job, const std::vector<Lookup>& lookups, size_t results,
+                            std::array<uint32_t, 3> groups) {
+    bindings_.storage[1] = Blob(4 * results, 0xA5);
+    bindings_.storage[2] = blob_of(lookups);
+    bindings_.uniforms[3] = blob_of(job);
+    if (metal_) return run_metal(groups);
+    const bool samples = job[8] > 0;
+    if (!shaders_[samples ? 1 : 0]) {
+      ShaderSource source = source_;
+      if (samples) source.definitions.emplace_back("WEFT_SAMPLE");
+      if (samples && source.hlsl) source.entry = "sample_main";
+      shaders_[samples ? 1 : 0] = std::make_unique<ComputeShader>(source);
+    }
+    shaders_[samples ? 1 : 0]->run(bindings_, groups);
+    std::vector<uint32_t> words(results);
+    std::memcpy(words.data(), bindings_.storage[1].data(), 4 * results);
+    return words;
+  }
+
+  std::vector<uint32_t> run_metal(std::array<uint32_t, 3> groups) {
+    struct Plane {
+      const uint8_t* texels;
+      uint32_t width, bytes;
+    };
+    std::vector<Plane> planes;
+    std::string arguments;
+    for (const auto& [binding, texture] : bindings_.textures) {
+      arguments += fmt::format("planes[{}], ", planes.size());
+      planes.push_back({texture.texels.data(), texture.width, texture.texel_bytes});
+    }
+    if (!module_.handle)
+      module_ = host_->compile(
+          {source_.text + fmt::format(kMetalCaller, arguments), {{"metal_stdlib", kMetalLibrary}}});
+    const gpu::Buffer results = host_->copy_of(bindings_.storage[1]);
+    host_->launch(module_, "run", {static_cast<int>(groups[0] * groups[1]), 64},
+                  host_->copy_of(bindings_.storage[0]), results, host_->copy_of(bindings_.storage[2]),
+                  host_->copy_of(bindings_.uniforms[3]), planes.data(), 8 * groups[0]);
+    return host_->read<uint32_t>(results);
+  }
+
+  ShaderSource source_;
+  bool metal_ = false;
+  uint32_t contents_ = 0;
+  Bindings bindings_;
+  std::array<std::unique_ptr<ComputeShader>, 2> shaders_;
+  std::unique_ptr<gpu::Device> host_ = emulator::make_device("gfx1030", {.optimisation = 0});
+  gpu::Module module_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_runner(const std::string& target, const TestFile& file,
+                                    codegen::Options options) {
+  if (target.starts_with("sm_") || target.starts_with("gfx"))
+    return make_wave_runner(target, file, std::move(options));
+  return std::make_unique<ShaderRunner>(target, file, std::move(options));
+}
+
+}  // namespace weft::test

@@ -1,0 +1,169 @@
+// The vendors' compilers, and the stand-alone files' host code.
+#include <fmt/core.h>
+
+#include "tests/codegen/materials.h"
+#include "tests/emulator/cuda_program.h"
+#include "tests/emulator/emulated_device.h"
+#include "tests/emulator/vendor_compilers.h"
+#include "tests/emulator/workshop.h"
+#include "tests/support/fixtures.h"
+
+namespace weft::test {
+namespace {
+
+using codegen::Target;
+using emulator::Tool;
+
+codegen::Generated generated(const char* file, codegen::Options options, const char* name) {
+  options.name = name;
+  return generate(fixture(file).model, options);
+}
+
+// False if the compiler or its disassembler is missing.
+bool check_compiles(Tool tool, const std::string& architecture, const char* file, bool bake = false) {
+  const Target target = tool == Tool::kClangHip ? Target::hip : Target::cuda;
+  const auto compiled =
+      compile_with(tool, {generated(file, {target, architecture, bake}, "tested").device_code}, architecture);
+  if (!compiled) return false;
+  EXPECT_TRUE(compiled->ok);
+  EXPECT_EQ(compiled->log, "");
+  EXPECT_EQ(compiled->kernels.size(), 3U);
+  for (const auto& [name, cost] : compiled->kernels) {
+    fmt::print("{} {}{} {}: {} registers, {} instructions\n", architecture, file, bake ? " baked" : "", name,
+               cost.registers, cost.instructions);
+    EXPECT_EQ(cost.spill_bytes, 0) << name;
+    EXPECT_EQ(cost.stack_bytes, 0) << name;
+  }
+  const std::string& rectangle = compiled->kernels.at("tested_rectangle_kernel").disassembly;
+  const char* instruction = target == Target::cuda      ? "IMMA"
+                            : architecture == "gfx1030" ? "v_dot4"
+                            : architecture[3] == '9'    ? "v_mfma_i32"
+                                                        : "v_wmma_i32";
+  if (rectangle.empty()) return false;
+  EXPECT_NE(rectangle.find(instruction), std::string::npos) << instruction;
+  if (architecture == "sm_89" && std::string(file) == "cell" && !bake) {
+    EXPECT_LE(compiled->kernels.at("tested_texel_kernel").registers, 80);
+    EXPECT_LE(compiled->kernels.at("tested_texel_kernel").instructions, 1700);
+  }
+  return true;
+}
+
+class SlowVendor : public testing::TestWithParam<const char*> {};
+
+TEST_P(SlowVendor, CompilesThe5BppShapeWithNoWarningsOrSpills) {
+  const std::string architecture = GetParam();
+  const std::vector<Tool> tools =
+      architecture.starts_with("sm_") ? std::vector{Tool::kNvrtc, Tool::kNvcc} : std::vector{Tool::kClangHip};
+  for (const Tool tool : tools) {
+    if (!check_compiles(tool, architecture, "cell"))
+      GTEST_SKIP() << "a compiler or disassembler for " << architecture << " is missing";
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Slow, SlowVendor, testing::ValuesIn(emulator::kArchitectures),
+                         [](const auto& test) { return test.param; });
+
+TEST(SlowToolchain, CompilesTheUniformFamilyAndBakedCode) {
+  if (!check_compiles(Tool::kNvrtc, "sm_89", "uniform") ||
+      !check_compiles(Tool::kNvrtc, "sm_89", "cell", true) ||
+      !check_compiles(Tool::kClangHip, "gfx1100", "mixed", true)) {
+    GTEST_SKIP() << "NVRTC, nvdisasm or clang-19 is missing";
+  }
+}
+
+TEST(SlowToolchain, NvccAndHipccBuildTwoStandAloneFilesAsOne) {
+  const std::vector<std::vector<std::string>> commands{
+      {"nvcc", "-std=c++17", "-arch=sm_75", "-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra", "-c",
+       "kernel.cu"},
+      {"hipcc", "-std=c++17", "--offload-arch=gfx90a", "-Wall", "-Wextra", "-Werror", "-O2", "-x", "hip",
+       "-c", "kernel.cu"}};
+  for (const std::vector<std::string>& command : commands) {
+    if (!emulator::is_on_path(command[0])) GTEST_SKIP() << command[0] << " is missing";
+    const Target target = command[0] == "nvcc" ? Target::cuda : Target::hip;
+    const codegen::Generated first = generate(fixture("mixed").model, {target});
+    const codegen::Generated second = generate(fixture("plain").model, {target, "", true});
+    const auto result =
+        emulator::Workshop({first.header.text + first.stand_alone.text + second.stand_alone.text})
+            .run(command);
+    EXPECT_TRUE(result.ok) << result.output;
+  }
+}
+
+TEST(SlowToolchain, TwoMaterialsShareAShader) {
+  for (const bool hlsl : {false, true}) {
+    const Target target = hlsl ? Target::hlsl : Target::glsl;
+    const std::string first = generated("mixed", {target}, "a").header.text;
+    const std::string text =
+        (hlsl ? "#define b_SPACE space1\n" : "#version 460\n#define b_SET 1\n") + first + first +
+        generated("uniform", {target, "", true}, "b").header.text +
+        (hlsl ? "RWStructuredBuffer<uint> sum : register(u1);\n[numthreads(1, 1, 1)]"
+              : "layout(binding = 1) buffer Sum { uint sum[]; };\n") +
+        "void main() { a_Material a = {0u}; b_Material b = {0u};"
+        "  sum[0] = a_code(a, a_fetch(a, 0, 0, 0), 0) + b_code(b, b_fetch(b, 0, 0, 0), 0); }";
+    EXPECT_NO_THROW((void)compile_shader({text, hlsl}));
+  }
+}
+
+TEST(SlowToolchain, GlslangCompilesCooperativeVectors) {
+  // Debian's glslang is too old, so scripts/test fetches another where it can.
+  const char* compiler = std::getenv("WEFT_NEW_GLSLANG");
+  if (compiler == nullptr) GTEST_SKIP() << "WEFT_NEW_GLSLANG names no compiler";
+  const emulator::Workshop workshop(
+      {generated("uniform", {.target = Target::glsl, .cooperative_vectors = true}, "tested")
+           .stand_alone.text});
+  const auto result = workshop.run(
+      {compiler, "-V", "--target-env", "vulkan1.3", "--spirv-val", "-H", "-S", "comp", "kernel.cu"});
+  EXPECT_TRUE(result.ok) << result.output.substr(0, 2000);
+  EXPECT_NE(result.output.find("CooperativeVectorMatrixMulNV"), std::string::npos);
+}
+
+constexpr const char* kHostProgram = R"(
+int main(int, char** argv) {
+  any_Uploaded any;
+  baked_Uploaded baked;
+  if (any_upload_file(argv[1], any) != nullptr || baked_upload_file(argv[1], baked, 1) != nullptr) return 1;
+  const any_Rectangle area = any_whole_mip(any, 1);
+  const size_t count = size_t(area.width) * area.height * any.channel_count;
+  unsigned short* codes;
+  float* values;
+  cudaMalloc(&codes, 4 * count);
+  cudaMalloc(&values, 4 * any.channel_count);
+  if (any_launch_rectangle(any, area, codes) != nullptr) return 2;
+  if (baked_launch_rectangle(baked, baked_whole_mip(baked, 1), codes + count) != nullptr) return 3;
+  if (count != sizeof expected / 2 || std::memcmp(codes, expected, 2 * count) != 0) return 4;
+  if (std::memcmp(codes + count, expected, 2 * count) != 0) return 5;
+  const any_Point corner{1, area.width - 1, area.height - 1};
+  if (any_launch_texels(any, &corner, 1, codes) != nullptr || codes[0] != expected[count - any.channel_count]) return 6;
+  const any_Lookup lookup{1, 1, 1, 0, {}};
+  if (any_launch_samples(any, any_NEAREST, 0, &lookup, 1, values) != nullptr) return 7;
+  if (values[0] != any_linear(any.material, any_fetch(any.material, 1, corner.x, corner.y), 0)) return 8;
+  if (!any_accepts(any.material) || !baked_accepts(baked.material) || any_accepts({baked.material.bytes})) return 9;
+
+  // Each of these must be refused.
+  if (any_launch_rectangle(any, {1, 1, 0, area.width, 1}, codes) == nullptr) return 10;
+  if (baked_launch_rectangle(baked, baked_whole_mip(baked, 0), codes) == nullptr) return 11;
+  any_release(any);
+  baked_release(baked);
+  if (any_upload_file(argv[2], any) != nullptr || baked_accepts({any.material.bytes})) return 12;
+  any_release(any);
+  if (baked_upload_file(argv[2], baked) == nullptr || any_upload_file(argv[3], any) == nullptr) return 13;
+  if (any_upload_file("", any) == nullptr || any_upload_file(argv[1], any, 99) == nullptr) return 14;
+  cudaFree(codes);
+  cudaFree(values);
+  return 0;
+})";
+
+TEST(SlowToolchain, HostCodeUploadsLaunchesAndRefuses) {
+  const TestFile file = fixture("mixed");
+  std::string text = generated("mixed", {}, "any").stand_alone.text +
+                     generated("mixed", {.bake = true}, "baked").stand_alone.text;
+  text += "const unsigned short expected[] = {";
+  for (const uint16_t code : file.codes(whole_mip(file.material, 1), {})) text += std::to_string(code) + ",";
+  EXPECT_EQ(emulator::run_cuda_program({"#include <cuda_runtime.h>\n" + text + "};" + kHostProgram}, "sm_80",
+                                       {fixture_path("v1/mixed.weft"), fixture_path("v1/same-shape.weft"),
+                                        fixture_path("v1/cell.weft")}),
+            0);
+}
+
+}  // namespace
+}  // namespace weft::test
