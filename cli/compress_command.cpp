@@ -11,7 +11,7 @@
 namespace weft {
 namespace {
 
-struct Arguments {
+struct CompressArguments {
   CompressRequest request;
   std::vector<std::string> inputs;
   std::string output;
@@ -22,7 +22,7 @@ struct Arguments {
   bool json = false;
 };
 
-void run(const Arguments& arguments) {
+void run(const CompressArguments& arguments) {
   CompressRequest request = arguments.request;
   request.inputs.assign(arguments.inputs.begin(), arguments.inputs.end());
   request.output = arguments.output;
@@ -60,7 +60,7 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 void add_compress_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompressArguments>();
   CLI::App* command = app.add_subcommand("compress", "Train and write materials");
   command
       ->add_option("INPUT", arguments->inputs,

@@ -12,7 +12,7 @@
 namespace weft {
 namespace {
 
-struct Arguments {
+struct InspectArguments {
   std::vector<std::string> inputs;
   InputOptions options;
   std::string dump_folder;
@@ -20,7 +20,7 @@ struct Arguments {
   bool json = false;
 };
 
-InspectRequest make_request(Arguments arguments, bool wants_manifest) {
+InspectRequest make_request(InspectArguments arguments, bool wants_manifest) {
   // In `inspect --manifest INPUT` the option has taken the input for its optional value.
   if (arguments.inputs.empty() && !arguments.manifest_file.empty())
     arguments.inputs = {std::exchange(arguments.manifest_file, "")};
@@ -42,7 +42,7 @@ void run(const InspectRequest& request, bool json) {
 }  // namespace
 
 void add_inspect_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InspectArguments>();
   CLI::App* command = app.add_subcommand("inspect", "Show how an input is understood");
   command->add_option("INPUT", arguments->inputs,
                       "A folder of maps, image files, a manifest (- for standard input) or a glTF model");

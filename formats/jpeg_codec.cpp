@@ -80,15 +80,15 @@ class Decompressor {
   std::jmp_buf jump_{};
 };
 
-ImageInfo probe(Bytes file, std::string_view /*format*/) { return Decompressor(file).read_header(); }
+ImageInfo probe_jpeg(Bytes file, std::string_view /*format*/) { return Decompressor(file).read_header(); }
 
-Image decode(Bytes file, const ImageInfo& /*info*/) {
+Image decode_jpeg(Bytes file, const ImageInfo& /*info*/) {
   Decompressor decompressor(file);
   return decompressor.read_texels(decompressor.read_header());
 }
 
 }  // namespace
 
-const ImageCodec kJpegCodec = {probe, decode};
+const ImageCodec kJpegCodec = {probe_jpeg, decode_jpeg};
 
 }  // namespace weft

@@ -12,12 +12,12 @@
 namespace weft {
 namespace {
 
-struct Words {
+struct NameWords {
   Role role;
   std::string_view list;  // With a space on each side of every word.
 };
 
-constexpr Words kWords[] = {
+constexpr NameWords kWords[] = {
     {Role::color,
      " color colour col clr basecolor basecolour basecol basemap albedo alb diffuse diff dif diffusecolor"
      " albedocolor d bc c "},
@@ -40,7 +40,7 @@ constexpr std::string_view kUsualPackings = " orm arm rma mra rmo mro omr amr or
 std::optional<Role> single_role(std::string_view word) {
   static const std::unordered_map<std::string_view, Role> roles = [] {
     std::unordered_map<std::string_view, Role> all;
-    for (const Words& words : kWords) {
+    for (const NameWords& words : kWords) {
       for (size_t begin = 1, end = 0; begin < words.list.size(); begin = end + 1) {
         end = words.list.find(' ', begin);
         all[words.list.substr(begin, end - begin)] = words.role;
