@@ -10,11 +10,16 @@ build_packages=(
 test_packages=(
   "${build_packages[@]}"
   clang clang-format clang-tidy flake8 g++-aarch64-linux-gnu googletest libclang-rt-dev libgtest-dev
-  libsimde-dev mypy openimageio-tools python3 qemu-user shellcheck
+  libsimde-dev mypy openimageio-tools python3 python3-numpy python3-openimageio qemu-user shellcheck
+  # HIP, Vulkan and the viewer
+  clang-19 hipcc libamdhip64-dev glslang-tools libglfw3-dev libglm-dev libtinygltf-dev libvulkan-dev
+  mesa-vulkan-drivers vulkan-validationlayers
+  # The comparison page, farms, depfiles and the package
+  chromium dpkg-dev file iproute2 make munge slurm-client slurmctld slurmd
 )
 
 # shellcheck disable=SC2034
-bench_packages=("${test_packages[@]}" python3-matplotlib python3-numpy python3-openimageio)
+bench_packages=("${test_packages[@]}" python3-matplotlib)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
@@ -30,4 +35,21 @@ install_missing() {
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# NVIDIA's compilers and a recent glslang are not in Debian. Without them, the tests that need them report a skip.
+use_conda_tools() {
+  local folder=$PWD/build/tools packages=(glslang cuda-nvdisasm=13.0)
+  if [[ ! -e $folder/installed ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "micromamba is missing, so some checks of generated code may be skipped" >&2
+      return
+    fi
+    command -v nvcc >/dev/null || packages+=(cuda-nvcc-impl=13.0 cuda-nvrtc=13.0)
+    rm -rf "$folder"
+    micromamba create -q -y -p "$folder" -c conda-forge "${packages[@]}"
+    touch "$folder/installed"
+  fi
+  export PATH=$PATH:$folder/bin WEFT_NEW_GLSLANG=$folder/bin/glslangValidator
+  [[ ! -x $folder/bin/nvcc ]] || export CUDA_PATH=$folder
 }
