@@ -34,6 +34,10 @@ if(WEFT_BUILD_TOOLS)
   endif()
 endif()
 
+if(WEFT_SANITIZE AND WEFT_BUILD_TOOLS)
+  include(cmake/sanitized.cmake)
+endif()
+
 if(WEFT_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

@@ -1,6 +1,6 @@
 """Runs clang-tidy on every file in a build's compilation database: tidy.py BUILD_FOLDER.
 
-Nearly all of clang-tidy's time goes on library headers, so files with the same flags are checked as
+Nearly all of clang-tidy's time goes on library headers, so a target's files are checked as
 one. A group that does not compile as one, because two files share a private name, is split.
 """
 import json
@@ -18,21 +18,20 @@ CONFIG = Path(__file__).resolve().parents[1] / ".clang-tidy"
 NEEDS_TO_BE_ALONE = re.compile(r"WEFT_BEGIN_TARGET|foreach_target|SIMDE_")
 
 
-def tidy(flags: tuple[str, ...], files: list[str], quick: bool = False) -> tuple[bool, str]:
+def tidy(flags: tuple[str, ...], files: list[str]) -> tuple[bool, str]:
     with tempfile.NamedTemporaryFile("w", suffix=Path(files[0]).suffix) as group:
         group.writelines(f'#include "{file}"\n' for file in files)
         group.flush()
         source = group.name if len(files) > 1 else files[0]
-        command = (["clang", "-fsyntax-only", source] if quick
-                   else ["clang-tidy", "--quiet", f"--config-file={CONFIG}", source, "--"])
+        command = ["clang-tidy", "--quiet", f"--config-file={CONFIG}", source, "--"]
         result = subprocess.run([*command, *flags, "-w"], capture_output=True, text=True)
     return result.returncode == 0, result.stdout or result.stderr
 
 
 def check(flags: tuple[str, ...], files: list[str]) -> bool:
-    if len(files) > 1 and not tidy(flags, files, quick=True)[0]:
-        return all([check(flags, files[0::2]), check(flags, files[1::2])])
     passed, findings = tidy(flags, files)
+    if len(files) > 1 and "clang-diagnostic-error" in findings:
+        return all([check(flags, files[0::2]), check(flags, files[1::2])])
     if not passed:
         print(findings, flush=True)
     return passed
@@ -43,7 +42,9 @@ def main() -> int:
     for entry in json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text()):
         words, file = shlex.split(entry["command"]), entry["file"]
         alone = NEEDS_TO_BE_ALONE.search(Path(file).read_text())
-        groups.setdefault((tuple(words[1:words.index("-o")]), file if alone else str(Path(file).parent)), []).append(file)
+        output = words.index("-o")
+        target = words[output + 1].split(".dir/")[0]
+        groups.setdefault((tuple(words[1:output]), file if alone else target), []).append(file)
     largest_first = sorted(groups.items(), key=lambda group: -len(group[1]))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         passed = all(list(pool.map(lambda group: check(group[0][0], group[1]), largest_first)))

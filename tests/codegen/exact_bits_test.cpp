@@ -41,7 +41,7 @@ class OnTarget : public testing::TestWithParam<std::string> {
   static void for_random_files(Family family, bool extreme,
                                const std::function<void(const TestFile&)>& test) {
     const char* rounds = std::getenv("WEFT_TEST_ROUNDS");
-    uint32_t seed = testing::UnitTest::GetInstance()->current_test_info()->name()[0];
+    uint32_t seed = static_cast<uint8_t>(testing::UnitTest::GetInstance()->current_test_info()->name()[0]);
     for (const char c : GetParam()) seed = seed * 31 + c;
     for (int round = 0; round < (rounds != nullptr ? std::atoi(rounds) : 1); ++round) {
       SCOPED_TRACE(round);

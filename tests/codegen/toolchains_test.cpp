@@ -93,11 +93,11 @@ TEST(SlowToolchain, TwoMaterialsShareAShader) {
   for (const bool hlsl : {false, true}) {
     const Target target = hlsl ? Target::hlsl : Target::glsl;
     const std::string first = generated("mixed", {target}, "a").header.text;
-    const std::string text =
-        (hlsl ? "#define b_SPACE space1\n" : "#version 460\n#define b_SET 1\n") + first + first +
-        generated("uniform", {target, "", true}, "b").header.text +
-        (hlsl ? "RWStructuredBuffer<uint> sum : register(u1);\n[numthreads(1, 1, 1)]"
-              : "layout(binding = 1) buffer Sum { uint sum[]; };\n") +
+    std::string text = hlsl ? "#define b_SPACE space1\n" : "#version 460\n#define b_SET 1\n";
+    text.append(first).append(first).append(generated("uniform", {target, "", true}, "b").header.text);
+    text += hlsl ? "RWStructuredBuffer<uint> sum : register(u1);\n[numthreads(1, 1, 1)]"
+                 : "layout(binding = 1) buffer Sum { uint sum[]; };\n";
+    text +=
         "void main() { a_Material a = {0u}; b_Material b = {0u};"
         "  sum[0] = a_code(a, a_fetch(a, 0, 0, 0), 0) + b_code(b, b_fetch(b, 0, 0, 0), 0); }";
     EXPECT_NO_THROW((void)compile_shader({text, hlsl}));
