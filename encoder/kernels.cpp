@@ -28,98 +28,61 @@ constexpr int kAccumulators = kManyRegisters ? 24 : 12;
 
 // Keeps the moments of an unused parameter out of the subnormal range, where arithmetic is slow.
 constexpr float kTinyGradient = 1e-15F;
-constexpr float kTinyVariance = 1e-20F;
 
-// Rows come in multiples of eight, so a strip of AVX-512 vectors may end in half of one.
-template <int Vectors>
-struct StripColumns {
-  static constexpr bool kMayEndEarly = kWideLanes > kLanes;
-  int count;
-
-  [[nodiscard]] HWY_INLINE hn::Vec<Wide> load(const float* row, int v) const {
-    if (kMayEndEarly && v == Vectors - 1) return hn::MaskedLoad(last(), Wide(), row + v * kWideLanes);
-    return hn::LoadU(Wide(), row + v * kWideLanes);
-  }
-  HWY_INLINE void store(hn::Vec<Wide> value, float* row, int v) const {
-    if (kMayEndEarly && v == Vectors - 1)
-      return hn::BlendedStore(value, last(), Wide(), row + v * kWideLanes);
-    hn::StoreU(value, Wide(), row + v * kWideLanes);
-  }
-  [[nodiscard]] HWY_INLINE hn::Mask<Wide> last() const {
-    return hn::FirstN(Wide(), count - (Vectors - 1) * kWideLanes);
-  }
-};
-
-// x86 splits a multiply-add whose address has an index, so the left factors are read at constant
-// offsets: from one pointer if they are transposed, and otherwise from one for each row.
-template <int Height, int Vectors, bool Transposed>
+template <class D, int Height, int Vectors>
 HWY_INLINE void multiply_tile(const Product& p, int row, int column) {
-  const StripColumns<Vectors> columns{p.columns - column};
-  hn::Vec<Wide> sums[Height][Vectors];
+  constexpr D tag;
+  constexpr int kStep = static_cast<int>(hn::MaxLanes(tag));
+  hn::Vec<D> sums[Height][Vectors];
   WEFT_UNROLL for (int r = 0; r < Height; ++r) {
     WEFT_UNROLL for (int v = 0; v < Vectors; ++v) {
-      sums[r][v] = p.start.data == nullptr ? hn::Zero(Wide()) : columns.load(p.start[row + r] + column, v);
+      sums[r][v] =
+          p.start.data == nullptr ? hn::Zero(tag) : hn::LoadU(tag, p.start[row + r] + column + v * kStep);
     }
   }
   const float* left = p.left.data + row * p.left.row_stride;
   const float* right = p.right.data + column;
-  const auto step = [&](const auto& left_of) HWY_ATTR __attribute__((always_inline)) {
-    hn::Vec<Wide> factors[Vectors];
-    WEFT_UNROLL for (int v = 0; v < Vectors; ++v) factors[v] = columns.load(right, v);
+  for (int k = p.depth; k > 0; --k, left += p.left.column_stride, right += p.right.stride) {
+    hn::Vec<D> factors[Vectors];
+    WEFT_UNROLL for (int v = 0; v < Vectors; ++v) factors[v] = hn::LoadU(tag, right + v * kStep);
     WEFT_UNROLL for (int r = 0; r < Height; ++r) {
-      const auto factor = hn::Set(Wide(), left_of(r));
+      const auto factor = hn::Set(tag, left[r * p.left.row_stride]);
       WEFT_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(factor, factors[v], sums[r][v]);
     }
-    right += p.right.stride;
-  };
-  int k = p.depth;
-  if constexpr (!Transposed && Vectors == 1) {
-    for (; k >= 8; k -= 8, left += 8) {
-      const float* rows[Height];
-      WEFT_UNROLL for (int r = 0; r < Height; ++r) {
-        rows[r] = left + r * p.left.row_stride;
-        asm("" : "+r"(rows[r]));
-      }
-      WEFT_UNROLL for (int i = 0; i < 8; ++i) step([&](int r) { return rows[r][i]; });
-    }
   }
-  for (; k > 0; --k, left += p.left.column_stride)
-    step([&](int r) { return left[Transposed ? r : r * p.left.row_stride]; });
   WEFT_UNROLL for (int r = 0; r < Height; ++r) {
-    WEFT_UNROLL for (int v = 0; v < Vectors; ++v) columns.store(sums[r][v], p.out[row + r] + column, v);
+    WEFT_UNROLL for (int v = 0; v < Vectors; ++v)
+        hn::StoreU(sums[r][v], tag, p.out[row + r] + column + v * kStep);
   }
 }
 
 // Takes the product by value: stores could alias the caller's, which would then be reloaded.
-template <int Vectors, bool Transposed, int Height = std::min(8, kAccumulators / Vectors)>
+template <class D, int Vectors, int Height = std::min(8, kAccumulators / Vectors)>
 HWY_NOINLINE void multiply_strip(const Product p, int column, int row = 0) {
-  for (; row + Height <= p.rows; row += Height) multiply_tile<Height, Vectors, Transposed>(p, row, column);
+  for (; row + Height <= p.rows; row += Height) multiply_tile<D, Height, Vectors>(p, row, column);
   if constexpr (Height > 1) {
-    if (row < p.rows) multiply_strip<Vectors, Transposed, (Height > 4 ? 4 : Height - 1)>(p, column, row);
-  }
-}
-
-template <bool Transposed>
-void multiply_strips(const Product& p) {
-  int column = 0;
-  for (int vectors = (p.columns + kWideLanes - 1) / kWideLanes; vectors > 0;) {
-    const int most = kManyRegisters ? 4 : 3;
-    // A last strip of one vector would run at the speed of its loads.
-    const int taken = vectors == most + 1 ? most - 1 : std::min(vectors, most);
-    if (taken == 1) multiply_strip<1, Transposed>(p, column);
-    if (taken == 2) multiply_strip<2, Transposed>(p, column);
-    if (taken == 3) multiply_strip<3, Transposed>(p, column);
-    if constexpr (kManyRegisters) {
-      if (taken == 4) multiply_strip<4, Transposed>(p, column);
-    }
-    vectors -= taken;
-    column += taken * kWideLanes;
+    if (row < p.rows) multiply_strip<D, Vectors, (Height > 4 ? 4 : Height - 1)>(p, column, row);
   }
 }
 
 void multiply(const Product& p) {
-  if (p.left.column_stride == 1) return multiply_strips<false>(p);
-  multiply_strips<true>(p);
+  int column = 0;
+  for (int vectors = p.columns / kWideLanes; vectors > 0;) {
+    const int most = kManyRegisters ? 4 : 3;
+    // A last strip of one vector would run at the speed of its loads.
+    const int taken = vectors == most + 1 ? most - 1 : std::min(vectors, most);
+    if (taken == 1) multiply_strip<Wide, 1>(p, column);
+    if (taken == 2) multiply_strip<Wide, 2>(p, column);
+    if (taken == 3) multiply_strip<Wide, 3>(p, column);
+    if constexpr (kManyRegisters) {
+      if (taken == 4) multiply_strip<Wide, 4>(p, column);
+    }
+    vectors -= taken;
+    column += taken * kWideLanes;
+  }
+  if constexpr (kWideLanes > kLanes) {
+    if (column < p.columns) multiply_strip<Narrow, 1>(p, column);
+  }
 }
 
 void copy(Rows<const float> from, int rows, int width, Rows<float> to) {

@@ -19,8 +19,7 @@ struct Rows {
   [[nodiscard]] Rows from_column(int column) const { return {data + column, stride}; }
 };
 
-// A matrix with both strides free, so that a transpose costs nothing. One of the two must be 1, unless
-// there is only one row.
+// A matrix with both strides free, so that a transpose costs nothing.
 struct Strided {
   const float* data;
   ptrdiff_t row_stride;
