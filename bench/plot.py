@@ -1,5 +1,6 @@
 """Draws docs/quality-by-size.svg and docs/quality-by-time.svg from bench/results.json."""
 import json
+import statistics
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,10 @@ ROOT = Path(__file__).resolve().parents[1]
 RESULTS = json.loads((ROOT / "bench/results.json").read_text())
 Points = list[tuple[float, float]]
 
-# A tiling material and an atlas. The yardstick's sizes are the middles of their ranges over eight materials.
-YARDSTICK = {"MetalPlates013": [(2.41, 37.13), (4.87, 40.37), (9.40, 42.90)], "WaterBottle": [(2.41, 42.72), (4.87, 44.42), (9.40, 43.90)]}
-BLOCK_FORMATS: dict[str, dict[str, tuple[float, float]]] = {
-    "MetalPlates013": {"BC7": (24, 45.32), "BC1": (12, 38.25), "BC7, half size": (6, 32.81), "ASTC": (6, 36.74)},
-    "WaterBottle": {"BC7": (32, 57.77), "BC1": (16, 46.14), "BC7, half size": (8, 39.65), "ASTC": (5.12, 43.71)},
-}
+# Means over the eight materials. The yardstick's sizes are the middles of their ranges.
+YARDSTICK = [(2.41, 38.58), (4.87, 42.00), (9.40, 44.46)]
+BLOCK_FORMATS = {"BC7": (26.0, 47.55), "BC1": (13.0, 39.57), "BC7, half size": (6.5, 33.72), "ASTC": (5.78, 37.63)}
+TIMED_MATERIAL, ITS_YARDSTICK_PSNR = "MetalPlates013", 40.37
 
 
 def line(axes: Any, points: Points, label: str, style: str) -> None:
@@ -38,34 +37,31 @@ def save(figure: Any, name: str) -> None:
     figure.savefig(ROOT / "docs" / name, metadata={"Date": None}, bbox_inches="tight")
 
 
+def mean_point(measure: str) -> tuple[float, float]:
+    rows = RESULTS[measure].values()
+    return statistics.mean(row["bpp"] for row in rows), statistics.mean(row["psnr"] for row in rows)
+
+
 def by_size() -> None:
-    figure, panels = plt.subplots(1, len(YARDSTICK), figsize=(11, 4))
-    for axes, material in zip(panels, YARDSTICK):
-        rows = [RESULTS[f"quality:{bpp}:default"][material] for bpp in (2.5, 5, 9.5)]
-        line(axes, [(row["bpp"], row["psnr"]) for row in rows], "Weft, all mips", "o-")
-        line(axes, YARDSTICK[material], "yardstick, three mips", "s--")
-        line(axes, list(BLOCK_FORMATS[material].values()), "block formats, mip 0 alone", "k^")
-        for name, point in BLOCK_FORMATS[material].items():
-            label_point(axes, name, point)
-        finish(axes, material, "bits a texel", [2, 3, 5, 8, 13, 24, 40])
-    save(figure, "quality-by-size.svg")
+    axes = plt.figure(figsize=(7, 4)).gca()
+    line(axes, [mean_point(f"quality:{bpp}:default") for bpp in (2.5, 5, 9.5)], "Weft, all mips", "o-")
+    line(axes, YARDSTICK, "yardstick, three mips", "s--")
+    line(axes, list(BLOCK_FORMATS.values()), "block formats, mip 0 alone", "k^")
+    for name, point in BLOCK_FORMATS.items():
+        label_point(axes, name, point)
+    finish(axes, "Mean of eight materials", "bits a texel", [2, 3, 5, 8, 13, 26, 40])
+    save(axes.figure, "quality-by-size.svg")
 
 
 def by_time() -> None:
     axes = plt.figure(figsize=(7, 4)).gca()
-    material = "MetalPlates013"
-    speed = RESULTS["speed"][material]
-    rows = {effort: {"seconds": seconds, "psnr": RESULTS[f"quality:5:{effort}"][material]["psnr"]}
-            for effort, seconds in (("fast", speed["fast"]), ("default", speed["two_threads"]))}
-    line(axes, [(row["seconds"], row["psnr"]) for row in rows.values()], "Weft, two threads", "o-")
-    for effort, row in rows.items():
-        label_point(axes, effort, (row["seconds"], row["psnr"]))
-    psnr = YARDSTICK[material][1][1]
-    baselines = {name: (run["seconds"], psnr) for name, run in speed.items() if isinstance(run, dict)}
-    line(axes, list(baselines.values()), "yardstick, one thread", "s")
-    for name, point in baselines.items():
-        label_point(axes, name, point)
-    finish(axes, f"{material} at 5 bpp", "seconds", [5, 10, 20, 50, 100, 200])
+    rows = {effort: RESULTS[f"quality:5:{effort}"][TIMED_MATERIAL] for effort in ("fast", "default", "best")}
+    points = {effort: (row["core_seconds"], row["psnr"]) for effort, row in rows.items()}
+    line(axes, list(points.values()), "Weft", "o-")
+    for effort, point in points.items():
+        label_point(axes, effort, point)
+    line(axes, [(RESULTS["speed"][TIMED_MATERIAL]["yardstick"]["seconds"], ITS_YARDSTICK_PSNR)], "yardstick", "s")
+    finish(axes, f"{TIMED_MATERIAL} at 5 bpp", "seconds on one core", [10, 20, 50, 100, 200, 500])
     save(axes.figure, "quality-by-time.svg")
 
 
