@@ -11,13 +11,6 @@
 #include "pipeline/weft_file.h"
 
 namespace weft {
-namespace {
-
-void throw_unless_ok(const container::Result& result) {
-  if (!result.ok()) throw std::runtime_error(result.reason.data());
-}
-
-}  // namespace
 
 std::vector<container::Layout> parse_layouts(const std::vector<std::string>& words) {
   std::set<container::Layout> layouts;
@@ -40,11 +33,10 @@ std::vector<container::Layout> parse_layouts(const std::vector<std::string>& wor
 
 std::vector<uint8_t> with_layouts(container::Bytes file, const std::vector<container::Layout>& layouts) {
   container::Model model;
-  container::Sections before;
-  throw_unless_ok(read_model(file, model));
-  throw_unless_ok(read_sections(file, before));
+  if (const container::Result result = read_model(file, model); !result.ok())
+    throw std::runtime_error(result.reason.data());
   container::Sections after;
-  for (const container::Section& section : before) {
+  for (const container::Section& section : container::list_sections(file)) {
     if (section.tag != container::kShuffledTag) after.push(section);
   }
   if (after.count + model.weight_sets.count * std::ssize(layouts) > container::kMaxSections)
@@ -71,10 +63,8 @@ size_t layout_bytes(const container::Model& model, const std::vector<container::
 }
 
 std::vector<std::string_view> stored_layouts(container::Bytes file, const container::Model& model) {
-  container::Sections sections;
-  throw_unless_ok(read_sections(file, sections));
   std::vector<std::string_view> names;
-  for (const container::Section& section : sections) {
+  for (const container::Section& section : container::list_sections(file)) {
     const int layout = section.index / container::kShuffledSets;
     if (section.tag != container::kShuffledTag || layout >= weft_device::kLayouts) continue;
     const std::string_view name = container::kLayoutNames[layout];
@@ -102,8 +92,7 @@ std::string pack(const std::filesystem::path& input, const std::filesystem::path
                 std::as_bytes(std::span(packed)));
   outputs.commit();
 
-  container::Model model;
-  throw_unless_ok(read_model(packed, model));
+  const container::Model& model = file.model();
   const std::vector<std::string_view> names = stored_layouts(packed, model);
   const double bpp = 8.0 * static_cast<double>(packed.size()) / model.width / model.height;
   if (json)
