@@ -15,10 +15,16 @@ namespace {
 
 // Those of the forward pass and the two backward ones, without padding or the optimisers' own.
 double useful_multiply_adds(const container::Model& plan, const encoder::Schedule& schedule) {
-  double positions = 0;
-  for (int epoch = 0; epoch < schedule.epochs; ++epoch) positions += 16 + 5 * schedule.epoch(epoch).mip_share;
-  const auto cells = static_cast<double>(encoder::TrainingSet::tile_count(plan) * encoder::kTileCells);
-  return 3 * positions * cells * plan.shape.multiply_adds(plan.outputs());
+  const int all = plan.shape.multiply_adds(plan.outputs());
+  const int synthesis = plan.shape.synthesis * container::kCorners * plan.shape.fine.fields();
+  double per_cell = 0;
+  for (int index = 0; index < schedule.epochs; ++index) {
+    const encoder::EpochPlan epoch = schedule.epoch(index);
+    const double positions = 16.0 / epoch.thinning.first_mip + 5 * epoch.mip_share;
+    per_cell +=
+        positions * (2 * all + synthesis + static_cast<double>(all - synthesis) / epoch.thinning.teaching);
+  }
+  return per_cell * static_cast<double>(encoder::TrainingSet::tile_count(plan) * encoder::kTileCells);
 }
 
 void run(const std::vector<std::string>& arguments) {

@@ -16,8 +16,7 @@
 namespace weft::encoder {
 namespace {
 
-using container::LayerKind;
-using container::Position;
+constexpr double kHardTile = 2;  // Times the mean error.
 
 // Starts the jobs in order, so that long ones can go first and short ones fill the end.
 template <class Job>
@@ -37,6 +36,7 @@ class CpuBackend final : public Backend {
         seed_(seed),
         tiles_per_step_(schedule.tiles_per_step),
         order_(set.tiles.size()),
+        tile_errors_(set.tiles.size()),
         results_((tiles_per_step_ + kPassTiles - 1) / kPassTiles, PassResult(network_)),
         passes_(std::cref(network_)) {
     std::iota(order_.begin(), order_.end(), 0);
@@ -55,7 +55,7 @@ class CpuBackend final : public Backend {
         set_, network_, latents_, &weights, plan.rounds ? quantiser_ : nullptr, plan.learns_latents};
     EpochErrors errors;
     for (const StepPlan& step : plan_steps(plan, order_.size(), tiles_per_step_, step_)) {
-      assign_tiles(std::span(order_).subspan(step.first, step.tiles), plan.mip_share);
+      assign_tiles(std::span(order_).subspan(step.first, step.tiles), plan);
       run_step(context, step.weight_rate, errors);
       progress(static_cast<double>(step.first) / static_cast<double>(order_.size()));
     }
@@ -97,20 +97,31 @@ class CpuBackend final : public Backend {
       optimisers_[l].freeze(quantiser_->layers[l],
                             plan.weight_freeze_distance[static_cast<int>(network_.layers[l].kind)]);
     }
+    const double all_errors = std::accumulate(tile_errors_.begin(), tile_errors_.end(), 0.0);
+    hard_error_ = static_cast<float>(kHardTile * all_errors / static_cast<double>(tile_errors_.size()));
     const uint32_t key = stream_key(seed_, Stream::order, plan.index);
     for (uint32_t i = 1; i < order_.size(); ++i) std::swap(order_[i], order_[mix(key + i) % (i + 1)]);
   }
 
-  void assign_tiles(std::span<const uint32_t> tiles, float mip_share) {
+  // Hard tiles share passes, which then teach with every position: in an atlas, a few edges hold most of
+  // what there is to learn.
+  void assign_tiles(std::span<uint32_t> tiles, const EpochPlan& plan) {
+    std::ranges::stable_sort(tiles, std::greater(), [&](uint32_t tile) { return tile_errors_[tile]; });
     active_ = std::span(results_).first((tiles.size() + kPassTiles - 1) / kPassTiles);
-    const auto with_mips = static_cast<size_t>(std::ceil(mip_share * static_cast<float>(active_.size())));
+    const auto with_mips =
+        static_cast<size_t>(std::ceil(plan.mip_share * static_cast<float>(active_.size())));
+    const size_t shift = mix(step_) % active_.size();
     for (size_t pass = 0; pass < active_.size(); ++pass) {
       PassResult& result = active_[pass];
       result.tiles = pass_tiles(tiles, pass);
       const bool has_mips = std::any_of(result.tiles.begin(), result.tiles.end(), [&](uint32_t tile) {
         return set_.tiers[set_.tiles[tile].tier].mips > 1;
       });
-      result.positions = pass < with_mips && has_mips ? container::kPositions : Position::first(1);
+      // Evenly spread over hard and easy passes.
+      const bool takes_mips = (pass * with_mips + shift) % active_.size() < with_mips;
+      Thinning thinning = plan.thinning;
+      if (tile_errors_[result.tiles[0]] > hard_error_) thinning.teaching = 1;
+      result.positions = PositionSample(thinning, has_mips && takes_mips, pass + mix(~step_));
     }
   }
 
@@ -139,8 +150,12 @@ class CpuBackend final : public Backend {
       for (size_t t = 0; t < result.tiles.size(); ++t) {
         const Tile tile = set_.tiles[result.tiles[t]];
         if (learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);
+        const OutputValues& squares = result.squared_errors[t][0];
+        const float error = std::accumulate(squares.begin(), squares.begin() + set_.outputs, 0.0F);
+        // A run that diverges goes on to the end of its epoch, and its tiles must still sort.
+        tile_errors_[result.tiles[t]] = std::isfinite(error) ? error : 0;
         const TrainingTier& tier = set_.tiers[tile.tier];
-        for (int depth = 0; depth < tier.mips && Position::first(depth) < result.positions; ++depth) {
+        for (int depth = 0; depth < std::min(tier.mips, result.positions.mips); ++depth) {
           ++errors.tiles[tier.first_mip + depth];
           for (int o = 0; o < set_.outputs; ++o)
             errors.squares[tier.first_mip + depth][o] += result.squared_errors[t][depth][o];
@@ -150,28 +165,11 @@ class CpuBackend final : public Backend {
   }
 
   void sum_gradients(int l, int matrix) {
-    const FloatLayer& layer = network_.layers[l];
-    Matrix& weights = optimisers_[l].gradient;
-    Matrix& biases = optimisers_[l].bias_gradient;
-    if (layer.kind != LayerKind::synthesis) {
-      weights.clear();
-      biases.clear();
-      for (const PassResult& result : active_) {
-        add_scaled(1, result.weight_gradients[l][0], weights.values().size(), weights[0]);
-        add_scaled(1, result.bias_gradients[l][0], biases.values().size(), biases[0]);
-      }
-      return;
-    }
-    const Rows<float> sums = weights.from(matrix * layer.rows);
-    std::fill_n(sums.data, layer.rows * sums.stride, 0.0F);
-    std::fill_n(biases[matrix], layer.rows, 0.0F);
-    for (const PassResult& result : active_) {
-      if (matrix >= result.positions) continue;
-      const int cells = static_cast<int>(result.tiles.size()) * kTileCells;
-      const Rows<const float> gradients = result.synthesis_gradients.from().from_column(matrix * layer.rows);
-      kernels().multiply({layer.rows, weights.stride(), cells, Strided(gradients).transposed(),
-                          result.corner_fields.from(), sums, sums});
-      add_rows(gradients, cells, layer.rows, biases[matrix]);
+    WeightOptimiser& optimiser = optimisers_[l];
+    optimiser.clear_gradients(matrix);
+    for (size_t pass = 0; pass < active_.size(); ++pass) {
+      if (l == 0 && pass + 1 < active_.size()) active_[pass + 1].prefetch_synthesis_gradients(matrix);
+      active_[pass].add_gradients(network_, l, matrix, optimiser.gradient, optimiser.bias_gradient);
     }
   }
 
@@ -182,6 +180,8 @@ class CpuBackend final : public Backend {
   int step_ = 0;
   const Quantiser* quantiser_ = nullptr;
   std::vector<uint32_t> order_;
+  std::vector<float> tile_errors_;  // Of their first mips, when last visited.
+  float hard_error_ = 0;
   std::vector<TierState> latents_;
   std::vector<WeightOptimiser> optimisers_;
   std::vector<Update> updates_;

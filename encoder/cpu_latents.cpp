@@ -38,28 +38,39 @@ void GridState::advance(const GridPlan& plan, uint32_t noise_key) {
   });
 }
 
-void GridState::read(int x, int y, int side, Rows<float> records) const {
+// Calls visit(first record in the tile, index in the grid, floats) for runs that are whole in both.
+template <class Visit>
+void GridState::for_each_run(Tile tile, int side, const Visit& visit) const {
+  const int x = tile.x * (side - 1);
+  const int y = tile.y * (side - 1);
+  // The grid's last record may be its first, and a tile may pass it.
+  const int run = x + side < grid_.layout.width ? side : 1;
   for (int j = 0; j < side; ++j) {
-    for (int i = 0; i < side; ++i)
-      std::copy_n(seen_.data() + grid_.at(x + i, y + j), grid_.fields, records[j * side + i]);
+    for (int i = 0; i < side; i += run) visit(j * side + i, grid_.at(x + i, y + j), run * grid_.fields);
   }
 }
 
-void GridState::add_gradients(int x, int y, int side, Rows<const float> records) {
-  for (int j = 0; j < side; ++j) {
-    for (int i = 0; i < side; ++i)
-      add_scaled(1, records[j * side + i], grid_.fields, gradient_.data() + grid_.at(x + i, y + j));
-  }
+void GridState::read(Tile tile, RecordBlock& records) const {
+  for_each_run(tile, records.side(), [&](int record, size_t index, int count) {
+    std::copy_n(seen_.data() + index, count, records[record]);
+  });
+}
+
+void GridState::add_gradients(Tile tile, const RecordBlock& records) {
+  const Kernels& k = kernels();
+  for_each_run(tile, records.side(), [&](int record, size_t index, int count) {
+    k.add(records[record], count, gradient_.data() + index);
+  });
 }
 
 void TileRecords::read(const TierState& state, Tile tile) {
-  state.fine.read(tile.x * kTileSide, tile.y * kTileSide, kFineSide, fine.from());
-  state.coarse.read(tile.x * kTileSide / 2, tile.y * kTileSide / 2, kCoarseSide, coarse.from());
+  state.fine.read(tile, fine);
+  state.coarse.read(tile, coarse);
 }
 
 void TileRecords::add_to_gradients(TierState& state, Tile tile) const {
-  state.fine.add_gradients(tile.x * kTileSide, tile.y * kTileSide, kFineSide, fine.from());
-  state.coarse.add_gradients(tile.x * kTileSide / 2, tile.y * kTileSide / 2, kCoarseSide, coarse.from());
+  state.fine.add_gradients(tile, fine);
+  state.coarse.add_gradients(tile, coarse);
 }
 
 }  // namespace weft::encoder

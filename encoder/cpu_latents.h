@@ -6,6 +6,27 @@
 
 namespace weft::encoder {
 
+// A square of records, row by row, with no padding.
+class RecordBlock {
+ public:
+  RecordBlock(int side, int fields)
+      : side_(side), fields_(fields), values_(static_cast<size_t>(side) * side * fields) {}
+
+  [[nodiscard]] int side() const { return side_; }
+  [[nodiscard]] int fields() const { return fields_; }
+  [[nodiscard]] const Floats& values() const { return values_; }
+  [[nodiscard]] Rows<float> from() { return {values_.data(), fields_}; }
+  float* operator[](int record) { return from()[record]; }
+  const float* operator[](int record) const { return values_.data() + record * fields_; }
+
+  void clear() { std::fill(values_.begin(), values_.end(), 0.0F); }
+
+ private:
+  int side_;
+  int fields_;
+  Floats values_;
+};
+
 class GridState {
  public:
   static constexpr int kFloatsPerLatent = 5;  // With the grid's own levels.
@@ -13,11 +34,14 @@ class GridState {
   explicit GridState(LatentGrid& grid);
 
   void advance(const GridPlan& plan, uint32_t noise_key);
-  // Copies what the network sees of `side` by `side` records from (x, y), a record to a row.
-  void read(int x, int y, int side, Rows<float> records) const;
-  void add_gradients(int x, int y, int side, Rows<const float> records);
+  // Copies what the network sees of a tile's records.
+  void read(Tile tile, RecordBlock& records) const;
+  void add_gradients(Tile tile, const RecordBlock& records);
 
  private:
+  template <class Visit>
+  void for_each_run(Tile tile, int side, const Visit& visit) const;
+
   LatentGrid& grid_;
   Floats momentum_, variance_, gradient_, seen_;
   // For a run of whole records, so that one pair serves every run.
@@ -35,14 +59,13 @@ struct TileRecords {
   static constexpr int kCoarseSide = kTileSide / 2 + 1;
 
   explicit TileRecords(const container::Shape& shape)
-      : fine(kFineSide * kFineSide, shape.fine.fields()),
-        coarse(kCoarseSide * kCoarseSide, shape.coarse.fields()) {}
+      : fine(kFineSide, shape.fine.fields()), coarse(kCoarseSide, shape.coarse.fields()) {}
 
   void read(const TierState& state, Tile tile);
   void add_to_gradients(TierState& state, Tile tile) const;
 
-  Matrix fine;
-  Matrix coarse;
+  RecordBlock fine;
+  RecordBlock coarse;
 };
 
 }  // namespace weft::encoder

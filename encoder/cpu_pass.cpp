@@ -1,207 +1,358 @@
 #include "encoder/cpu_pass.h"
 
+#include <numeric>
+
 #include "encoder/perception.h"
 
 namespace weft::encoder {
 namespace {
 
 using container::kCorners;
+using container::kMaxTierMips;
+using container::kPositions;
 using container::LayerKind;
 using container::Position;
 
-std::array<float, kCorners> corner_shares(int position) {
-  const float u = static_cast<float>(Position::of(position).centre_x()) / 8;
-  const float v = static_cast<float>(Position::of(position).centre_y()) / 8;
-  return {(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v};
+constexpr int kTileCorners = kCorners * kTileCells;
+
+constexpr auto kCornerShares = [] {
+  std::array<std::array<float, kCorners>, kPositions> shares{};
+  for (int position = 0; position < kPositions; ++position) {
+    const float u = static_cast<float>(Position::of(position).centre_x()) / 8;
+    const float v = static_cast<float>(Position::of(position).centre_y()) / 8;
+    shares[position] = {(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v};
+  }
+  return shares;
+}();
+
+// Bilinear interpolation within a coarse cell is also bilinear within each of its fine cells, so an
+// interpolated grid is brought to the fine cells' corners once, for all positions.
+struct RecordShares {
+  // `side` is the number of the grid's records along a tile.
+  explicit RecordShares(int side)
+      : to_corners(side * side, kTileCorners), to_records(kTileCorners, side * side) {
+    const auto share = [&](int corner, int record) {
+      const float place = static_cast<float>(corner * (side - 1)) / kTileSide;
+      return std::max(0.0F, 1 - std::abs(place - static_cast<float>(record)));
+    };
+    for (int record = 0; record < side * side; ++record) {
+      for (int i = 0; i < kTileCorners; ++i) {
+        const int corner = i / kTileCells;
+        const int cell = i % kTileCells;
+        to_corners[record][i] = to_records[i][record] = share(cell % kTileSide + corner % 2, record % side) *
+                                                        share(cell / kTileSide + corner / 2, record / side);
+      }
+    }
+  }
+
+  Matrix to_corners;
+  Matrix to_records;
+};
+
+// Calls visit(records, their shares, their first interpolated feature).
+template <class Visit>
+void for_each_interpolated(const container::Shape& shape, TileRecords& records, const Visit& visit) {
+  static const RecordShares fine(TileRecords::kFineSide);
+  static const RecordShares coarse(TileRecords::kCoarseSide);
+  if (shape.uniform()) visit(records.fine, fine, 0);
+  visit(records.coarse, coarse, shape.first_coarse_feature() - shape.synthesis);
+}
+
+// Calls visit(the left of two neighbouring records, their place in a tile's rows of corner fields).
+template <class Visit>
+void for_each_corner_pair(RecordBlock& records, Rows<float> corner_fields, const Visit& visit) {
+  for (int cell = 0; cell < kTileCells; ++cell) {
+    const int record = cell / kTileSide * TileRecords::kFineSide + cell % kTileSide;
+    visit(records[record], corner_fields[cell]);
+    visit(records[record + TileRecords::kFineSide], corner_fields[cell] + 2 * records.fields());
+  }
 }
 
 int synthesis_columns(const container::Shape& shape) {
   return shape.uniform() ? 0 : kCorners * shape.fine.fields();
 }
 
+// An odd number of cache lines apart, the slots' rows fall in different sets of the cache.
+int slot_floats(const FloatNetwork& network) {
+  const int units = network.activations - padded(network.shape.features());
+  return ((network.activations + units + network.layers.back().rows) | 1) * kPassCells;
+}
+
 }  // namespace
+
+PositionSample::PositionSample(Thinning by, bool with_mips, unsigned turn)
+    : thinning(by), mips(with_mips ? kMaxTierMips : 1) {
+  for (const bool teaches : {true, false}) {
+    teaching = count;
+    for (int index = 0; index < (with_mips ? kPositions : Position::first(1)); ++index) {
+      const Position position = Position::of(index);
+      // Ranks 0 and 1 form a chequerboard.
+      const auto rank =
+          static_cast<int>((2 * ((position.x + position.y) % 2) + position.y % 2 + 0U) ^ (turn % 4));
+      const int ranks = position.depth == 0 ? 4 / thinning.first_mip : 4;
+      if (rank < ranks && (rank * thinning.teaching < ranks) == teaches) push(static_cast<uint8_t>(index));
+    }
+  }
+}
 
 PassResult::PassResult(const FloatNetwork& network)
     : corner_fields(kPassCells, synthesis_columns(network.shape)),
-      synthesis_gradients(kPassCells, container::kPositions * network.shape.synthesis),
+      synthesis_gradients(kPositions * network.shape.synthesis, kPassCells),
       record_gradients(kPassTiles, TileRecords(network.shape)) {
   for (const FloatLayer& layer : network.layers) {
-    const bool kept = layer.kind != LayerKind::synthesis;
-    weight_gradients.emplace_back(kept ? layer.rows : 0, layer.columns);
-    bias_gradients.emplace_back(kept ? layer.bias_sets : 0, layer.rows);
+    weight_gradients.emplace_back(layer.kind == LayerKind::synthesis ? 0 : layer.rows, layer.columns);
+    bias_gradients.emplace_back(layer.bias_sets, layer.rows);
   }
+}
+
+void PassResult::add_gradients(const FloatNetwork& network, int layer, int matrix, Matrix& weights,
+                               Matrix& biases) const {
+  const Kernels& k = kernels();
+  if (network.layers[layer].kind != LayerKind::synthesis) {
+    k.add(weight_gradients[layer][0], weights.values().size(), weights[0]);
+    k.add(bias_gradients[layer][0], biases.values().size(), biases[0]);
+  } else if (positions.has(matrix)) {
+    const int rows = network.shape.synthesis;
+    const Rows<float> sums = weights.from(matrix * rows);
+    k.multiply({rows, weights.stride(), static_cast<int>(tiles.size()) * kTileCells,
+                synthesis_gradients.from(matrix * rows), corner_fields.from(), sums, sums});
+    k.add(bias_gradients[layer][matrix], rows, biases[matrix]);
+  }
+}
+
+void PassResult::prefetch_synthesis_gradients(int matrix) const {
+  const int rows = synthesis_gradients.rows() / kPositions;
+  if (positions.has(matrix)) prefetch(synthesis_gradients[matrix * rows], rows * kPassCells);
 }
 
 Pass::Pass(const FloatNetwork& network)
-    : kernels_(kernels()),
+    : kernels_(pass_kernels()),
       shape_(network.shape),
-      interpolated_(padded(shape_.features() - shape_.synthesis)),
+      activation_count_(network.activations),
+      interpolated_(shape_.features() - shape_.synthesis),
       records_(shape_),
-      corners_(kPassCells * kCorners, interpolated_),
+      fields_(padded(synthesis_columns(shape_)), kPassCells),
+      field_gradients_(kPassCells, synthesis_columns(shape_)),
+      corners_(interpolated_, kPassTiles * kTileCorners),
       corner_gradients_(corners_),
-      activations_(kPassCells, network.activations),
-      activation_gradients_(activations_),
-      outputs_(kPassCells, network.layers.back().rows),
-      field_gradients_(kPassCells, synthesis_columns(shape_)) {}
+      slots_(kPositions, slot_floats(network)),
+      interpolated_gradients_(interpolated_, kPassCells),
+      record_sums_(interpolated_, TileRecords::kFineSide * TileRecords::kFineSide),
+      squares_(kPassTiles * kMaxTierMips, network.layers.back().rows * kTileCells) {}
 
-// Bilinear interpolation within a coarse cell is also bilinear within each of its fine cells, so the
-// coarse grid is brought to the fine cells' corners once, for all positions.
-template <class OnFine, class OnCoarse>
-void Pass::for_each_corner(size_t tile, Matrix& corner_fields, OnFine&& on_fine, OnCoarse&& on_coarse) {
-  const int fine_fields = records_.fine.columns();
-  for (int i = 0; i < kTileCells * kCorners; ++i) {
-    const int cell = static_cast<int>(tile) * kTileCells + i / kCorners;
-    const int corner = i % kCorners;
-    const int x = cell % kTileSide + corner % 2;
-    const int y = cell / kTileSide % kTileSide + corner / 2;
-    const int row = cell * kCorners + corner;
-    on_fine(y * TileRecords::kFineSide + x,
-            shape_.uniform() ? corner_fields[row] : corner_fields[cell] + corner * fine_fields);
-    const float share = 1.0F / static_cast<float>((1 + x % 2) * (1 + y % 2));
-    for (int v = y / 2; v <= (y + 1) / 2; ++v) {
-      for (int u = x / 2; u <= (x + 1) / 2; ++u) on_coarse(v * TileRecords::kCoarseSide + u, share, row);
-    }
-  }
+float* Pass::gradients(int slot, const FloatLayer& layer) {
+  const int unit = layer.kind == LayerKind::output ? activation_count_ : layer.first_output;
+  return activations(slot, activation_count_ + unit - padded(shape_.features()));
 }
 
 void Pass::gather(const PassContext& context, PassResult& result) {
-  const int first_coarse = shape_.first_coarse_feature() - shape_.synthesis;
-  cells_ = static_cast<int>(result.tiles.size()) * kTileCells;
-  corners_.clear();
-  for (size_t t = 0; t < result.tiles.size(); ++t) {
-    const Tile tile = context.set.tiles[result.tiles[t]];
-    records_.read(context.latents[tile.tier], tile);
-    for_each_corner(
-        t, shape_.uniform() ? corners_ : result.corner_fields,
-        [&](int record, float* fields) {
-          std::copy_n(records_.fine[record], records_.fine.columns(), fields);
-        },
-        [&](int record, float share, int row) {
-          add_scaled(share, records_.coarse[record], records_.coarse.columns(), corners_[row] + first_coarse);
-        });
+  const Kernels& k = kernels();
+  for (int t = 0; t < kPassTiles; ++t) {
+    // A short pass repeats its last tile, and gives the repeats no loss.
+    if (t < std::ssize(result.tiles)) {
+      const Tile tile = context.set.tiles[result.tiles[t]];
+      records_.read(context.latents[tile.tier], tile);
+    }
+    for_each_interpolated(shape_, records_, [&](RecordBlock& records, const RecordShares& shares, int first) {
+      k.multiply({records.fields(), kTileCorners, shares.to_corners.rows(),
+                  Strided(records.from()).transposed(), shares.to_corners.from(),
+                  corners_.from(first).from_column(t * kTileCorners)});
+    });
+    if (shape_.uniform()) continue;
+    for_each_corner_pair(
+        records_.fine, result.corner_fields.from(t * kTileCells),
+        [&](const float* pair, float* fields) { std::copy_n(pair, 2 * records_.fine.fields(), fields); });
   }
+  k.transpose(result.corner_fields.from(), kPassCells, result.corner_fields.columns(), fields_.from());
 }
 
 void Pass::scatter(const PassContext& context, PassResult& result) {
-  if (!shape_.uniform()) {
-    // In runs of positions, so that a strip of the weights stays in the cache.
-    const Matrix& weights = context.network.layers[0].weights;
-    const int depth = result.positions * shape_.synthesis;
-    for (int first = 0; first < depth; first += 128) {
-      kernels_.multiply({cells_, weights.stride(), std::min(128, depth - first),
-                         result.synthesis_gradients.from().from_column(first), weights.from(first),
-                         field_gradients_.from(), first == 0 ? Rows<float>{} : field_gradients_.from()});
-    }
+  const Kernels& k = kernels();
+  // In runs of positions that are long enough to pay for their sums, and stay in the cache.
+  constexpr int kLongestRun = 64;
+  Rows<const float> start{};
+  for (int position = 0; position < kPositions && !shape_.uniform(); ++position) {
+    if (!result.positions.has(position)) continue;
+    const int first = position * shape_.synthesis;
+    int depth = shape_.synthesis;
+    for (; depth < kLongestRun && result.positions.has(position + 1); ++position) depth += shape_.synthesis;
+    k.multiply({kPassCells, field_gradients_.stride(), depth,
+                Strided(result.synthesis_gradients.from(first)).transposed(),
+                context.network.layers[0].weights.from(first), field_gradients_.from(), start});
+    start = field_gradients_.from();
   }
-  const int first_coarse = shape_.first_coarse_feature() - shape_.synthesis;
-  for (size_t t = 0; t < result.tiles.size(); ++t) {
-    TileRecords& records = result.record_gradients[t];
-    records.fine.clear();
-    records.coarse.clear();
-    for_each_corner(
-        t, shape_.uniform() ? corner_gradients_ : field_gradients_,
-        [&](int record, const float* fields) {
-          add_scaled(1, fields, records.fine.columns(), records.fine[record]);
-        },
-        [&](int record, float share, int row) {
-          add_scaled(share, corner_gradients_[row] + first_coarse, records.coarse.columns(),
-                     records.coarse[record]);
+  for (int t = 0; t < std::ssize(result.tiles); ++t) {
+    TileRecords& gradients = result.record_gradients[t];
+    for_each_interpolated(
+        shape_, gradients, [&](RecordBlock& records, const RecordShares& shares, int first) {
+          k.multiply({records.fields(), shares.to_records.stride(), kTileCorners,
+                      corner_gradients_.from(first).from_column(t * kTileCorners), shares.to_records.from(),
+                      record_sums_.from()});
+          k.transpose(record_sums_.from(), records.fields(), shares.to_records.columns(), records.from());
         });
+    if (shape_.uniform()) continue;
+    gradients.fine.clear();
+    for_each_corner_pair(
+        gradients.fine, field_gradients_.from(t * kTileCells),
+        [&](float* pair, const float* fields) { k.add(fields, 2 * gradients.fine.fields(), pair); });
   }
 }
 
-void Pass::forward(const PassContext& context, const PassResult& result, int position) {
-  const Rows<float> row = activations_.from();
-  const auto round = [&](int first, int width) {
-    if (const Quantiser* q = context.quantiser) {
-      kernels_.round_activations(row.from_column(first), cells_, width, q->low.data() + first,
-                                 q->unit.data() + first, q->inverse_unit.data() + first);
-    }
-  };
-  kernels_.interpolate(corners_[0], corner_shares(position).data(), row.from_column(shape_.synthesis), cells_,
+void Pass::round(const PassContext& context, int slot, int first, int rows) {
+  if (const Quantiser* q = context.quantiser) {
+    kernels_.round_activations(activations(slot, first), rows, q->low.data() + first, q->unit.data() + first,
+                               q->inverse_unit.data() + first);
+  }
+}
+
+// All positions go before the other layers, so that the fields stay in the cache.
+void Pass::synthesise(const PassContext& context, const PositionSample& positions) {
+  if (shape_.uniform()) return;
+  const FloatLayer& layer = context.network.layers[0];
+  for (int slot = 0; slot < positions.count; ++slot) {
+    kernels_.apply({layer.rows, layer.columns, layer.weights.from(positions[slot] * layer.rows), fields_[0],
+                    activations(slot), layer.biases[positions[slot]]});
+  }
+}
+
+void Pass::forward(const PassContext& context, int slot, int position) {
+  kernels_.interpolate(corners_[0], kCornerShares[position].data(), activations(slot, shape_.synthesis),
                        interpolated_);
-  round(shape_.synthesis, interpolated_);
+  round(context, slot, 0, shape_.features());
   for (const FloatLayer& layer : context.network.layers) {
-    const bool synthesis = layer.kind == LayerKind::synthesis;
-    const Rows<float> out =
-        layer.kind == LayerKind::output ? outputs_.from() : row.from_column(layer.first_output);
-    kernels_.multiply({cells_,
-                       padded(layer.rows),
-                       layer.columns,
-                       synthesis ? Strided(result.corner_fields.from()) : row.from_column(layer.first_input),
-                       layer.transposed.from(synthesis ? position * layer.columns : 0),
-                       out,
-                       {layer.biases[layer.bias_sets > 1 ? position : 0], 0}});
-    if (layer.kind == LayerKind::hidden && context.quantiser == nullptr)
-      kernels_.rectify(out, cells_, layer.rows);
-    if (layer.kind != LayerKind::output) round(layer.first_output, layer.rows);
+    if (layer.kind == LayerKind::synthesis) continue;
+    const bool hidden = layer.kind == LayerKind::hidden;
+    kernels_.apply({.rows = layer.rows,
+                    .depth = layer.columns,
+                    .weights = layer.weights.from(),
+                    .in = activations(slot, layer.first_input),
+                    .out = hidden ? activations(slot, layer.first_output) : gradients(slot, layer),
+                    .biases = layer.biases[layer.bias_sets > 1 ? position : 0],
+                    .rectifies = hidden});
+    if (hidden) round(context, slot, layer.first_output, layer.rows);
   }
 }
 
-void Pass::loss(const PassContext& context, PassResult& result, int position) {
+void Pass::loss(const PassContext& context, const PassResult& result, int slot, int position) {
   const TrainingSet& set = context.set;
   const int depth = Position::of(position).depth;
-  for (size_t t = 0; t < result.tiles.size(); ++t) {
-    const uint32_t tile = result.tiles[t];
+  for (int t = 0; t < kPassTiles; ++t) {
+    const bool repeated = t >= std::ssize(result.tiles);
+    const uint32_t tile = repeated ? result.tiles.back() : result.tiles[t];
     const TrainingTier& tier = set.tiers[set.tiles[tile].tier];
-    const float mip_weight = depth < tier.mips ? context.weights->mips[tier.first_mip + depth] : 0;
-    OutputValues weights = context.weights->outputs;
-    for (float& weight : weights) weight *= mip_weight;
-    const Rows<float> values = outputs_.from(static_cast<int>(t) * kTileCells);
-    kernels_.loss({&set.scaling, weights.data(), set.codes(tile, position), set.importance(tile, position),
-                   set.outputs, values, result.squared_errors[t][depth].data()});
+    float weight = repeated || depth >= tier.mips ? 0 : context.weights->mips[tier.first_mip + depth];
+    if (depth == 0) weight *= static_cast<float>(result.positions.thinning.first_mip);
+    float* values = gradients(slot, context.network.layers.back()) + t * kTileCells;
+    kernels_.loss({&set.scaling, context.weights->outputs.data(), weight, set.codes(tile, position),
+                   set.importance(tile, position), set.outputs, values, squares_[t * kMaxTierMips + depth]});
     if (!set.colors.empty() || !set.normals.empty())
-      weigh_perceptually(set, set.codes(tile, position), values);
+      weigh_perceptually(set, set.codes(tile, position), {values, kPassCells});
   }
 }
 
-void Pass::backward(const PassContext& context, PassResult& result, int position) {
+void Pass::backward(const PassContext& context, PassResult& result, int slot, int position) {
   const std::vector<FloatLayer>& layers = context.network.layers;
-  const Rows<float> gradients = activation_gradients_.from();
-  for (size_t l = layers.size(); l-- > 0 && layers[l].kind != LayerKind::synthesis;) {
-    const FloatLayer& layer = layers[l];
-    const bool output = layer.kind == LayerKind::output;
-    const Rows<float> from = output ? outputs_.from() : gradients.from_column(layer.first_output);
-    const Rows<float> to = gradients.from_column(layer.first_input);
-    if (!output)
-      kernels_.gate_gradients(from, activations_.from().from_column(layer.first_output), cells_, layer.rows);
-    const Rows<float> sums = result.weight_gradients[l].from();
-    kernels_.multiply({layer.rows, layer.weights.stride(), cells_, Strided(from).transposed(),
-                       activations_.from().from_column(layer.first_input), sums, sums});
-    add_rows(from, cells_, padded(layer.rows), result.bias_gradients[l][layer.bias_sets > 1 ? position : 0]);
-    // The output layer reads every activation, so it starts all of their gradients.
-    kernels_.multiply({cells_, layer.weights.stride(), layer.rows, from, layer.weights.from(), to,
-                       output ? Rows<float>{} : to});
+  const FloatLayer& output = layers.back();
+  // An activation is read by the output layer, and by the hidden layer `next` if there is one.
+  const auto bring_back = [&](int first, int rows, const FloatLayer& next, float* to, const float* gates) {
+    const auto from = [&](const FloatLayer& layer) {
+      return LayerProduct{rows, layer.rows,
+                          Strided(layer.weights.from().from_column(first - layer.first_input)).transposed(),
+                          gradients(slot, layer), to};
+    };
+    LayerProduct last = from(output);
+    if (&next != &output) {
+      kernels_.apply(last);
+      last = from(next);
+      last.adds = true;
+    }
+    last.gates = gates;
+    kernels_.apply(last);
+  };
+  const size_t first_hidden = shape_.uniform() ? 0 : 1;
+  for (size_t l = layers.size() - 1; l-- > first_hidden;) {
+    bring_back(layers[l].first_output, layers[l].rows, layers[l + 1], gradients(slot, layers[l]),
+               activations(slot, layers[l].first_output));
   }
-  kernels_.copy(gradients, cells_, shape_.synthesis,
-                result.synthesis_gradients.from().from_column(position * shape_.synthesis));
-  if (context.learns_latents) {
-    kernels_.spread_gradients(gradients.from_column(shape_.synthesis), corner_shares(position).data(),
-                              corner_gradients_[0], cells_, interpolated_);
+  if (!shape_.uniform()) {
+    float* synthesis = result.synthesis_gradients[position * shape_.synthesis];
+    bring_back(0, shape_.synthesis, layers[first_hidden], synthesis, nullptr);
+    kernels_.sum_gradient(
+        {shape_.synthesis, 0, 1, {synthesis, 0}, {}, {}, result.bias_gradients[0][position]});
+  }
+  if (!context.learns_latents) return;
+  bring_back(shape_.synthesis, interpolated_, layers[first_hidden], interpolated_gradients_[0], nullptr);
+  kernels_.spread_gradients(interpolated_gradients_[0], kCornerShares[position].data(), corner_gradients_[0],
+                            interpolated_);
+}
+
+void Pass::sum_gradients(const PassContext& context, PassResult& result) {
+  for (size_t l = shape_.uniform() ? 0 : 1; l < context.network.layers.size(); ++l) {
+    const FloatLayer& layer = context.network.layers[l];
+    Matrix& biases = result.bias_gradients[l];
+    kernels_.sum_gradient({layer.rows,
+                           container::round_up(layer.columns, 4),
+                           result.positions.teaching,
+                           {gradients(0, layer), slots_.stride()},
+                           {activations(0, layer.first_input), slots_.stride()},
+                           result.weight_gradients[l].from(),
+                           biases[0]});
+    if (layer.bias_sets > 1) {
+      biases.clear();
+      for (int slot = 0; slot < result.positions.teaching; ++slot)
+        kernels_.sum_gradient(
+            {layer.rows, 0, 1, {gradients(slot, layer), 0}, {}, {}, biases[result.positions[slot]]});
+    }
+    for (Matrix* sums : {&result.weight_gradients[l], &biases}) {
+      for (float& sum : sums->values()) sum *= static_cast<float>(result.positions.thinning.teaching);
+    }
+  }
+}
+
+void Pass::sum_errors(PassResult& result, int outputs) const {
+  result.squared_errors = {};
+  for (int t = 0; t < std::ssize(result.tiles); ++t) {
+    for (int depth = 0; depth < result.positions.mips; ++depth) {
+      const float* squares = squares_[t * kMaxTierMips + depth];
+      for (int o = 0; o < outputs; ++o, squares += kTileCells) {
+        result.squared_errors[t][depth][o] =
+            std::accumulate(squares, squares + kTileCells, 0.0F) *
+            static_cast<float>(depth == 0 ? result.positions.thinning.first_mip : 1);
+      }
+    }
   }
 }
 
 void Pass::train(const PassContext& context, PassResult& result) {
-  for (Matrix& gradient : result.weight_gradients) gradient.clear();
-  for (Matrix& gradient : result.bias_gradients) gradient.clear();
-  result.squared_errors = {};
+  squares_.clear();
   corner_gradients_.clear();
   gather(context, result);
-  for (int position = 0; position < result.positions; ++position) {
-    forward(context, result, position);
-    loss(context, result, position);
-    backward(context, result, position);
+  synthesise(context, result.positions);
+  for (int slot = 0; slot < result.positions.count; ++slot) {
+    const int position = result.positions[slot];
+    for (const uint32_t tile : result.tiles)
+      prefetch(context.set.codes(tile, position), context.set.outputs * kTileCells);
+    forward(context, slot, position);
+    loss(context, result, slot, position);
+    backward(context, result, slot, position);
+    // While the teaching positions are still near in the cache.
+    if (slot + 1 == result.positions.teaching) sum_gradients(context, result);
   }
+  sum_errors(result, context.set.outputs);
   if (context.learns_latents) scatter(context, result);
 }
 
 void Pass::measure(const PassContext& context, PassResult& result, ActivationRanges& ranges) {
   gather(context, result);
-  for (int position = 0; position < result.positions; ++position) {
-    forward(context, result, position);
-    for (int cell = 0; cell < cells_; ++cell) {
+  synthesise(context, result.positions);
+  Matrix cells(kPassCells, activation_count_);
+  for (int slot = 0; slot < result.positions.count; ++slot) {
+    const int position = result.positions[slot];
+    forward(context, slot, position);
+    kernels().transpose({activations(slot), kPassCells}, activation_count_, kPassCells, cells.from());
+    for (int cell = 0; cell < std::ssize(result.tiles) * kTileCells; ++cell) {
       const TrainingTier& tier = context.set.tiers[context.set.tiles[result.tiles[cell / kTileCells]].tier];
-      if (Position::of(position).depth < tier.mips) ranges.include(activations_[cell], activations_[cell]);
+      if (Position::of(position).depth < tier.mips) ranges.include(cells[cell], cells[cell]);
     }
   }
 }

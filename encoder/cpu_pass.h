@@ -1,17 +1,13 @@
-// The forward and backward pass over a few tiles. Activations are [cell][unit], so every product
-// runs its vectors along units, and no sum's order depends on their width.
+// The forward and backward pass over a few tiles, a position at a time. Activations are [unit][cell].
 #pragma once
 
 #include <span>
 
 #include "encoder/backend.h"
 #include "encoder/cpu_latents.h"
+#include "encoder/pass_kernels.h"
 
 namespace weft::encoder {
-
-// Small enough that one position's activations stay in the first-level cache.
-inline constexpr int kPassTiles = 3;
-inline constexpr int kPassCells = kPassTiles * kTileCells;
 
 // What the passes of one step share, and do not change.
 struct PassContext {
@@ -23,15 +19,34 @@ struct PassContext {
   bool learns_latents = true;
 };
 
+// The positions that a pass visits.
+struct PositionSample : container::List<uint8_t, container::kPositions> {
+  // `turn` picks one of the four ways to thin them.
+  explicit PositionSample(Thinning by = {}, bool with_mips = true, unsigned turn = 0);
+
+  [[nodiscard]] bool has(int position) const { return std::find(begin(), end(), position) != end(); }
+
+  Thinning thinning;  // Sums over the sample are scaled up by it.
+  int teaching = 0;   // This many, at the front, give the hidden and output layers their gradients.
+  int mips = 1;
+};
+
 // One pass's tiles, and what it leaves for the end of the step.
 struct PassResult {
   explicit PassResult(const FloatNetwork& network);
 
+  // Adds one matrix's gradient, and its biases', to arrays that are shaped as the layer's.
+  void add_gradients(const FloatNetwork& network, int layer, int matrix, Matrix& weights,
+                     Matrix& biases) const;
+
+  // Another thread may have made it, and its cache is far away.
+  void prefetch_synthesis_gradients(int matrix) const;
+
   std::span<const uint32_t> tiles;
-  int positions = container::kPositions;
+  PositionSample positions;
   // The synthesis gradient is too large to keep for each pass, so its two factors are kept instead.
   Matrix corner_fields;                  // [cell][corner * fields + field]
-  Matrix synthesis_gradients;            // [cell][position * features + feature]
+  Matrix synthesis_gradients;            // [position * features + feature][cell]
   std::vector<Matrix> weight_gradients;  // For each of the other layers.
   std::vector<Matrix> bias_gradients;
   std::vector<TileRecords> record_gradients;
@@ -48,22 +63,33 @@ class Pass {
   void measure(const PassContext& context, PassResult& result, ActivationRanges& ranges);
 
  private:
+  // A position's rows: its activations, then the gradients of its units and of its outputs.
+  [[nodiscard]] float* activations(int slot, int first = 0) { return slots_[slot] + first * kPassCells; }
+  [[nodiscard]] float* gradients(int slot, const FloatLayer& layer);
+
   void gather(const PassContext& context, PassResult& result);
   void scatter(const PassContext& context, PassResult& result);
-  void forward(const PassContext& context, const PassResult& result, int position);
-  void loss(const PassContext& context, PassResult& result, int position);
-  void backward(const PassContext& context, PassResult& result, int position);
-  template <class OnFine, class OnCoarse>
-  void for_each_corner(size_t tile, Matrix& corner_fields, OnFine&& on_fine, OnCoarse&& on_coarse);
+  void round(const PassContext& context, int slot, int first, int rows);
+  void synthesise(const PassContext& context, const PositionSample& positions);
+  void forward(const PassContext& context, int slot, int position);
+  void loss(const PassContext& context, const PassResult& result, int slot, int position);
+  void backward(const PassContext& context, PassResult& result, int slot, int position);
+  void sum_gradients(const PassContext& context, PassResult& result);
+  void sum_errors(PassResult& result, int outputs) const;
 
-  const Kernels& kernels_;
+  const PassKernels& kernels_;
   const container::Shape& shape_;
-  int interpolated_;  // Padded count of the features that are.
-  int cells_ = 0;
+  int activation_count_;
+  int interpolated_;  // The features that are.
   TileRecords records_;
-  // [cell * corners + corner][interpolated feature]: values going forward, gradients coming back.
+  Matrix fields_;           // [corner * fields + field][cell]
+  Matrix field_gradients_;  // [cell][corner * fields + field]
+  // [interpolated feature][tile][corner][cell]: values going forward, gradients coming back.
   Matrix corners_, corner_gradients_;
-  Matrix activations_, activation_gradients_, outputs_, field_gradients_;
+  Matrix slots_;  // One for each position of a pass.
+  Matrix interpolated_gradients_;
+  Matrix record_sums_;  // [field][record]
+  Matrix squares_;      // [tile * mips + mip][output][cell]
 };
 
 }  // namespace weft::encoder

@@ -29,16 +29,14 @@ FloatNetwork::FloatNetwork(const container::Shape& of, int outputs, uint32_t see
       layer.columns = (end == shape.padded_features() ? shape.features() : widen(end)) - layer.first_input;
       activations = layer.columns;
     }
-    FloatLayer& added = layers.emplace_back(
-        FloatLayer{layer, Matrix(layer.matrices * layer.rows, layer.columns),
-                   Matrix(layer.matrices * layer.columns, layer.rows), Matrix(layer.bias_sets, layer.rows)});
+    FloatLayer& added = layers.emplace_back(FloatLayer{
+        layer, Matrix(layer.matrices * layer.rows, layer.columns), Matrix(layer.bias_sets, layer.rows)});
     const uint32_t key = stream_key(seed, Stream::weights, layers.size());
     const float width = 2 * starting_gain(layer.kind) / std::sqrt(static_cast<float>(layer.columns));
     for (int row = 0; row < added.weights.rows(); ++row) {
       for (int i = 0; i < layer.columns; ++i)
         added.weights[row][i] = width * centred_random(key, row * layer.columns + i);
     }
-    for (int matrix = 0; matrix < layer.matrices; ++matrix) added.publish(matrix);
   }
 }
 

@@ -7,14 +7,8 @@ namespace weft::encoder {
 // As the container's layer, but that activations pad the features to kRowMultiple, `columns` counts
 // no padding at the end, and synthesis reads each corner's fields in turn.
 struct FloatLayer : container::LayerShape {
-  Matrix weights;     // [matrix * rows + row][column]
-  Matrix transposed;  // [matrix * columns + column][row], for the forward pass
-  Matrix biases;      // [bias set][row]
-
-  // Brings `transposed` up to date with one matrix.
-  void publish(int matrix) {
-    transpose(weights.from(matrix * rows), rows, columns, transposed.from(matrix * columns));
-  }
+  Matrix weights;  // [matrix * rows + row][column]
+  Matrix biases;   // [bias set][row]
 };
 
 // The network in training. Its inputs run from -1 to 1, and its outputs are in OutputScaling's units.

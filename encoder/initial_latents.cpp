@@ -53,7 +53,7 @@ void project(const Describe& describe, int dimensions, const std::vector<LatentG
   if (grids[0]->fields == 0) return;
   const Matrix axes = principal_axes(describe, dimensions, *grids[0], key);
   Matrix projection(dimensions, grids[0]->fields);
-  transpose(axes.from(), axes.rows(), dimensions, projection.from());
+  kernels().transpose(axes.from(), axes.rows(), dimensions, projection.from());
   for (size_t tier = 0; tier < grids.size(); ++tier) {
     LatentGrid& grid = *grids[tier];
     const int width = grid.layout.width;
@@ -99,7 +99,7 @@ class Signal {
       const int x = std::clamp(record_x * kCellSide - kCellSide / 2 + i % kCellSide, 0, tier.width - 1);
       const int y = std::clamp(record_y * kCellSide - kCellSide / 2 + i / kCellSide, 0, tier.height - 1);
       const uint16_t* codes = set_.texel(tier, x, y);
-      for (int o = 0; o < set_.outputs; ++o) vector[o] = value(codes[o], o);
+      for (int o = 0; o < set_.outputs; ++o) vector[o] = value(codes[o * kTileCells], o);
       if (!less_means) continue;
       const float u = (static_cast<float>(x % kCoarseSide) + 0.5F) / kCoarseSide;
       const float v = (static_cast<float>(y % kCoarseSide) + 0.5F) / kCoarseSide;
@@ -124,7 +124,7 @@ class Signal {
     for (int i = 0; i < kTexels; ++i) {
       const uint16_t* codes = set_.texel(tier, x * kCoarseSide - kCellSide + i % kCoarseSide,
                                          y * kCoarseSide - kCellSide + i / kCoarseSide);
-      for (int o = 0; o < set_.outputs; ++o) sums[o] += codes[o];
+      for (int o = 0; o < set_.outputs; ++o) sums[o] += codes[o * kTileCells];
     }
     for (int o = 0; o < set_.outputs; ++o) mean[o] = value(static_cast<float>(sums[o]) / kTexels, o);
   }

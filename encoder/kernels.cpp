@@ -1,16 +1,13 @@
 #include "encoder/kernels.h"
 
 #include "encoder/random.h"
+#include "encoder/vector_targets.h"
 
-// Tiles of accumulators are arrays, which vectors of unknown size cannot form.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "encoder/kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/highway.h>
-
-#define WEFT_UNROLL _Pragma("GCC unroll 12")
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::encoder::HWY_NAMESPACE {
@@ -23,7 +20,7 @@ using Narrow = hn::CappedTag<float, kRowMultiple>;
 constexpr Narrow d;
 constexpr int kWideLanes = static_cast<int>(hn::MaxLanes(Wide()));
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(d));
-constexpr bool kManyRegisters = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 != 0;
+constexpr bool kManyRegisters = WEFT_MANY_REGISTERS;
 constexpr int kAccumulators = kManyRegisters ? 24 : 12;
 
 // Keeps the moments of an unused parameter out of the subnormal range, where arithmetic is slow.
@@ -69,8 +66,9 @@ void multiply(const Product& p) {
   int column = 0;
   for (int vectors = p.columns / kWideLanes; vectors > 0;) {
     const int most = kManyRegisters ? 4 : 3;
-    // A last strip of one vector would run at the speed of its loads.
-    const int taken = vectors == most + 1 ? most - 1 : std::min(vectors, most);
+    // Strips of even width, as a thin last one would run at the speed of its loads.
+    const int strips = (vectors + most - 1) / most;
+    const int taken = (vectors + strips - 1) / strips;
     if (taken == 1) multiply_strip<Wide, 1>(p, column);
     if (taken == 2) multiply_strip<Wide, 2>(p, column);
     if (taken == 3) multiply_strip<Wide, 3>(p, column);
@@ -85,101 +83,37 @@ void multiply(const Product& p) {
   }
 }
 
-void copy(Rows<const float> from, int rows, int width, Rows<float> to) {
-  for (int i = 0; i < width; i += kLanes) {
-    for (int r = 0; r < rows; ++r) hn::StoreU(hn::LoadU(d, from[r] + i), d, to[r] + i);
-  }
-}
-
-void rectify(Rows<float> values, int rows, int width) {
-  for (int r = 0; r < rows; ++r) {
-    for (int i = 0; i < width; i += kLanes) {
-      const auto value = hn::LoadU(d, values[r] + i);
-      hn::StoreU(hn::IfThenZeroElse(hn::Le(value, hn::Zero(d)), value), d, values[r] + i);
-    }
-  }
-}
-
-void gate_gradients(Rows<float> gradients, Rows<const float> activations, int rows, int width) {
-  for (int r = 0; r < rows; ++r) {
-    for (int i = 0; i < width; i += kLanes) {
-      const auto active = hn::Gt(hn::LoadU(d, activations[r] + i), hn::Zero(d));
-      hn::StoreU(hn::IfThenElseZero(active, hn::LoadU(d, gradients[r] + i)), d, gradients[r] + i);
-    }
-  }
-}
-
-void round_activations(Rows<float> values, int rows, int width, const float* low, const float* unit,
-                       const float* inverse_unit) {
-  for (int i = 0; i < width; i += kLanes) {
-    const auto lowest = hn::LoadU(d, low + i);
-    const auto step = hn::LoadU(d, unit + i);
-    const auto inverse = hn::LoadU(d, inverse_unit + i);
-    for (int r = 0; r < rows; ++r) {
-      const auto steps = hn::Round(hn::Mul(hn::Sub(hn::LoadU(d, values[r] + i), lowest), inverse));
-      hn::StoreU(hn::MulAdd(hn::Clamp(steps, hn::Zero(d), hn::Set(d, 255)), step, lowest), d, values[r] + i);
-    }
-  }
-}
-
-void interpolate(const float* corners, const float* shares, Rows<float> out, int rows, int width) {
-  const hn::Vec<Narrow> share[] = {hn::Set(d, shares[0]), hn::Set(d, shares[1]), hn::Set(d, shares[2]),
-                                   hn::Set(d, shares[3])};
-  for (int r = 0; r < rows; ++r, corners += container::kCorners * width) {
-    for (int i = 0; i < width; i += kLanes) {
-      auto sum = hn::Mul(share[0], hn::LoadU(d, corners + i));
-      WEFT_UNROLL for (int k = 1; k < container::kCorners; ++k) sum =
-          hn::MulAdd(share[k], hn::LoadU(d, corners + k * width + i), sum);
-      hn::StoreU(sum, d, out[r] + i);
-    }
-  }
-}
-
-void spread_gradients(Rows<const float> gradients, const float* shares, float* corners, int rows, int width) {
-  const hn::Vec<Narrow> share[] = {hn::Set(d, shares[0]), hn::Set(d, shares[1]), hn::Set(d, shares[2]),
-                                   hn::Set(d, shares[3])};
-  for (int r = 0; r < rows; ++r, corners += container::kCorners * width) {
-    for (int i = 0; i < width; i += kLanes) {
-      const auto gradient = hn::LoadU(d, gradients[r] + i);
-      WEFT_UNROLL for (int k = 0; k < container::kCorners; ++k) {
-        float* corner = corners + k * width + i;
-        hn::StoreU(hn::MulAdd(share[k], gradient, hn::LoadU(d, corner)), d, corner);
+void transpose(Rows<const float> from, int rows, int columns, Rows<float> to) {
+  int whole_rows = 0;
+  int whole_columns = 0;
+#if HWY_TARGET != HWY_SCALAR
+  constexpr hn::Full128<float> q;
+  whole_rows = rows / 4 * 4;
+  whole_columns = columns / 4 * 4;
+  for (int c = 0; c < whole_columns; c += 4) {
+    for (int r = 0; r < whole_rows; r += 4) {
+      hn::Vec<decltype(q)> in[4];
+      WEFT_UNROLL for (int i = 0; i < 4; ++i) in[i] = hn::LoadU(q, from[r + i] + c);
+      const hn::Vec<decltype(q)> pairs[] = {
+          hn::InterleaveLower(q, in[0], in[1]), hn::InterleaveLower(q, in[2], in[3]),
+          hn::InterleaveUpper(q, in[0], in[1]), hn::InterleaveUpper(q, in[2], in[3])};
+      WEFT_UNROLL for (int i = 0; i < 4; i += 2) {
+        hn::StoreU(hn::ConcatLowerLower(q, pairs[i + 1], pairs[i]), q, to[c + i] + r);
+        hn::StoreU(hn::ConcatUpperUpper(q, pairs[i + 1], pairs[i]), q, to[c + i + 1] + r);
       }
     }
   }
-}
-
-template <class T>
-HWY_INLINE hn::Vec<Narrow> load_as_floats(const T* from) {
-  return hn::ConvertTo(d,
-                       hn::PromoteTo(hn::RebindToSigned<Narrow>(), hn::LoadU(hn::Rebind<T, Narrow>(), from)));
-}
-
-void loss(const TileLoss& arguments) {
-  const TileLoss tile = arguments;
-  const auto scale = hn::Set(d, tile.scaling->scale);
-  for (int i = 0; i < padded(tile.outputs); i += kLanes) {
-    const auto offset = hn::LoadU(d, &tile.scaling->offset[i]);
-    const auto min_code = hn::LoadU(d, &tile.scaling->min_code[i]);
-    const auto max_code = hn::LoadU(d, &tile.scaling->max_code[i]);
-    const auto weight = hn::LoadU(d, tile.weights + i);
-    auto squares = hn::LoadU(d, tile.squared_errors + i);
-    for (int cell = 0; cell < kTileCells; ++cell) {
-      const auto code = load_as_floats(tile.codes + cell * tile.outputs + i);
-      auto error = hn::Sub(hn::LoadU(d, tile.values[cell] + i), hn::MulAdd(code, scale, offset));
-      // The decoder clamps, so overshooting a value at the end of its range is free.
-      const auto below = hn::Lt(error, hn::Zero(d));
-      error = hn::IfThenZeroElse(hn::Eq(code, hn::IfThenElse(below, min_code, max_code)), error);
-      auto weighted = error;
-      if (tile.importance != nullptr) {
-        const auto importance = load_as_floats(tile.importance + cell * tile.outputs + i);
-        weighted = hn::Mul(error, hn::Mul(importance, hn::Set(d, 1.0F / kFullImportance)));
-      }
-      squares = hn::MulAdd(weighted, error, squares);
-      hn::StoreU(hn::Mul(weighted, weight), d, tile.values[cell] + i);
-    }
-    hn::StoreU(squares, d, tile.squared_errors + i);
+#endif
+  for (int r = 0; r < rows; ++r) {
+    for (int c = r < whole_rows ? whole_columns : 0; c < columns; ++c) to[c][r] = from[r][c];
   }
+}
+
+void add(const float* from, size_t count, float* to) {
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes)
+    hn::StoreU(hn::Add(hn::LoadU(d, from + i), hn::LoadU(d, to + i)), d, to + i);
+  for (; i < count; ++i) to[i] += from[i];
 }
 
 HWY_INLINE hn::Vec<Narrow> adam_step(const AdamStep& step, hn::Vec<Narrow> raw, hn::Vec<Narrow>& momentum,
@@ -259,17 +193,7 @@ double spin(int rounds, float* sink) {
 }  // namespace
 
 const Kernels* table() {
-  static constexpr Kernels kTable{multiply,
-                                  copy,
-                                  rectify,
-                                  gate_gradients,
-                                  round_activations,
-                                  interpolate,
-                                  spread_gradients,
-                                  loss,
-                                  adam,
-                                  advance_latents,
-                                  spin};
+  static constexpr Kernels kTable{multiply, transpose, add, adam, advance_latents, spin};
   return &kTable;
 }
 

@@ -44,16 +44,6 @@ struct Product {
   Rows<const float> start{};
 };
 
-struct TileLoss {
-  const OutputScaling* scaling;
-  const float* weights;       // For each output.
-  const uint16_t* codes;      // [cell][output]
-  const uint8_t* importance;  // The same, or null.
-  int outputs;
-  Rows<float> values;     // Predictions in, their gradients out.
-  float* squared_errors;  // Added to, for each output.
-};
-
 inline constexpr float kTinyVariance = 1e-20F;  // Adam adds it before it divides.
 
 struct AdamStep {
@@ -80,17 +70,9 @@ struct LatentRun {
 // Widths and counts are multiples of kRowMultiple.
 struct Kernels {
   void (*multiply)(const Product& product);
-  void (*copy)(Rows<const float> from, int rows, int width, Rows<float> to);
-  void (*rectify)(Rows<float> values, int rows, int width);
-  void (*gate_gradients)(Rows<float> gradients, Rows<const float> activations, int rows, int width);
-  // Rounds each column to one of the 256 values low + unit * n.
-  void (*round_activations)(Rows<float> values, int rows, int width, const float* low, const float* unit,
-                            const float* inverse_unit);
-  // `corners` holds four runs of `width` for each row.
-  void (*interpolate)(const float* corners, const float* shares, Rows<float> out, int rows, int width);
-  void (*spread_gradients)(Rows<const float> gradients, const float* shares, float* corners, int rows,
-                           int width);
-  void (*loss)(const TileLoss& loss);
+  // These two take any size.
+  void (*transpose)(Rows<const float> from, int rows, int columns, Rows<float> to);
+  void (*add)(const float* from, size_t count, float* to);
   // Replaces each gradient with the step to subtract.
   void (*adam)(const AdamStep& step, float* gradient, float* momentum, float* variance, size_t count);
   // Takes an Adam step, clears the gradient, and draws what the next epoch sees.

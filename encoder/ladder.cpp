@@ -13,6 +13,15 @@ using container::Shape;
 
 // A coarse byte is a quarter of a fine one's bits, and worth a little less than that.
 constexpr double kCoarseWorth = 0.21;
+// But the first few carry the broad colours, which fine fields are too short of levels for. In dB.
+constexpr double kLoneCoarseByteLoss = 0.4;
+// Up to this many fine bytes, 8 features from synthesis carry nearly all that 16 would. That is gone by twice
+// as many.
+constexpr int kFewFineBytes = 4;
+constexpr double kFewFeaturesRelief = 0.2;
+// What 8 more hidden units gain.
+constexpr double kWideningWorth = 0.015;
+constexpr double kNarrowingLoss = 0.03;
 
 // Shapes up to 5 bpp keep within this decoding cost, for materials of up to 12 channels.
 constexpr int kCostLimit = 4000;
@@ -29,6 +38,8 @@ struct Network {
   double bonus;  // Measured in dB against cell-l with the same latents.
   // On a smaller material its weights cost about what they gain, and the choice would be a toss-up.
   size_t fewest_texels;
+  // In a short time, more epochs of a small network beat fewer of a large one.
+  Effort least_effort = Effort::fast;
 };
 
 constexpr size_t kByNameOnly = SIZE_MAX;
@@ -39,9 +50,10 @@ constexpr std::array kNetworks{
     Network{NetworkSize::uniform_l, "uniform-l", 0, {64, 48, 32}, 2, 4, 10, -4, kByNameOnly},
     Network{NetworkSize::cell_xs, "cell-xs", 8, {24}, 2, 1, 42, -2, 0},
     Network{NetworkSize::cell_s, "cell-s", 8, {32}, 3, 1, 42, -1.05, 50'000},
-    Network{NetworkSize::cell_m, "cell-m", 8, {96}, 4, 1, 32, -0.35, 200'000},
-    Network{NetworkSize::cell_l, "cell-l", 16, {64}, 3, 1, 42, 0, 800'000},
-    Network{NetworkSize::cell_xl, "cell-xl", 24, {64, 32}, 3, 22, 42, 0.6, 3'000'000},
+    Network{NetworkSize::cell_m, "cell-m", 8, {96}, 4, 1, 32, -0.35, 200'000, Effort::standard},
+    Network{NetworkSize::cell_l, "cell-l", 16, {64}, 3, 1, 42, 0, 800'000, Effort::standard},
+    Network{NetworkSize::cell_deep, "cell-deep", 16, {96, 48}, 3, 2, 20, 0.4, 800'000, Effort::best},
+    Network{NetworkSize::cell_xl, "cell-xl", 24, {64, 32}, 3, 22, 42, 0.6, 3'000'000, Effort::standard},
 };
 
 struct Rung {
@@ -69,20 +81,23 @@ Grid grid_of(int bytes, uint8_t slots) {
   return grid;
 }
 
-// Spends the cost limit on finer fields where there is room, and narrows the network where there is
-// not. Returns what that is worth in dB.
+bool within_cost_limit(const Shape& shape) { return shape.multiply_adds(kCostedChannels) <= kCostLimit; }
+
+// Spends the cost limit on finer fields if there is room, and then on the network's width. Returns what that
+// is worth in dB.
 double fit_cost_limit(Shape& shape) {
+  double worth = 0;
   Shape finer = shape;
   finer.fine = grid_of(shape.fine.bytes(), 4);
-  if (finer != shape && finer.multiply_adds(kCostedChannels) <= kCostLimit) {
+  if (finer != shape && within_cost_limit(finer)) {
     shape = finer;
-    return 0.1;
+    worth = 0.1;
   }
-  double worth = 0;
-  for (; shape.multiply_adds(kCostedChannels) > kCostLimit; worth -= 0.03) {
-    shape.hidden[0] -= container::kUnitMultiple;
-  }
-  return worth;
+  const int usual = shape.hidden[0];
+  shape.hidden[0] = container::kMaxUnits;
+  while (!within_cost_limit(shape)) shape.hidden[0] -= container::kUnitMultiple;
+  const int steps = (shape.hidden[0] - usual) / container::kUnitMultiple;
+  return worth + steps * (steps > 0 ? kWideningWorth : kNarrowingLoss);
 }
 
 NamedShape make_shape(const Network& network, Rung rung) {
@@ -90,13 +105,23 @@ NamedShape make_shape(const Network& network, Rung rung) {
   for (const int units : network.hidden) {
     if (units > 0) shape.hidden.push(units);
   }
-  double merit =
-      network.bonus + kDbPerDoubling * std::log2(rung.fine_bytes + kCoarseWorth * rung.coarse_bytes);
+  double merit = network.bonus +
+                 kDbPerDoubling * std::log2(rung.fine_bytes + kCoarseWorth * rung.coarse_bytes) -
+                 kLoneCoarseByteLoss / rung.coarse_bytes;
+  if (network.size == NetworkSize::cell_m)
+    merit +=
+        kFewFeaturesRelief * std::clamp(2 - static_cast<double>(rung.fine_bytes) / kFewFineBytes, 0.0, 1.0);
   const bool costly = network.size == NetworkSize::cell_m || network.size == NetworkSize::cell_l;
   if (costly && rung.fine_bytes / 2.0 + rung.coarse_bytes / 8.0 < 5) merit += fit_cost_limit(shape);
+  if (network.size == NetworkSize::cell_deep && rung.fine_bytes <= kFewFineBytes)
+    shape.fine = grid_of(rung.fine_bytes, 4);
   // Rounded, so that a logarithm's last bit decides nothing.
-  return {fmt::format("{}-f{}c{}", network.name, rung.fine_bytes, rung.coarse_bytes), shape, network.size,
-          std::round(merit * 1024) / 1024, network.fewest_texels};
+  return {fmt::format("{}-f{}c{}", network.name, rung.fine_bytes, rung.coarse_bytes),
+          shape,
+          network.size,
+          std::round(merit * 1024) / 1024,
+          network.fewest_texels,
+          network.least_effort};
 }
 
 }  // namespace

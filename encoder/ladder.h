@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "encoder/effort.h"
 #include "formats/container/shape.h"
 
 namespace weft::encoder {
@@ -12,15 +13,26 @@ namespace weft::encoder {
 inline constexpr double kDbPerDoubling = 3.6;
 
 // From the least able to the most.
-enum class NetworkSize { uniform_s, uniform_m, uniform_l, cell_xs, cell_s, cell_m, cell_l, cell_xl };
+enum class NetworkSize {
+  uniform_s,
+  uniform_m,
+  uniform_l,
+  cell_xs,
+  cell_s,
+  cell_m,
+  cell_l,
+  cell_deep,
+  cell_xl
+};
 
 // A network size with a number of bytes for each grid's record, such as "cell-l-f8c4".
 struct NamedShape {
   std::string name;
   container::Shape shape;
   NetworkSize size = NetworkSize::uniform_s;
-  double merit = 0;          // The quality to expect, in dB above an arbitrary zero.
-  size_t fewest_texels = 0;  // The planner passes it over for a smaller material.
+  double merit = 0;                    // The quality to expect, in dB above an arbitrary zero.
+  size_t fewest_texels = 0;            // The planner passes it over for a smaller material,
+  Effort least_effort = Effort::fast;  // or a lower effort.
 };
 
 [[nodiscard]] const std::vector<NamedShape>& ladder();

@@ -39,17 +39,6 @@ Matrix Matrix::identity(int side) {
   return matrix;
 }
 
-void transpose(Rows<const float> from, int rows, int columns, Rows<float> to) {
-  for (int c = 0; c < columns; ++c) {
-    for (int r = 0; r < rows; ++r) to[c][r] = from[r][c];
-  }
-}
-
-void add_rows(Rows<const float> values, int rows, int width, float* sums) {
-  static constexpr float kOne = 1;
-  kernels().multiply({1, width, rows, {&kOne, 0, 0}, values, {sums, 0}, {sums, 0}});
-}
-
 void add_scatter(Rows<const float> samples, int count, Matrix& scatter) {
   kernels().multiply({scatter.rows(), scatter.stride(), count, Strided(samples).transposed(), samples,
                       scatter.from(), scatter.from()});

@@ -37,15 +37,6 @@ class Matrix {
   Floats values_;
 };
 
-void transpose(Rows<const float> from, int rows, int columns, Rows<float> to);
-
-inline void add_scaled(float scale, const float* __restrict from, size_t count, float* __restrict to) {
-  for (size_t i = 0; i < count; ++i) to[i] += scale * from[i];
-}
-
-// sums += the sum of the rows.
-void add_rows(Rows<const float> values, int rows, int width, float* sums);
-
 // scatter += samples' * samples, for the first `count` rows of `samples`.
 void add_scatter(Rows<const float> samples, int count, Matrix& scatter);
 

@@ -14,7 +14,7 @@ inline constexpr float kLengthWeight = 0.5F;  // Shaders renormalise, so a norma
 inline constexpr float kShortestSquaredAxis = 1e-6F;  // A shorter normal has no direction.
 
 // Turns one tile's gradients towards what a viewer sees: a colour's luminance, and a normal's
-// direction.
+// direction. Both arrays are [output][cell].
 void weigh_perceptually(const TrainingSet& set, const uint16_t* codes, Rows<float> gradients);
 
 }  // namespace weft::encoder

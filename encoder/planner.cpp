@@ -1,6 +1,6 @@
 #include "encoder/planner.h"
 
-#include <limits>
+#include <cmath>
 
 #include "formats/container/writer.h"
 
@@ -27,6 +27,36 @@ int tier_length(const Model& model, int first, int most) {
 }
 
 size_t tier_bytes(const Model& model, const Tier& tier) { return container::tier_layout(model, tier).size; }
+
+bool may_follow(const Candidate& smaller, const Candidate& larger) {
+  // On some materials the poorest cell shape beats the best uniform one.
+  if (larger.shape->shape.uniform() && !smaller.shape->shape.uniform()) return false;
+  return is_step_up(*smaller.shape, *larger.shape);
+}
+
+// Of the chains of sure steps from the smallest choice, the one with the most merit over all budgets up to
+// `largest`. Taking every step that offers would let a slight one bar a far better one just after it.
+std::vector<Candidate> best_chain(const std::vector<Candidate>& sorted, size_t largest) {
+  struct Way {
+    double gain = 0;
+    size_t next = 0;  // 0 at the chain's end.
+  };
+  std::vector<Way> ways(sorted.size());
+  for (size_t to = sorted.size(); to-- > 1;) {
+    // Rounded, so that a logarithm's last bit decides nothing.
+    const double budgets =
+        std::round(1e4 * std::log2(static_cast<double>(largest) / static_cast<double>(sorted[to].bytes)));
+    for (size_t from = 0; from < to; ++from) {
+      if (!may_follow(sorted[from], sorted[to])) continue;
+      const double gain = ways[to].gain + budgets * (sorted[to].shape->merit - sorted[from].shape->merit);
+      if (gain > ways[from].gain) ways[from] = {gain, to};
+    }
+  }
+  std::vector<Candidate> chain;
+  for (size_t i = 0; i < sorted.size() && (i > 0 || chain.empty()); i = ways[i].next)
+    chain.push_back(sorted[i]);
+  return chain;
+}
 
 }  // namespace
 
@@ -63,24 +93,16 @@ std::vector<Candidate> candidates(const Model& described, int mips_per_tier, Eff
   };
   std::vector<Candidate> all;
   for (const NamedShape& shape : ladder()) {
-    // In a short time, more epochs of a small network beat fewer of a large one.
-    if (effort == Effort::fast && shape.size > NetworkSize::cell_s) continue;
-    if (static_cast<size_t>(described.width) * described.height >= shape.fewest_texels)
+    if (effort >= shape.least_effort &&
+        static_cast<size_t>(described.width) * described.height >= shape.fewest_texels)
       all.push_back(candidate(&shape));
   }
   std::stable_sort(all.begin(), all.end(),
                    [](const Candidate& a, const Candidate& b) { return a.bytes < b.bytes; });
 
   const Candidate plain = candidate(nullptr);
-  std::vector<Candidate> chain;
-  double best_merit = std::numeric_limits<double>::lowest();
-  for (const Candidate& next : all) {
-    if (next.bytes >= plain.bytes || next.shape->merit <= best_merit) continue;
-    // On some materials the poorest cell shape beats the best uniform one.
-    if (next.shape->shape.uniform() && !chain.empty() && !chain.back().shape->shape.uniform()) continue;
-    best_merit = next.shape->merit;
-    if (chain.empty() || is_step_up(*chain.back().shape, *next.shape)) chain.push_back(next);
-  }
+  std::erase_if(all, [&](const Candidate& choice) { return choice.bytes >= plain.bytes; });
+  std::vector<Candidate> chain = best_chain(all, plain.bytes);
   chain.push_back(plain);
   return chain;
 }

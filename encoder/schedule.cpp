@@ -7,24 +7,31 @@
 namespace weft::encoder {
 namespace {
 
-constexpr std::array kEpochs{36, 112, 900};  // By effort.
-constexpr size_t kStepsPerEpoch = 110;
+// By effort. `best` spends the rest of its time on a deeper network.
+constexpr std::array kEpochs{44, 128, 512};
+constexpr size_t kStepsPerEpoch = 55;
 // Fewer tiles than this make a noisy step, and more than that gain nothing.
 constexpr int kFewestStepTiles = 18;
 constexpr int kMostStepTiles = 96;
 // A step costs a card tens of microseconds however small it is. So it takes fewer, and makes up for them
-// with more epochs.
-constexpr std::array kGpuEpochs{48, 128, 1024};
+// with whole epochs, and in a short run with more of them.
+constexpr std::array kGpuEpochs{48, 128, 512};
 constexpr size_t kFewestGpuSteps = 32;
 // A material with fewer steps an epoch than this makes up for them with more epochs.
-constexpr int kEnoughSteps = 20;
+constexpr int kEnoughSteps = 32;
 
 // In levels. It is high because latents must roam to find a good code, and it falls like a temperature.
 constexpr float kLatentRate = 3.3F;
 constexpr float kLastLatentRateShare = 0.1F;
 constexpr float kCoarseRateShare = 0.3F;
-constexpr float kLatentVarianceDecay = 0.7F;
+// Momentum remembers this many epochs, times the root of the run's.
+constexpr float kLatentMemory = 0.34F;
+constexpr float kLeastLatentMomentum = 0.35F;
+constexpr float kMostLatentMomentum = 0.86F;
+constexpr float kLeastLatentVarianceDecay = 0.7F;
+// For steps of up to this many tiles. Larger ones are less noisy, and go further.
 constexpr float kWeightRate = 0.0022F;
+constexpr float kSmallStepTiles = 36;
 constexpr int kWarmUpSteps = 30;
 // A run of fewer steps than this takes larger ones, up to a point.
 constexpr float kCalmRunSteps = 4000;
@@ -49,10 +56,14 @@ constexpr Span kNoiseFades{0.35F, 0.8F};
 constexpr Span kWeightRateFalls{0.4F, 1};
 constexpr Span kCoarseFreezes{0.6F, 0.8F};
 constexpr Span kFineFreezes{0.75F, 0.99F};
-constexpr Span kInnerWeightsFreeze{0.85F, 0.97F};
-constexpr Span kOutputWeightsFreeze{0.9F, 1};
+constexpr Span kInnerWeightsFreeze{0.93F, 0.99F};
+constexpr Span kOutputWeightsFreeze{0.95F, 1};
 // Mips 1 and 2 are nearly averages of mip 0, so until the latents freeze a sample of them is enough.
 constexpr float kEarlyMipShare = 0.25F;
+// Until then the latents roam so widely that half of the texels guide them as well as all.
+constexpr float kThinUntil = 0.33F;
+// The hidden and output layers see 16 times the samples that a synthesis matrix does, and need only half.
+constexpr int kTeachingThinning = 2;
 
 int cpu_step_tiles(size_t tiles) {
   return std::clamp(static_cast<int>(tiles / kStepsPerEpoch / 6 * 6), kFewestStepTiles, kMostStepTiles);
@@ -80,7 +91,8 @@ std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_
 
 Schedule::Schedule(Effort effort, size_t tiles, Processor processor)
     : epochs((processor == Processor::cpu ? kEpochs : kGpuEpochs)[static_cast<int>(effort)]),
-      tiles_per_step(processor == Processor::cpu ? cpu_step_tiles(tiles) : gpu_step_tiles(tiles)) {
+      tiles_per_step(processor == Processor::cpu ? cpu_step_tiles(tiles) : gpu_step_tiles(tiles)),
+      thins(processor == Processor::cpu) {
   steps_per_epoch = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
   epochs = std::clamp(epochs * kEnoughSteps / steps_per_epoch, epochs, 8 * epochs);
 }
@@ -93,13 +105,17 @@ EpochPlan Schedule::epoch(int index) const {
   const float latent_rate = index == 0 ? 0
                                        : rate_scale * kLatentRate * std::sqrt(length) *
                                              (1 - (1 - kLastLatentRateShare) * share(index - 1));
+  const float momentum = std::clamp(1 - 1 / (kLatentMemory * std::sqrt(static_cast<float>(epochs))),
+                                    kLeastLatentMomentum, kMostLatentMomentum);
   const auto adam = [&](float rate) {
-    return corrected({rate, 0.3F + 0.3F * length, kLatentVarianceDecay}, std::max(index, 1));
+    return corrected({rate, momentum, std::max(momentum, kLeastLatentVarianceDecay)}, std::max(index, 1));
   };
   const float run_steps = static_cast<float>(epochs) * static_cast<float>(steps_per_epoch);
   const float haste = std::clamp(std::sqrt(kCalmRunSteps / run_steps), 1.0F, kMostHaste);
+  const float stride =
+      std::sqrt(std::clamp(static_cast<float>(tiles_per_step) / kSmallStepTiles, 1.0F, 2.0F));
   const auto weight_rate = [&](int at) {
-    return rate_scale * haste * kWeightRate * (1.01F - kWeightRateFalls.progress(share(at)));
+    return rate_scale * haste * stride * kWeightRate * (1.01F - kWeightRateFalls.progress(share(at)));
   };
 
   EpochPlan plan;
@@ -111,6 +127,7 @@ EpochPlan Schedule::epoch(int index) const {
   plan.first_weight_rate = weight_rate(index);
   plan.last_weight_rate = weight_rate(index + 1);
   plan.mip_share = time < kFineFreezes.from ? kEarlyMipShare : 1;
+  if (thins) plan.thinning = {time < kThinUntil ? 2 : 1, kTeachingThinning};
   plan.rounds = rounds_weights && time > kInnerWeightsFreeze.from && index > 0;
   if (plan.rounds) {
     const float inner = kInnerWeightsFreeze.freeze_distance(time);

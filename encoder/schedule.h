@@ -1,11 +1,11 @@
 // What changes from one epoch to the next. Every back end follows the same schedule.
 #pragma once
 
+#include "encoder/effort.h"
 #include "encoder/kernels.h"
 
 namespace weft::encoder {
 
-enum class Effort { fast, standard, best };
 enum class Processor { cpu, gpu };
 
 // A field's rate goes with the root of its highest level, so that one with more levels moves through more
@@ -18,6 +18,12 @@ struct GridPlan {
   float freeze_distance = 0;
 };
 
+// The CPU saves time by taking one in so many of a cell's positions. Each is 1, 2 or 4.
+struct Thinning {
+  int first_mip = 1;
+  int teaching = 1;  // Of those that remain, for the gradients of the layers that all positions share.
+};
+
 struct EpochPlan {
   int index = 0;
   GridPlan fine;
@@ -26,6 +32,7 @@ struct EpochPlan {
   float first_weight_rate = 0;
   float last_weight_rate = 0;
   float mip_share = 1;  // Of the tiles, which train their tier's later mips too.
+  Thinning thinning;
   bool rounds = false;  // Whether the integer scales are fixed, and activations rounded to them.
   std::array<float, 3> weight_freeze_distance{};  // By container::LayerKind.
 };
@@ -48,6 +55,7 @@ struct Schedule {
 
   int epochs;
   int tiles_per_step;
+  bool thins;  // A card runs all of a step's positions at once, so it would save little.
   int steps_per_epoch = 1;
   float rate_scale = 1;
   bool rounds_weights = true;  // Off, it shows what the network would reach in float.

@@ -82,8 +82,8 @@ class TrainingSet::RowFiller {
     for (int x = 0; x < tier_.tiles_across * kTileSide * side_; ++x) {
       const int cell_x = x >> shift;
       const size_t tile = first_tile + cell_x / kTileSide;
-      const size_t within = set_.offset(0, first_position + (x & (side_ - 1))) +
-                            (cell_y % kTileSide * kTileSide + cell_x % kTileSide) * set_.outputs + output;
+      const size_t within = set_.offset(0, first_position + (x & (side_ - 1))) + output * kTileCells +
+                            cell_y % kTileSide * kTileSide + cell_x % kTileSide;
       const uint16_t code = row[std::min(x, level.width() - 1) * level.channels()];
       set_.codes_[set_.offset(tile, 0) + within] = code;
       if (x >= level.width() || y >= level.height() || !visibility_.matters(role, x, y)) {
@@ -96,7 +96,7 @@ class TrainingSet::RowFiller {
 
   [[nodiscard]] std::vector<uint8_t>& importance(size_t tile) const {
     std::vector<uint8_t>& values = set_.importance_[tile];
-    if (values.empty()) values.assign(set_.offset(1, 0) + kRowMultiple, kFullImportance);
+    if (values.empty()) values.assign(set_.offset(1, 0), kFullImportance);
     return values;
   }
 
@@ -125,7 +125,7 @@ TrainingSet::TrainingSet(const Material& material, const container::Model& model
         tiles.push_back({index, static_cast<uint16_t>(x), static_cast<uint16_t>(y)});
     }
   }
-  codes_.resize(offset(tiles.size(), 0) + kRowMultiple);
+  codes_.resize(offset(tiles.size(), 0));
   importance_.resize(tiles.size());
   for (const TrainingTier& tier : tiers) {
     for (int depth = 0; depth < tier.mips; ++depth) {
@@ -143,7 +143,7 @@ const uint16_t* TrainingSet::texel(const TrainingTier& tier, int x, int y) const
   const size_t tile =
       tier.first_tile + static_cast<size_t>(v / kTileTexels) * tier.tiles_across + u / kTileTexels;
   const unsigned cell = v / kCellSide % kTileSide * kTileSide + u / kCellSide % kTileSide;
-  return codes(tile, static_cast<int>(v % kCellSide * kCellSide + u % kCellSide)) + cell * outputs;
+  return codes(tile, static_cast<int>(v % kCellSide * kCellSide + u % kCellSide)) + cell;
 }
 
 size_t TrainingSet::tile_count(const container::Model& model) {
@@ -198,8 +198,9 @@ void TrainingSet::choose_scaling() {
     for (int x = 0; x < tier.width; x += stride, ++count) {
       const uint16_t* values = texel(tier, x, y);
       for (int o = 0; o < outputs; ++o) {
-        sums[o] += values[o];
-        squares[o] += uint64_t{values[o]} * values[o];
+        const uint64_t value = values[o * kTileCells];
+        sums[o] += value;
+        squares[o] += value * value;
       }
     }
   }

@@ -10,11 +10,18 @@ namespace weft::encoder {
 
 inline constexpr int kTileSide = 4;
 inline constexpr int kTileCells = kTileSide * kTileSide;
-// Rows of floats are padded to this, and vector loads may run this far past a texel's codes.
+// Rows of floats are padded to this.
 inline constexpr int kRowMultiple = 8;
 inline constexpr uint8_t kFullImportance = 255;
 
 [[nodiscard]] constexpr int padded(int count) { return container::round_up(count, kRowMultiple); }
+
+// Starts to bring values into the cache.
+template <class T>
+void prefetch(const T* values, int count) {
+  constexpr int kLineBytes = 64;
+  for (int i = 0; i < count; i += kLineBytes / sizeof(T)) __builtin_prefetch(values + i);
+}
 
 struct Tile {
   uint16_t tier = 0;  // Among the network's tiers.
@@ -49,7 +56,7 @@ class TrainingSet {
   // With `perceptual`, low roughness and high gloss count for more.
   TrainingSet(const Material& material, const container::Model& model, bool perceptual);
 
-  // Each is [cell][output].
+  // Each is [output][cell].
   [[nodiscard]] const uint16_t* codes(size_t tile, int position) const {
     return &codes_[offset(tile, position)];
   }
@@ -57,7 +64,7 @@ class TrainingSet {
   [[nodiscard]] const uint8_t* importance(size_t tile, int position) const {
     return importance_[tile].empty() ? nullptr : &importance_[tile][offset(0, position)];
   }
-  // A texel of the tier's first mip, clamped to its edges.
+  // A texel of the tier's first mip, clamped to its edges. Its outputs lie kTileCells apart.
   [[nodiscard]] const uint16_t* texel(const TrainingTier& tier, int x, int y) const;
 
   [[nodiscard]] static size_t tile_count(const container::Model& model);

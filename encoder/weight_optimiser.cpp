@@ -67,7 +67,7 @@ void WeightOptimiser::gather_statistics() {
     add_scatter(gradient.from(row), std::min(64, gradient.rows() - row), input_scatter_);
   }
   for (int matrix = 0; matrix < layer_.matrices; ++matrix) {
-    transpose(gradient.from(matrix * layer_.rows), layer_.rows, layer_.columns, transposed.from());
+    kernels().transpose(gradient.from(matrix * layer_.rows), layer_.rows, layer_.columns, transposed.from());
     add_scatter(transposed.from(), layer_.columns, output_scatter_);
   }
 }
@@ -79,7 +79,7 @@ void WeightOptimiser::refresh_bases(int step) {
     rotate(Direction::out_of_bases, matrix, momentum_, momentum_);
   refine_eigenvectors(input_scatter_, input_basis_);
   refine_eigenvectors(output_scatter_, output_basis_);
-  transpose(input_basis_.from(), layer_.columns, layer_.columns, input_basis_transposed_.from());
+  kernels().transpose(input_basis_.from(), layer_.columns, layer_.columns, input_basis_transposed_.from());
   for (int matrix = 0; matrix < layer_.matrices; ++matrix)
     rotate(Direction::into_bases, matrix, momentum_, momentum_);
   for (Matrix* scatter : {&input_scatter_, &output_scatter_}) {
@@ -90,6 +90,11 @@ void WeightOptimiser::refresh_bases(int step) {
 void WeightOptimiser::mask_frozen(Matrix& values, size_t first, size_t count) const {
   if (movable_.empty()) return;
   for (size_t i = first; i < first + count; ++i) values.values()[i] *= movable_[i];
+}
+
+void WeightOptimiser::clear_gradients(int matrix) {
+  std::fill_n(gradient[matrix * layer_.rows], layer_.rows * gradient.stride(), 0.0F);
+  std::fill_n(bias_gradient[matrix], layer_.bias_sets / layer_.matrices * bias_gradient.stride(), 0.0F);
 }
 
 void WeightOptimiser::update(int matrix, int step, float rate) {
@@ -109,7 +114,6 @@ void WeightOptimiser::update(int matrix, int step, float rate) {
   for (size_t i = 0; i < count; ++i) change[i] += decay * weights[i];
   mask_frozen(rotated_, first, count);
   for (size_t i = 0; i < count; ++i) weights[i] -= change[i];
-  layer_.publish(matrix);
 
   const size_t biases = static_cast<size_t>(layer_.bias_sets / layer_.matrices) * bias_gradient.stride();
   k.adam(adam, bias_gradient[matrix], bias_momentum_[matrix], bias_variance_[matrix], biases);
@@ -129,7 +133,6 @@ void WeightOptimiser::freeze(const LayerScales& scales, float distance) {
       movable[i] = 0;
     }
   }
-  for (int matrix = 0; matrix < layer_.matrices; ++matrix) layer_.publish(matrix);
 }
 
 }  // namespace weft::encoder

@@ -16,6 +16,7 @@ class WeightOptimiser {
 
   // Follows the gradients of step `step - 1`. It must not overlap update(), but may overlap a pass.
   void refresh_bases(int step);
+  void clear_gradients(int matrix);
   // Applies one matrix's gradient, and its biases'. Different matrices may be updated at once.
   void update(int matrix, int step, float rate);
   // A weight closer to an integer than `distance` moves there, and stays for good.

@@ -18,6 +18,27 @@ size_t runs_of(size_t length, size_t count) { return (count + length - 1) / leng
 
 size_t tile_samples(const TrainingSet& set) { return size_t{kPositions} * kTileCells * set.outputs; }
 
+// The card wants each texel's outputs together, so they are gathered a part at a time.
+template <class T>
+void upload_samples(DeviceArrays& arrays, const TrainingSet& set, const T* buffer,
+                    const T* (TrainingSet::*samples)(size_t tile, int position) const) {
+  constexpr size_t kPartSamples = 4 << 20;
+  std::vector<T> part;
+  size_t sent = 0;
+  for (size_t tile = 0; tile < set.tiles.size(); ++tile) {
+    for (int position = 0; position < kPositions; ++position) {
+      const T* values = (set.*samples)(tile, position);
+      for (int cell = 0; values != nullptr && cell < kTileCells; ++cell) {
+        for (int o = 0; o < set.outputs; ++o) part.push_back(values[o * kTileCells + cell]);
+      }
+    }
+    if (part.size() < kPartSamples && tile + 1 < set.tiles.size()) continue;
+    arrays.upload(buffer, part, sent);
+    sent += part.size();
+    part.clear();
+  }
+}
+
 size_t tile_records(bool coarse) {
   const size_t side = 1 + (coarse ? kCoarseSpan : kFineSpan);
   return side * side;
@@ -137,20 +158,9 @@ void DeviceState::reserve_network() {
 }
 
 void DeviceState::upload_targets() {
-  const size_t samples = tile_samples(set_);
   arrays.upload(buffers.targets, std::array{describe_targets(set_)});
-  arrays.upload(buffers.codes, {set_.codes(0, 0), set_.tiles.size() * samples});
-  // The tiles' importance lies apart on the host, so it is gathered a part at a time.
-  constexpr size_t kPartBytes = 8 << 20;
-  std::vector<uint8_t> part;
-  size_t sent = 0;
-  for (size_t tile = 0; tile < set_.tiles.size(); ++tile) {
-    if (const uint8_t* values = set_.importance(tile, 0)) part.insert(part.end(), values, values + samples);
-    if (part.size() < kPartBytes && tile + 1 < set_.tiles.size()) continue;
-    arrays.upload(buffers.importance, part, sent);
-    sent += part.size();
-    part.clear();
-  }
+  upload_samples(arrays, set_, buffers.codes, &TrainingSet::codes);
+  upload_samples(arrays, set_, buffers.importance, &TrainingSet::importance);
 }
 
 void DeviceState::upload_tiles() {
@@ -234,9 +244,6 @@ void DeviceState::download_parameters() {
   layout.for_each_bias(network, [&](size_t l, int set, int row, int index) {
     network.layers[l].biases[set][row] = values[index];
   });
-  for (FloatLayer& layer : network.layers) {
-    for (int matrix = 0; matrix < layer.matrices; ++matrix) layer.publish(matrix);
-  }
 }
 
 }  // namespace weft::encoder

@@ -63,6 +63,7 @@ Outcome short_run(const TrainingSet& set, const Parameters& start, const Backend
   const auto run_epoch = [&](int index) {
     EpochPlan plan = schedule.epoch(index);
     plan.mip_share = 1;
+    plan.thinning = {};
     plan.rounds = quantiser.has_value();
     plan.weight_freeze_distance.fill(0.25F);
     for (const auto& mip : backend->run_epoch(plan, weights, [](double) {}).squares)

@@ -6,19 +6,11 @@
 
 #include <cmath>
 
-#include "encoder/random.h"
+#include "tests/encoder/random_values.h"
 #include "tests/support/fused_targets.h"
 
 namespace weft::encoder {
 namespace {
-
-using Values = std::vector<float>;
-
-Values random_values(size_t count, uint32_t seed, float centre = 0, float width = 2) {
-  Values values(count);
-  for (uint32_t i = 0; i < count; ++i) values[i] = centre + width * centred_random(mix(seed), i);
-  return values;
-}
 
 float adam_reference(const AdamStep& step, float raw, float& momentum, float& variance) {
   const float gradient = raw + 1e-15F;
@@ -58,80 +50,18 @@ TEST(Kernels, ProductsOfEverySizeSumInOneOrder) {
   });
 }
 
-TEST(Kernels, ActivationsAreRectifiedGatedCopiedAndRounded) {
+TEST(Kernels, TransposesAndSumsTakeAnySize) {
   test::for_each_fused_target([] {
-    const Values start = random_values(48, 4, 0, 700);
-    Values rectified = start;
-    Values gated(48, 3);
-    Values rounded(48);
-    const Values low(16, -100);
-    const Values unit(16, 2);
-    const Values inverse(16, 0.5F);
-    kernels().rectify({rectified.data(), 16}, 3, 16);
-    kernels().gate_gradients({gated.data(), 16}, {rectified.data(), 16}, 3, 16);
-    kernels().copy({start.data(), 16}, 3, 16, {rounded.data(), 16});
-    kernels().round_activations({rounded.data(), 16}, 3, 16, low.data(), unit.data(), inverse.data());
-    for (size_t i = 0; i < start.size(); ++i) {
-      EXPECT_EQ(rectified[i], std::max(start[i], 0.0F));
-      EXPECT_EQ(gated[i], start[i] > 0 ? 3 : 0);
-      EXPECT_EQ(rounded[i], 2 * std::clamp(std::nearbyint((start[i] + 100) / 2), 0.0F, 255.0F) - 100);
-    }
-  });
-}
-
-TEST(Kernels, InterpolationAndItsGradientSumInOneOrder) {
-  test::for_each_fused_target([] {
-    const Values corners = random_values(2 * 4 * 16, 5);
-    const Values shares = random_values(4, 6);
-    Values out(32);
-    Values spread = corners;
-    kernels().interpolate(corners.data(), shares.data(), {out.data(), 16}, 2, 16);
-    kernels().spread_gradients({out.data(), 16}, shares.data(), spread.data(), 2, 16);
-    for (int i = 0; i < 32; ++i) {
-      const int first = i / 16 * 64 + i % 16;
-      float sum = 0;
-      for (int k = 0; k < 4; ++k) sum = std::fma(shares[k], corners[first + 16 * k], sum);
-      EXPECT_EQ(out[i], sum);
-      for (int k = 0; k < 4; ++k)
-        EXPECT_EQ(spread[first + 16 * k], std::fma(shares[k], sum, corners[first + 16 * k]));
-    }
-  });
-}
-
-TEST(Kernels, TheLossForgivesOvershootAtTheEndsOfARange) {
-  test::for_each_fused_target([] {
-    constexpr int kOutputs = 9;
-    OutputScaling scaling{0.3F};
-    scaling.offset.fill(-0.4F);
-    scaling.max_code.fill(2);
-    std::vector<uint16_t> codes(kTileCells * kOutputs + kRowMultiple);
-    std::vector<uint8_t> importance(codes.size());
-    for (uint32_t i = 0; i < codes.size(); ++i) {
-      codes[i] = mix(i) % 3;
-      importance[i] = static_cast<uint8_t>(mix(~i));
-    }
-    const Values weights = random_values(16, 7, 1);
-    const Values predictions = random_values(kTileCells * 16, 8);
-    Values gradients = predictions;
-    Values squares(16);
-    kernels().loss({&scaling,
-                    weights.data(),
-                    codes.data(),
-                    importance.data(),
-                    kOutputs,
-                    {gradients.data(), 16},
-                    squares.data()});
-    for (int o = 0; o < kOutputs; ++o) {
-      float sum = 0;
-      for (int cell = 0; cell < kTileCells; ++cell) {
-        const float code = codes[cell * kOutputs + o];
-        float error = predictions[cell * 16 + o] - std::fma(code, 0.3F, -0.4F);
-        if (code == (error < 0 ? 0 : 2)) error = 0;
-        const float weighted = error * (static_cast<float>(importance[cell * kOutputs + o]) * (1.0F / 255));
-        sum = std::fma(weighted, error, sum);
-        EXPECT_EQ(gradients[cell * 16 + o], weighted * weights[o]);
+    for (int rows = 1; rows <= 9; ++rows) {
+      for (int columns = 1; columns <= 9; ++columns) {
+        const int count = rows * columns;
+        const Values from = random_values(count, 4);
+        Values got(count + 1, 7);
+        kernels().transpose({from.data(), columns}, rows, columns, {got.data(), rows});
+        kernels().add(from.data(), count, got.data());
+        for (int i = 0; i < count; ++i) EXPECT_EQ(got[i], from[i % rows * columns + i / rows] + from[i]);
+        EXPECT_EQ(got.back(), 7);
       }
-      EXPECT_EQ(squares[o], sum);
     }
   });
 }

@@ -30,12 +30,12 @@ TEST(SlowRatchet, NoGeneratedMaterialLosesQuality) {
   // The same bytes come out wherever there is a fused multiply-add; the slack is for other processors.
   constexpr double kSlack = 0.05;
   for (const Mark& mark : {
-           Mark{Generated::stones, 256, 5, Effort::standard, 41.55},
-           Mark{Generated::stones, 256, 2.5, Effort::fast, 34.76},
-           Mark{Generated::stones, 64, 12, Effort::standard, 36.61},
-           Mark{Generated::atlas, 512, 5, Effort::standard, 44.41},
-           Mark{Generated::atlas, 256, 9.5, Effort::fast, 43.48},
-           Mark{Generated::leaves, 256, 5, Effort::fast, 38.39},
+           Mark{Generated::stones, 256, 5, Effort::standard, 42.51},
+           Mark{Generated::stones, 256, 2.5, Effort::fast, 36.22},
+           Mark{Generated::stones, 64, 12, Effort::standard, 37.05},
+           Mark{Generated::atlas, 512, 5, Effort::standard, 45.40},
+           Mark{Generated::atlas, 256, 9.5, Effort::fast, 46.53},
+           Mark{Generated::leaves, 256, 5, Effort::fast, 39.52},
        }) {
     const Material material = generate_material(mark.kind, mark.side, mark.side);
     const Encoded encoded = at_bpp(material, mark.bpp, mark.effort);

@@ -6,6 +6,7 @@
 #include "encoder/cpu_pass.h"
 #include "encoder/description.h"
 #include "encoder/planner.h"
+#include "formats/container/writer.h"
 #include "tests/support/encoding.h"
 #include "tests/support/fused_targets.h"
 
@@ -51,9 +52,6 @@ class OnePass {
     states.push_back({GridState(latents[0].fine), GridState(latents[0].coarse)});
     states[0].fine.advance({}, 0);
     states[0].coarse.advance({}, 0);
-    for (FloatLayer& layer : network.layers) {
-      for (int matrix = 0; matrix < layer.matrices; ++matrix) layer.publish(matrix);
-    }
     Pass(network).train({set_, network, states, &weights_}, result);
     double squares = 0;
     for (const auto& tile : result.squared_errors) {
@@ -103,22 +101,48 @@ TEST(Trainer, GradientsMatchFiniteDifferences) {
     };
     for (size_t l = 0; l < pass.network.layers.size(); ++l) {
       FloatLayer& layer = pass.network.layers[l];
-      if (layer.kind == container::LayerKind::synthesis) {
-        const int row = 5 * layer.rows + 2;
-        double sum = 0;
-        for (int cell = 0; cell < 2 * kTileCells; ++cell)
-          sum += gradients.synthesis_gradients[cell][row] * gradients.corner_fields[cell][7];
-        expect_close(pass.slope(layer.weights[row][7]), sum);
-      } else {
-        expect_close(pass.slope(layer.weights[1][2]), gradients.weight_gradients[l][1][2]);
-        expect_close(pass.slope(layer.biases[0][1]), gradients.bias_gradients[l][0][1]);
-      }
+      Matrix weights(layer.weights.rows(), layer.columns);
+      Matrix biases(layer.bias_sets, layer.rows);
+      const int matrix = std::min(5, layer.matrices - 1);
+      gradients.add_gradients(pass.network, static_cast<int>(l), matrix, weights, biases);
+      const int row = matrix * layer.rows + 1;
+      const int set = std::min(5, layer.bias_sets - 1);
+      expect_close(pass.slope(layer.weights[row][2]), weights[row][2]);
+      expect_close(pass.slope(layer.biases[set][1]), biases[set][1]);
     }
     const TileRecords& records = gradients.record_gradients[0];
     expect_close(pass.slope(fine.levels[fine.at(1, 2) + 3]) * fine.tops[3] / 2,
                  records.fine[2 * TileRecords::kFineSide + 1][3]);
     expect_close(pass.slope(coarse.levels[coarse.at(1, 1) + 1]) * coarse.tops[1] / 2,
                  records.coarse[TileRecords::kCoarseSide + 1][1]);
+  }
+}
+
+// The first of each kind of gradient, and the first mip's error.
+std::vector<double> summary(const OnePass& pass) {
+  const PassResult& result = pass.result;
+  return {result.record_gradients[0].fine[6][0], result.record_gradients[0].coarse[4][0],
+          result.squared_errors[0][0][0], result.weight_gradients.back()[0][0],
+          result.bias_gradients.back()[0][0]};
+}
+
+TEST(Trainer, ThinnedPassesAverageToAWholeOne) {
+  for (const char* shape : kFamilies) {
+    OnePass pass(shape);
+    pass.loss();
+    const std::vector<double> whole = summary(pass);
+    for (const Thinning thinning : {Thinning{2, 1}, {4, 1}, {1, 2}, {2, 2}}) {
+      std::vector<double> mean(whole.size());
+      for (unsigned turn = 0; turn < 4; ++turn) {
+        pass.result.positions = PositionSample(thinning, true, turn);
+        EXPECT_EQ(pass.result.positions.count, 16 / thinning.first_mip + 5);
+        pass.loss();
+        const std::vector<double> part = summary(pass);
+        for (size_t i = 0; i < mean.size(); ++i) mean[i] += part[i] / 4;
+      }
+      for (size_t i = 0; i < mean.size(); ++i)
+        EXPECT_NEAR(mean[i], whole[i], 1e-4 * std::abs(whole[i])) << shape << " " << i;
+    }
   }
 }
 
@@ -248,6 +272,30 @@ TEST(Planner, EverySizeHasALadderThatClimbsAndFillsItsBudget) {
       EXPECT_LE(best_within(choices, static_cast<size_t>(bpp * bytes_per_bpp)).shape->shape.multiply_adds(12),
                 4000);
     }
+  }
+}
+
+TEST(Planner, ASlightStepDoesNotBarABetterOne) {
+  container::Model model = ten_channels();
+  model.width = model.height = 1024;
+  const auto bytes_of = [&](const char* name) {
+    return container::file_size(plan_model(model, find_shape(name), 3));
+  };
+  // The first is a little smaller, and too near the second for a sure step.
+  ASSERT_LT(bytes_of("cell-l-f4c1"), bytes_of("cell-m-f4c2"));
+  ASSERT_FALSE(is_step_up(*find_shape("cell-l-f4c1"), *find_shape("cell-m-f4c2")));
+  EXPECT_EQ(best_within(candidates(model, 3), bytes_of("cell-m-f4c2")).shape->name, "cell-m-f4c2");
+}
+
+TEST(Planner, OnlyTheBestEffortChoosesTheDeepNetwork) {
+  container::Model model = ten_channels();
+  model.width = model.height = 2048;
+  for (const Effort effort : {Effort::fast, Effort::standard, Effort::best}) {
+    const std::vector<Candidate> choices = candidates(model, 3, effort);
+    const bool deep = std::any_of(choices.begin(), choices.end() - 1, [](const Candidate& choice) {
+      return choice.shape->size == NetworkSize::cell_deep;
+    });
+    EXPECT_EQ(deep, effort == Effort::best);
   }
 }
 

@@ -31,16 +31,8 @@ void append_rows(const Matrix& matrix, std::vector<float>& values) {
 void add_pass(const PassResult& result, FloatNetwork& sums) {
   for (size_t l = 0; l < sums.layers.size(); ++l) {
     FloatLayer& layer = sums.layers[l];
-    if (layer.kind != container::LayerKind::synthesis) {
-      add_scaled(1, result.weight_gradients[l][0], layer.weights.values().size(), layer.weights[0]);
-      add_scaled(1, result.bias_gradients[l][0], layer.biases.values().size(), layer.biases[0]);
-      continue;
-    }
-    const int cells = static_cast<int>(result.tiles.size()) * kTileCells;
-    kernels().multiply({layer.weights.rows(), layer.weights.stride(), cells,
-                        Strided(result.synthesis_gradients.from()).transposed(), result.corner_fields.from(),
-                        layer.weights.from(), layer.weights.from()});
-    add_rows(result.synthesis_gradients.from(), cells, layer.weights.rows(), layer.biases[0]);
+    for (int matrix = 0; matrix < layer.matrices; ++matrix)
+      result.add_gradients(sums, static_cast<int>(l), matrix, layer.weights, layer.biases);
   }
 }
 
@@ -76,8 +68,9 @@ NamedArrays cpu_gradients(Problem& problem, const Quantiser* quantiser) {
     result.tiles = {&tile, 1};
     pass.train({problem.set, network, states, &problem.weights, quantiser}, result);
     add_pass(result, sums);
-    append_rows(result.record_gradients[0].fine, arrays["fine latents"]);
-    append_rows(result.record_gradients[0].coarse, arrays["coarse latents"]);
+    const TileRecords& records = result.record_gradients[0];
+    std::ranges::copy(records.fine.values(), std::back_inserter(arrays["fine latents"]));
+    std::ranges::copy(records.coarse.values(), std::back_inserter(arrays["coarse latents"]));
   }
   name_layers(sums, arrays);
   return arrays;

@@ -60,8 +60,8 @@ void expect_cpu_weights(Problem&& problem, const char* architecture, int steps) 
   card.download();
   std::vector<float> found = flat_parameters(layout, problem.parameters.network);
   std::vector<float> wanted = flat_parameters(layout, network);
-  add_scaled(-1, start.data(), start.size(), found.data());
-  add_scaled(-1, start.data(), start.size(), wanted.data());
+  for (std::vector<float>* moved : {&found, &wanted})
+    std::ranges::transform(*moved, start, moved->begin(), std::minus());
   EXPECT_LT(relative_difference(found, wanted), 0.05);
 }
 
@@ -116,8 +116,7 @@ void give_gradients(const DeviceState& state, const TrainingSet& set, std::vecto
   TileRecords records(state.layout.shape);
   for (size_t t = 0; t < set.tiles.size(); ++t) {
     for (const auto& [from, to] : {std::pair{&fine, &records.fine}, {&coarse, &records.coarse}}) {
-      for (int row = 0; row < to->rows(); ++row)
-        std::copy_n(&(*from)[(t * to->rows() + row) * to->columns()], to->columns(), (*to)[row]);
+      std::copy_n(&(*from)[t * to->values().size()], to->values().size(), (*to)[0]);
     }
     records.add_to_gradients(states[set.tiles[t].tier], set.tiles[t]);
   }

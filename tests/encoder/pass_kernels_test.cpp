@@ -1,0 +1,162 @@
+// Each of a pass's kernels against plain scalar code, bit for bit.
+#include "encoder/pass_kernels.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "tests/encoder/random_values.h"
+#include "tests/support/fused_targets.h"
+
+namespace weft::encoder {
+namespace {
+
+enum class Use { forward, rectified, backward, gated };
+
+void check_layer(int rows, Use use) {
+  const int depth = 1 + rows % 5;
+  const bool forward = use == Use::forward || use == Use::rectified;
+  const Values weights = random_values(rows * depth, 1);
+  const Strided strided(weights.data(), forward ? depth : 1, forward ? 1 : rows);
+  const Values in = random_values(depth * kPassCells, 2);
+  const Values biases = random_values(rows, 3);
+  const Values gates = random_values(rows * kPassCells, 4);
+  Values got = random_values((rows + 1) * kPassCells, 5);
+  Values wanted = got;
+  for (int i = 0; i < rows * kPassCells; ++i) {
+    const int row = i / kPassCells;
+    if (use != Use::gated) wanted[i] = forward ? biases[row] : 0;
+    for (int k = 0; k < depth; ++k) {
+      wanted[i] = std::fma(weights[row * strided.row_stride + k * strided.column_stride],
+                           in[k * kPassCells + i % kPassCells], wanted[i]);
+    }
+    if ((use == Use::rectified && wanted[i] < 0) || (use == Use::gated && gates[i] <= 0)) wanted[i] = 0;
+  }
+  pass_kernels().apply({rows, depth, strided, in.data(), got.data(), forward ? biases.data() : nullptr,
+                        use == Use::gated, use == Use::rectified,
+                        use == Use::gated ? gates.data() : nullptr});
+  EXPECT_EQ(got, wanted) << rows << " rows, use " << static_cast<int>(use);
+}
+
+TEST(PassKernels, LayersOfEveryHeightSumInOneOrder) {
+  test::for_each_fused_target([] {
+    for (int rows = 0; rows <= 28; ++rows) {
+      for (const Use use : {Use::forward, Use::rectified, Use::backward, Use::gated}) check_layer(rows, use);
+    }
+  });
+}
+
+// add(the sum so far, position, cell of a tile) gives the next sum.
+template <class Add>
+float sum_in_tree(int positions, const Add& add) {
+  std::array<float, kTileCells> sums{};
+  for (int cell = 0; cell < kTileCells; ++cell) {
+    for (int position = 0; position < positions; ++position) sums[cell] = add(sums[cell], position, cell);
+  }
+  for (int half = kTileCells / 2; half > 0; half /= 2) {
+    for (int i = 0; i < half; ++i) sums[i] += sums[i + half];
+  }
+  return sums[0];
+}
+
+void check_gradient(int rows) {
+  constexpr int kColumns = 8;
+  constexpr int kPositions = 3;
+  const Values values = random_values(kPositions * (rows + kColumns) * kPassCells, 6);
+  const Rows<const float> gradients{values.data(), (rows + kColumns) * kPassCells};
+  const Rows<const float> inputs = gradients.from_column(rows * kPassCells);
+  Values weights(rows * kColumns, 9);
+  Values biases(padded(rows), 9);
+  pass_kernels().sum_gradient(
+      {rows, kColumns, kPositions, gradients, inputs, {weights.data(), kColumns}, biases.data()});
+  for (int i = 0; i < rows * kColumns; ++i) {
+    EXPECT_EQ(weights[i], sum_in_tree(kPositions, [&](float sum, int position, int cell) {
+                for (; cell < kPassCells; cell += kTileCells) {
+                  sum = std::fma(gradients[position][i / kColumns * kPassCells + cell],
+                                 inputs[position][i % kColumns * kPassCells + cell], sum);
+                }
+                return sum;
+              }));
+  }
+  for (int row = 0; row < rows; ++row) {
+    EXPECT_EQ(biases[row], sum_in_tree(kPositions, [&](float sum, int position, int cell) {
+                float tiles = 0;
+                for (; cell < kPassCells; cell += kTileCells)
+                  tiles += gradients[position][row * kPassCells + cell];
+                return sum + tiles;
+              }));
+  }
+}
+
+TEST(PassKernels, GradientsOfEveryHeightSumInOneTree) {
+  test::for_each_fused_target([] {
+    for (int rows = 1; rows <= 14; ++rows) check_gradient(rows);
+  });
+}
+
+TEST(PassKernels, EachRowRoundsToItsOwnSteps) {
+  test::for_each_fused_target([] {
+    const Values start = random_values(2 * kPassCells, 4, 0, 700);
+    const Values low{-100, 20};
+    const Values unit{2, 0.5F};
+    const Values inverse{0.5F, 2};
+    Values rounded = start;
+    pass_kernels().round_activations(rounded.data(), 2, low.data(), unit.data(), inverse.data());
+    for (size_t i = 0; i < start.size(); ++i) {
+      const size_t row = i / kPassCells;
+      const float steps = std::clamp(std::nearbyint((start[i] - low[row]) / unit[row]), 0.0F, 255.0F);
+      EXPECT_EQ(rounded[i], unit[row] * steps + low[row]);
+    }
+  });
+}
+
+TEST(PassKernels, InterpolationAndItsGradientSumInOneOrder) {
+  test::for_each_fused_target([] {
+    const Values corners = random_values(2 * 4 * kPassCells, 5);
+    const Values shares = random_values(4, 6);
+    Values out(2 * kPassCells);
+    Values spread = corners;
+    pass_kernels().interpolate(corners.data(), shares.data(), out.data(), 2);
+    pass_kernels().spread_gradients(out.data(), shares.data(), spread.data(), 2);
+    for (int i = 0; i < 2 * kPassCells; ++i) {
+      const auto corner = [&](int k) { return (i / kTileCells * 4 + k) * kTileCells + i % kTileCells; };
+      float sum = 0;
+      for (int k = 0; k < 4; ++k) sum = std::fma(shares[k], corners[corner(k)], sum);
+      EXPECT_EQ(out[i], sum);
+      for (int k = 0; k < 4; ++k) EXPECT_EQ(spread[corner(k)], std::fma(shares[k], sum, corners[corner(k)]));
+    }
+  });
+}
+
+TEST(PassKernels, TheLossForgivesOvershootAtTheEndsOfARange) {
+  test::for_each_fused_target([] {
+    constexpr int kOutputs = 9;
+    OutputScaling scaling{0.3F};
+    scaling.offset.fill(-0.4F);
+    scaling.max_code.fill(2);
+    std::vector<uint16_t> codes(kTileCells * kOutputs);
+    std::vector<uint8_t> importance(codes.size());
+    for (uint32_t i = 0; i < codes.size(); ++i) {
+      codes[i] = mix(i) % 3;
+      importance[i] = static_cast<uint8_t>(mix(~i));
+    }
+    const Values weights = random_values(kOutputs, 7, 1);
+    const Values predictions = random_values(kOutputs * kPassCells, 8);
+    Values gradients = predictions;
+    Values squares(codes.size(), 1);
+    pass_kernels().loss({&scaling, weights.data(), 2, codes.data(), importance.data(), kOutputs,
+                         gradients.data(), squares.data()});
+    for (size_t i = 0; i < codes.size(); ++i) {
+      const size_t value = i / kTileCells * kPassCells + i % kTileCells;
+      const float code = codes[i];
+      float error = predictions[value] - std::fma(code, 0.3F, -0.4F);
+      if (code == (error < 0 ? 0 : 2)) error = 0;
+      const float weighted = error * (static_cast<float>(importance[i]) * (1.0F / 255));
+      EXPECT_EQ(gradients[value], weighted * (2 * weights[i / kTileCells]));
+      EXPECT_EQ(squares[i], std::fma(weighted, error, 1.0F));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace weft::encoder
