@@ -52,7 +52,9 @@ void add_training_options(CLI::App& command, encoder::FitSettings& fit) {
     using enum encoder::Effort;
     fit.effort = name == "fast" ? fast : name == "best" ? best : standard;
   };
-  CLI::Option* effort = command.add_option_function<std::string>("--effort", set_effort, "How long to train")
+  CLI::Option* effort = command
+                            .add_option_function<std::string>("--effort", set_effort,
+                                                              "How long to train, and how large a network")
                             ->check(CLI::IsMember({"fast", "default", "best"}))
                             ->default_str("default");
   command.add_option("--epochs", fit.epochs, "Train for this many passes instead")
