@@ -15,5 +15,5 @@ if(WEFT_BUILD_FUZZERS)
 endif()
 
 # Checking every pointer sum in the unrolled products takes minutes to compile. ASan still checks each access.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/encoder/kernels.cpp TARGET_DIRECTORY weft_encoder
+set_source_files_properties(${PROJECT_SOURCE_DIR}/encoder/kernels.cpp ${PROJECT_SOURCE_DIR}/encoder/pass_kernels.cpp TARGET_DIRECTORY weft_encoder
   PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow,alignment,null,object-size)

@@ -151,7 +151,8 @@ class CpuBackend final : public Backend {
         const Tile tile = set_.tiles[result.tiles[t]];
         if (learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);
         const OutputValues& squares = result.squared_errors[t][0];
-        const float error = std::accumulate(squares.begin(), squares.begin() + set_.outputs, 0.0F);
+        const float error =
+            std::inner_product(squares.begin(), squares.end(), set_.loss_weights.begin(), 0.0F);
         // A run that diverges goes on to the end of its epoch, and its tiles must still sort.
         tile_errors_[result.tiles[t]] = std::isfinite(error) ? error : 0;
         const TrainingTier& tier = set_.tiers[tile.tier];

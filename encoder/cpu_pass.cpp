@@ -55,7 +55,7 @@ void for_each_interpolated(const container::Shape& shape, TileRecords& records, 
   static const RecordShares fine(TileRecords::kFineSide);
   static const RecordShares coarse(TileRecords::kCoarseSide);
   if (shape.uniform()) visit(records.fine, fine, 0);
-  visit(records.coarse, coarse, shape.first_coarse_feature() - shape.synthesis);
+  if (shape.coarse.count > 0) visit(records.coarse, coarse, shape.first_coarse_feature() - shape.synthesis);
 }
 
 // Calls visit(the left of two neighbouring records, their place in a tile's rows of corner fields).

@@ -52,7 +52,7 @@ constexpr std::array kNetworks{
     Network{NetworkSize::cell_s, "cell-s", 8, {32}, 3, 1, 42, -1.05, 50'000},
     Network{NetworkSize::cell_m, "cell-m", 8, {96}, 4, 1, 32, -0.35, 200'000, Effort::standard},
     Network{NetworkSize::cell_l, "cell-l", 16, {64}, 3, 1, 42, 0, 800'000, Effort::standard},
-    Network{NetworkSize::cell_deep, "cell-deep", 16, {96, 48}, 3, 2, 20, 0.4, 800'000, Effort::best},
+    Network{NetworkSize::cell_deep, "cell-deep", 16, {96, 48}, 3, 2, 42, 0.4, 800'000, Effort::best},
     Network{NetworkSize::cell_xl, "cell-xl", 24, {64, 32}, 3, 22, 42, 0.6, 3'000'000, Effort::standard},
 };
 

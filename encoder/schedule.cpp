@@ -48,6 +48,10 @@ struct Span {
   [[nodiscard]] float progress(float time) const {
     return std::clamp((time - from) / (to - from), 0.0F, 1.0F);
   }
+  // Starts sooner in a run so short that it would otherwise hold fewer than `count` epochs.
+  [[nodiscard]] Span holding(float count, int epochs) const {
+    return {std::min(from, 1 - count / static_cast<float>(epochs)), to};
+  }
   // Values that lie nearest a level freeze first, while the others can still make up for them.
   [[nodiscard]] float freeze_distance(float time) const { return time >= to ? 1 : progress(time) / 2; }
 };
@@ -128,10 +132,12 @@ EpochPlan Schedule::epoch(int index) const {
   plan.last_weight_rate = weight_rate(index + 1);
   plan.mip_share = time < kFineFreezes.from ? kEarlyMipShare : 1;
   if (thins) plan.thinning = {time < kThinUntil ? 2 : 1, kTeachingThinning};
-  plan.rounds = rounds_weights && time > kInnerWeightsFreeze.from && index > 0;
+  const Span inner_freezes = kInnerWeightsFreeze.holding(2.5F, epochs);
+  plan.rounds = rounds_weights && time > inner_freezes.from && index > 0;
   if (plan.rounds) {
-    const float inner = kInnerWeightsFreeze.freeze_distance(time);
-    plan.weight_freeze_distance = {inner, inner, kOutputWeightsFreeze.freeze_distance(time)};
+    const float inner = inner_freezes.freeze_distance(time);
+    plan.weight_freeze_distance = {inner, inner,
+                                   kOutputWeightsFreeze.holding(1.5F, epochs).freeze_distance(time)};
   }
   return plan;
 }

@@ -18,7 +18,7 @@ struct GridPlan {
   float freeze_distance = 0;
 };
 
-// The CPU saves time by taking one in so many of a cell's positions. Each is 1, 2 or 4.
+// The CPU saves time by taking one in so many of a cell's positions. The two multiply to 1, 2 or 4.
 struct Thinning {
   int first_mip = 1;
   int teaching = 1;  // Of those that remain, for the gradients of the layers that all positions share.

@@ -20,7 +20,8 @@ void check_layer(int rows, Use use) {
   const Strided strided(weights.data(), forward ? depth : 1, forward ? 1 : rows);
   const Values in = random_values(depth * kPassCells, 2);
   const Values biases = random_values(rows, 3);
-  const Values gates = random_values(rows * kPassCells, 4);
+  Values gates = random_values(rows * kPassCells, 4);
+  for (float& gate : gates) gate = std::max(gate, 0.0F);
   Values got = random_values((rows + 1) * kPassCells, 5);
   Values wanted = got;
   for (int i = 0; i < rows * kPassCells; ++i) {

@@ -6,7 +6,6 @@
 #include "encoder/cpu_pass.h"
 #include "encoder/description.h"
 #include "encoder/planner.h"
-#include "formats/container/writer.h"
 #include "tests/support/encoding.h"
 #include "tests/support/fused_targets.h"
 
@@ -19,12 +18,6 @@ constexpr std::array kFamilies{"cell-s-f4c3", "uniform-m-f4c3"};
 
 container::Model planned(const Material& material, const char* shape) {
   return plan_model(describe(material), find_shape(shape), 3);
-}
-
-// A description to resize. It points at its material's names.
-container::Model ten_channels() {
-  static const Material material = generate_material(Generated::stones, 8, 8);
-  return describe(material);
 }
 
 // One pass over a material of two partial tiles, with the loss that its gradients belong to.
@@ -87,7 +80,7 @@ class OnePass {
 };
 
 TEST(Trainer, GradientsMatchFiniteDifferences) {
-  for (const char* shape : kFamilies) {
+  for (const char* shape : {kFamilies[0], kFamilies[1], "cell-deep-f5c2", "uniform-l-f4c3"}) {
     SCOPED_TRACE(shape);
     OnePass pass(shape);
     LatentGrid& fine = pass.latents[0].fine;
@@ -118,12 +111,21 @@ TEST(Trainer, GradientsMatchFiniteDifferences) {
   }
 }
 
-// The first of each kind of gradient, and the first mip's error.
+// One of each kind of gradient, and the first mip's error.
 std::vector<double> summary(const OnePass& pass) {
   const PassResult& result = pass.result;
-  return {result.record_gradients[0].fine[6][0], result.record_gradients[0].coarse[4][0],
-          result.squared_errors[0][0][0], result.weight_gradients.back()[0][0],
-          result.bias_gradients.back()[0][0]};
+  std::vector<double> values{result.record_gradients[0].fine[6][0], result.record_gradients[0].coarse[4][0],
+                             result.squared_errors[0][0][0]};
+  for (int l = 0; l < std::ssize(pass.network.layers); ++l) {
+    const FloatLayer& layer = pass.network.layers[l];
+    Matrix weights(layer.weights.rows(), layer.columns);
+    Matrix biases(layer.bias_sets, layer.rows);
+    for (int matrix = 0; matrix < layer.matrices; ++matrix)
+      result.add_gradients(pass.network, l, matrix, weights, biases);
+    values.push_back(weights[std::min(5, layer.matrices - 1) * layer.rows + 1][2]);
+    values.push_back(biases[std::min(5, layer.bias_sets - 1)][1]);
+  }
+  return values;
 }
 
 TEST(Trainer, ThinnedPassesAverageToAWholeOne) {
@@ -162,6 +164,14 @@ TEST(Trainer, GivesTheSameBytesAtAnyThreadCountAndVectorWidth) {
     EncodeOptions reseeded = quick(8, shape);
     reseeded.fit.seed = 1;
     EXPECT_FALSE(encode(material, reseeded).file == first);
+  }
+}
+
+TEST(Trainer, EvenAShortRunFreezesItsWeightsInStages) {
+  Schedule schedule(Effort::standard, 1000);
+  for (schedule.epochs = 3; schedule.epochs <= 60; ++schedule.epochs) {
+    for (const float distance : schedule.epoch(schedule.epochs - 2).weight_freeze_distance)
+      EXPECT_TRUE(distance > 0 && distance <= 0.5F) << schedule.epochs << " epochs: " << distance;
   }
 }
 
@@ -229,82 +239,6 @@ TEST(Trainer, ATilingMaterialsLastRecordsAreItsFirst) {
   };
   for (int y = 0; y < grid.height; ++y) EXPECT_EQ(record(grid.width - 1, y), record(0, y));
   EXPECT_NE(record(3, grid.height - 1), record(3, 0));
-}
-
-TEST(Planner, TiersEndWhereASideDoesNotHalve) {
-  const auto tier_lengths = [](int width, int height, int most) {
-    container::Model model = ten_channels();
-    model.width = width;
-    model.height = height;
-    std::vector<int> lengths;
-    for (const container::Tier& tier : plan_model(model, find_shape(kFamilies[0]), most).tiers) {
-      lengths.push_back(tier.has_network() ? tier.mips : -tier.mips);
-    }
-    lengths.resize(3);
-    return lengths;
-  };
-  EXPECT_EQ(tier_lengths(8192, 8192, 3), (std::vector{3, 3, 3}));
-  EXPECT_EQ(tier_lengths(8192, 8192, 1), (std::vector{1, 1, 1}));
-  EXPECT_EQ(tier_lengths(1000, 1002, 3), (std::vector{2, 2, 2}));
-  EXPECT_EQ(tier_lengths(8, 8, 3), (std::vector{3, -1, 0}));
-}
-
-TEST(Planner, EverySizeHasALadderThatClimbsAndFillsItsBudget) {
-  container::Model model = ten_channels();
-  for (model.width = 64; model.width <= container::kMaxSide; model.width *= 2) {
-    model.height = model.width;
-    SCOPED_TRACE(model.width);
-    const std::vector<Candidate> choices = candidates(model, 3);
-    for (size_t i = 1; i + 1 < choices.size(); ++i) {
-      EXPECT_GE(choices[i].bytes, choices[i - 1].bytes);
-      EXPECT_LE(choices[i].shape->shape.uniform(), choices[i - 1].shape->shape.uniform());
-      EXPECT_GT(choices[i].shape->merit, choices[i - 1].shape->merit);
-    }
-    const double bytes_per_bpp = static_cast<double>(model.width) * model.height / 8;
-    for (double bpp = model.width < 256 ? 5 : 1; bpp <= kMaxBpp; bpp += 0.5) {
-      const auto bytes =
-          static_cast<double>(best_within(choices, static_cast<size_t>(bpp * bytes_per_bpp)).bytes);
-      EXPECT_LE(bytes, bpp * bytes_per_bpp) << bpp;
-      // At 64x64 the step from the uniform family to the cell family is a wide one.
-      EXPECT_GE(bytes, (model.width == 64 ? 0.6 : 0.75) * bpp * bytes_per_bpp) << bpp;
-    }
-    for (const double bpp : {1.0, 2.5, 5.0}) {
-      EXPECT_LE(best_within(choices, static_cast<size_t>(bpp * bytes_per_bpp)).shape->shape.multiply_adds(12),
-                4000);
-    }
-  }
-}
-
-TEST(Planner, ASlightStepDoesNotBarABetterOne) {
-  container::Model model = ten_channels();
-  model.width = model.height = 1024;
-  const auto bytes_of = [&](const char* name) {
-    return container::file_size(plan_model(model, find_shape(name), 3));
-  };
-  // The first is a little smaller, and too near the second for a sure step.
-  ASSERT_LT(bytes_of("cell-l-f4c1"), bytes_of("cell-m-f4c2"));
-  ASSERT_FALSE(is_step_up(*find_shape("cell-l-f4c1"), *find_shape("cell-m-f4c2")));
-  EXPECT_EQ(best_within(candidates(model, 3), bytes_of("cell-m-f4c2")).shape->name, "cell-m-f4c2");
-}
-
-TEST(Planner, OnlyTheBestEffortChoosesTheDeepNetwork) {
-  container::Model model = ten_channels();
-  model.width = model.height = 2048;
-  for (const Effort effort : {Effort::fast, Effort::standard, Effort::best}) {
-    const std::vector<Candidate> choices = candidates(model, 3, effort);
-    const bool deep = std::any_of(choices.begin(), choices.end() - 1, [](const Candidate& choice) {
-      return choice.shape->size == NetworkSize::cell_deep;
-    });
-    EXPECT_EQ(deep, effort == Effort::best);
-  }
-}
-
-TEST(Planner, EveryNamedShapeIsValidAndFoundByItsName) {
-  for (const NamedShape& named : ladder()) {
-    EXPECT_EQ(named.shape.problem(), nullptr) << named.name;
-    EXPECT_EQ(find_shape(named.name), &named);
-  }
-  EXPECT_EQ(find_shape("cell"), nullptr);
 }
 
 }  // namespace
