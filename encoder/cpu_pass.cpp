@@ -129,6 +129,7 @@ Pass::Pass(const FloatNetwork& network)
     : kernels_(pass_kernels()),
       shape_(network.shape),
       activation_count_(network.activations),
+      first_unit_(padded(shape_.features())),
       interpolated_(shape_.features() - shape_.synthesis),
       records_(shape_),
       fields_(padded(synthesis_columns(shape_)), kPassCells),
@@ -142,7 +143,7 @@ Pass::Pass(const FloatNetwork& network)
 
 float* Pass::gradients(int slot, const FloatLayer& layer) {
   const int unit = layer.kind == LayerKind::output ? activation_count_ : layer.first_output;
-  return activations(slot, activation_count_ + unit - padded(shape_.features()));
+  return activations(slot, activation_count_ + unit - first_unit_);
 }
 
 void Pass::gather(const PassContext& context, PassResult& result) {
@@ -218,7 +219,7 @@ void Pass::synthesise(const PassContext& context, const PositionSample& position
 void Pass::forward(const PassContext& context, int slot, int position) {
   kernels_.interpolate(corners_[0], kCornerShares[position].data(), activations(slot, shape_.synthesis),
                        interpolated_);
-  round(context, slot, 0, shape_.features());
+  round(context, slot, 0, shape_.synthesis + interpolated_);
   for (const FloatLayer& layer : context.network.layers) {
     if (layer.kind == LayerKind::synthesis) continue;
     const bool hidden = layer.kind == LayerKind::hidden;

@@ -80,6 +80,7 @@ class Pass {
   const PassKernels& kernels_;
   const container::Shape& shape_;
   int activation_count_;
+  int first_unit_;
   int interpolated_;  // The features that are.
   TileRecords records_;
   Matrix fields_;           // [corner * fields + field][cell]

@@ -60,8 +60,9 @@ constexpr Span kNoiseFades{0.35F, 0.8F};
 constexpr Span kWeightRateFalls{0.4F, 1};
 constexpr Span kCoarseFreezes{0.6F, 0.8F};
 constexpr Span kFineFreezes{0.75F, 0.99F};
-constexpr Span kInnerWeightsFreeze{0.93F, 0.99F};
-constexpr Span kOutputWeightsFreeze{0.95F, 1};
+// Rounding the output layer does the most harm, so it goes while the layers before it can make up for it.
+constexpr Span kOutputWeightsFreeze{0.92F, 0.97F};
+constexpr Span kInnerWeightsFreeze{0.95F, 1};
 // Mips 1 and 2 are nearly averages of mip 0, so until the latents freeze a sample of them is enough.
 constexpr float kEarlyMipShare = 0.25F;
 // Until then the latents roam so widely that half of the texels guide them as well as all.
@@ -132,12 +133,11 @@ EpochPlan Schedule::epoch(int index) const {
   plan.last_weight_rate = weight_rate(index + 1);
   plan.mip_share = time < kFineFreezes.from ? kEarlyMipShare : 1;
   if (thins) plan.thinning = {time < kThinUntil ? 2 : 1, kTeachingThinning};
-  const Span inner_freezes = kInnerWeightsFreeze.holding(2.5F, epochs);
-  plan.rounds = rounds_weights && time > inner_freezes.from && index > 0;
+  const Span output_freezes = kOutputWeightsFreeze.holding(3.5F, epochs);
+  plan.rounds = rounds_weights && time > output_freezes.from && index > 0;
   if (plan.rounds) {
-    const float inner = inner_freezes.freeze_distance(time);
-    plan.weight_freeze_distance = {inner, inner,
-                                   kOutputWeightsFreeze.holding(1.5F, epochs).freeze_distance(time)};
+    const float inner = kInnerWeightsFreeze.holding(1.5F, epochs).freeze_distance(time);
+    plan.weight_freeze_distance = {inner, inner, output_freezes.freeze_distance(time)};
   }
   return plan;
 }
