@@ -69,12 +69,17 @@ HWY_INLINE void apply_to_cells(const LayerProduct& p, int row, int cell) {
   } while (in != end);
   const auto zero = hn::Zero(d);
   if (p.rectifies) {
+    const auto ceiling = hn::Set(d, kUnitCeiling);
     WEFT_UNROLL for (int i = 0; i < kSums; ++i)
-        hn::StoreU(hn::IfThenZeroElse(hn::Le(sums[i], zero), sums[i]), d, out + at(i));
+        hn::StoreU(hn::IfThenZeroElse(hn::Le(sums[i], zero), hn::Min(ceiling, sums[i])), d, out + at(i));
   } else if (p.gates != nullptr) {
     const float* gates = p.gates + first;
-    WEFT_UNROLL for (int i = 0; i < kSums; ++i)
-        hn::StoreU(hn::IfThenElseZero(hn::Gt(hn::LoadU(d, gates + at(i)), zero), sums[i]), d, out + at(i));
+    const auto saturated = hn::Set(d, kSaturated);
+    WEFT_UNROLL for (int i = 0; i < kSums; ++i) {
+      const auto unit = hn::LoadU(d, gates + at(i));
+      hn::StoreU(hn::IfThenElseZero(hn::And(hn::Gt(unit, zero), hn::Lt(unit, saturated)), sums[i]), d,
+                 out + at(i));
+    }
   } else {
     WEFT_UNROLL for (int i = 0; i < kSums; ++i) hn::StoreU(sums[i], d, out + at(i));
   }

@@ -11,6 +11,12 @@ inline constexpr int kPassTiles = 3;
 // A *row* holds one value for each of these.
 inline constexpr int kPassCells = kPassTiles * kTileCells;
 
+// A hidden unit stops here, as the decoder's do at the top of their range. Unbounded, units make a sharp edge
+// from the difference of large values, which 8 bits hold poorly.
+inline constexpr float kUnitCeiling = 1;
+// Between the two highest values that a rounded unit takes.
+inline constexpr float kSaturated = 0.999F * kUnitCeiling;
+
 // out = weights * in, where `in` has `depth` rows.
 struct LayerProduct {
   int rows;
@@ -20,8 +26,8 @@ struct LayerProduct {
   float* out;
   const float* biases = nullptr;  // Each row starts from its own,
   bool adds = false;              // or from what `out` holds.
-  bool rectifies = false;
-  const float* gates = nullptr;  // Rows whose cells of 0 or less clear those of `out`.
+  bool rectifies = false;         // Clamps `out` from 0 to kUnitCeiling.
+  const float* gates = nullptr;   // Rows of units, whose cells at either end clear those of `out`.
 };
 
 // Adds up, over the cells of several positions, each row of gradients alone and times each row of inputs.

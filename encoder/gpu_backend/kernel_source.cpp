@@ -12,6 +12,7 @@
 #include <embedded/kTrainWeights.h>
 #include <fmt/core.h>
 
+#include "encoder/pass_kernels.h"
 #include "encoder/perception.h"
 #include "encoder/random.h"
 #include "encoder/schedule.h"
@@ -65,6 +66,8 @@ std::string recipe() {
   text += constant("kEigenShift", kEigenShift);
   text += constant("kSmallestTrace", kSmallestTrace);
   text += constant("kScatterDecay", kScatterDecay);
+  text += constant("kUnitCeiling", kUnitCeiling);
+  text += constant("kSaturated", kSaturated);
   text += constant("kLargestWeight", kLargestWeight);
   return text;
 }

@@ -21,7 +21,7 @@ void check_layer(int rows, Use use) {
   const Values in = random_values(depth * kPassCells, 2);
   const Values biases = random_values(rows, 3);
   Values gates = random_values(rows * kPassCells, 4);
-  for (float& gate : gates) gate = std::max(gate, 0.0F);
+  for (float& gate : gates) gate = std::clamp(4 * gate, 0.0F, kUnitCeiling);
   Values got = random_values((rows + 1) * kPassCells, 5);
   Values wanted = got;
   for (int i = 0; i < rows * kPassCells; ++i) {
@@ -31,7 +31,8 @@ void check_layer(int rows, Use use) {
       wanted[i] = std::fma(weights[row * strided.row_stride + k * strided.column_stride],
                            in[k * kPassCells + i % kPassCells], wanted[i]);
     }
-    if ((use == Use::rectified && wanted[i] < 0) || (use == Use::gated && gates[i] <= 0)) wanted[i] = 0;
+    if (use == Use::rectified) wanted[i] = std::clamp(wanted[i], 0.0F, kUnitCeiling);
+    if (use == Use::gated && (gates[i] <= 0 || gates[i] >= kSaturated)) wanted[i] = 0;
   }
   pass_kernels().apply({rows, depth, strided, in.data(), got.data(), forward ? biases.data() : nullptr,
                         use == Use::gated, use == Use::rectified,

@@ -11,10 +11,11 @@ constexpr size_t kNormal = 1;
 constexpr size_t kRoughness = 2;
 constexpr size_t kHeight = 5;
 
-Encoded at_bpp(const Material& material, double bpp, Effort effort = Effort::fast) {
+Encoded at_bpp(const Material& material, double bpp, Effort effort = Effort::fast, uint32_t seed = 0) {
   EncodeOptions options;
   options.bpp = bpp;
   options.fit.effort = effort;
+  options.fit.seed = seed;
   return encode(material, options);
 }
 
@@ -25,26 +26,30 @@ TEST(SlowRatchet, NoGeneratedMaterialLosesQuality) {
     int side;
     double bpp;
     Effort effort;
+    int seeds;  // A small run's luck is worth 0.15 dB, so its mark is a mean.
     double psnr;
   };
   // The same bytes come out wherever there is a fused multiply-add; the slack is for other processors.
   constexpr double kSlack = 0.05;
   for (const Mark& mark : {
-           Mark{Generated::stones, 256, 5, Effort::standard, 42.51},
-           Mark{Generated::stones, 256, 2.5, Effort::fast, 36.22},
-           Mark{Generated::stones, 64, 12, Effort::standard, 37.05},
-           Mark{Generated::atlas, 512, 5, Effort::standard, 45.40},
-           Mark{Generated::atlas, 256, 9.5, Effort::fast, 46.53},
-           Mark{Generated::leaves, 256, 5, Effort::fast, 39.52},
+           Mark{Generated::stones, 256, 5, Effort::standard, 2, 42.60},
+           Mark{Generated::stones, 256, 2.5, Effort::fast, 4, 36.16},
+           Mark{Generated::stones, 64, 12, Effort::standard, 2, 37.25},
+           Mark{Generated::atlas, 512, 5, Effort::standard, 1, 45.46},
+           Mark{Generated::atlas, 256, 9.5, Effort::fast, 6, 46.61},
+           Mark{Generated::leaves, 256, 5, Effort::fast, 4, 39.61},
        }) {
     const Material material = generate_material(mark.kind, mark.side, mark.side);
-    const Encoded encoded = at_bpp(material, mark.bpp, mark.effort);
     SCOPED_TRACE(testing::Message() << material.name << " " << mark.side << " at " << mark.bpp);
-    EXPECT_GT(encoded.quality.psnr, mark.psnr - kSlack);
-    std::cout << material.name << " " << mark.side << " at " << mark.bpp << " bpp: " << encoded.quality.psnr
-              << " dB\n";
-    for (const int mip : {1, 2})
-      EXPECT_GT(measure_mip(material, encoded.file, mip).psnr, encoded.quality.psnr - 1) << mip;
+    double mean = 0;
+    for (int seed = 0; seed < mark.seeds; ++seed) {
+      const Encoded encoded = at_bpp(material, mark.bpp, mark.effort, seed);
+      mean += encoded.quality.psnr / mark.seeds;
+      for (const int mip : {1, 2})
+        EXPECT_GT(measure_mip(material, encoded.file, mip).psnr, encoded.quality.psnr - 1) << mip;
+    }
+    EXPECT_GT(mean, mark.psnr - kSlack);
+    std::cout << material.name << " " << mark.side << " at " << mark.bpp << " bpp: " << mean << " dB\n";
   }
 }
 

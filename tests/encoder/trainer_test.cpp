@@ -32,11 +32,12 @@ class OnePass {
     weights_.mips.fill(1);
     weights_.outputs = set_.loss_weights;
     result.tiles = tiles_;
-    // Units firmly on or off, so that no nudge crosses a kink.
+    // Units firmly off, on or saturated, so that no nudge crosses a kink.
     for (FloatLayer& layer : network.layers) {
       if (layer.kind != container::LayerKind::hidden) continue;
+      for (float& weight : layer.weights.values()) weight /= 4;
       for (size_t i = 0; i < layer.biases.values().size(); ++i)
-        layer.biases.values()[i] = i % 4 == 0 ? -3 : 3;
+        layer.biases.values()[i] = std::array{-3.0F, 0.5F, 0.5F, 3.0F}[i % 4] * kUnitCeiling;
     }
   }
 
@@ -90,6 +91,7 @@ TEST(Trainer, GradientsMatchFiniteDifferences) {
     pass.loss();
     const PassResult gradients = pass.result;
     const auto expect_close = [](double wanted, double got) {
+      EXPECT_NE(got, 0);
       EXPECT_NEAR(got, wanted, 0.01 * std::abs(wanted) + 2e-3);
     };
     for (size_t l = 0; l < pass.network.layers.size(); ++l) {
@@ -167,12 +169,30 @@ TEST(Trainer, GivesTheSameBytesAtAnyThreadCountAndVectorWidth) {
   }
 }
 
-TEST(Trainer, EvenAShortRunFreezesItsWeightsInStages) {
+TEST(Trainer, EvenAShortRunFreezesItsWeightsInStagesWithTheOutputLayerFirst) {
   Schedule schedule(Effort::standard, 1000);
-  for (schedule.epochs = 3; schedule.epochs <= 60; ++schedule.epochs) {
-    for (const float distance : schedule.epoch(schedule.epochs - 2).weight_freeze_distance)
-      EXPECT_TRUE(distance > 0 && distance <= 0.5F) << schedule.epochs << " epochs: " << distance;
+  for (schedule.epochs = 3; schedule.epochs <= 130; ++schedule.epochs) {
+    std::array<int, 3> stages{};
+    for (int epoch = 0; epoch < schedule.epochs; ++epoch) {
+      const std::array<float, 3> distances = schedule.epoch(epoch).weight_freeze_distance;
+      for (size_t kind = 0; kind < stages.size(); ++kind)
+        stages[kind] += distances[kind] > 0 && distances[kind] < 1;
+      EXPECT_EQ(distances[static_cast<int>(container::LayerKind::output)], std::ranges::max(distances));
+    }
+    EXPECT_GT(std::ranges::min(stages), 0) << schedule.epochs << " epochs";
   }
+}
+
+TEST(Trainer, RoundingToIntegersCostsAnAtlasLittle) {
+  const Material material = generate_material(Generated::atlas, 128, 128);
+  const container::Model plan = planned(material, kFamilies[0]);
+  const TrainingSet set(material, plan, false);
+  const auto error = [&](bool rounds) {
+    Schedule schedule = schedule_for(plan, {.epochs = 200});
+    schedule.rounds_weights = rounds;
+    return train(set, plan.shape, schedule, {}, [](double) {}).last_epoch_error;
+  };
+  EXPECT_LT(10 * std::log10(error(true) / error(false)), 0.2);
 }
 
 TEST(Trainer, TheWrittenIntegersDecodeAsTheyTrained) {

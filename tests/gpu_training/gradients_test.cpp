@@ -116,6 +116,8 @@ void expect_cpu_gradients(Problem&& problem, const char* architecture, bool also
   for (FloatLayer& layer : network.layers) {
     for (int i = 0; i < layer.bias_sets * layer.rows; ++i)
       layer.biases[i / layer.rows][i % layer.rows] = centred_random(layer.first_output, i) / 2;
+    for (int set = 0; layer.kind == container::LayerKind::hidden && set < layer.bias_sets; ++set)
+      layer.biases[set][2] = 3 * kUnitCeiling;
   }
   const bool one_step = static_cast<size_t>(problem.schedule.tiles_per_step) == problem.set.tiles.size();
   const auto cpu = make_cpu_backend(problem.set, problem.parameters, problem.schedule, kNoiseSeed);

@@ -8,8 +8,10 @@ namespace {
 
 using namespace test;
 
-Encoded encode_on(const TrainingDevice& device, const Material& material, const char* shape, int epochs) {
+Encoded encode_on(const TrainingDevice& device, const Material& material, const char* shape, int epochs,
+                  uint32_t seed = 0) {
   EncodeOptions options = quick(epochs, shape);
+  options.fit.seed = seed;
   options.fit.device = device;
   return encode(material, options);
 }
@@ -17,11 +19,19 @@ Encoded encode_on(const TrainingDevice& device, const Material& material, const 
 void expect_cpu_quality(const Material& material, const char* shape, const char* architecture, int epochs) {
   TrainingDevice cpu;
   cpu.processor = Processor::gpu;
-  const double wanted = encode_on(cpu, material, shape, epochs).quality.psnr;
-  const Encoded found = encode_on(training_card(test_device(architecture), ""), material, shape, epochs);
-  std::printf("%s: %.2f dB, and %.2f dB on the CPU\n", shape, found.quality.psnr, wanted);
-  EXPECT_NEAR(found.quality.psnr, wanted, 0.3);
-  EXPECT_TRUE(found.warnings.empty());
+  const TrainingDevice card = training_card(test_device(architecture), "");
+  // The two take tiles in different orders, and in one run so small that alone can be worth 0.3 dB.
+  constexpr int kSeeds = 3;
+  double wanted = 0;
+  double found = 0;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    wanted += encode_on(cpu, material, shape, epochs, seed).quality.psnr / kSeeds;
+    const Encoded encoded = encode_on(card, material, shape, epochs, seed);
+    found += encoded.quality.psnr / kSeeds;
+    EXPECT_TRUE(encoded.warnings.empty());
+  }
+  std::printf("%s: %.2f dB, and %.2f dB on the CPU\n", shape, found, wanted);
+  EXPECT_NEAR(found, wanted, 0.3);
   EXPECT_GT(wanted, encode_on(cpu, material, shape, 2).quality.psnr + 3) << "the run must be worth comparing";
 }
 

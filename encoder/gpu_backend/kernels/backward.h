@@ -33,7 +33,9 @@ WEFT_DEVICE void propagate(const Work& work) {
     add_input_gradients<kOutputLayer>(work, cells, unit, sums);
     if constexpr (L + 1 < kOutputLayer) add_input_gradients<L + 1>(work, cells, unit - kFirstUnit, sums);
     store_halves(sums, cells + kFirstGradient + unit, kRow, kSide, [&](int cell, int i, float value) {
-      return L == 0 || to_float(cells[cell * kRow + kFirstActivation + unit + i]) > 0 ? clipped(value) : 0;
+      if constexpr (L == 0) return clipped(value);
+      const float activation = to_float(cells[cell * kRow + kFirstActivation + unit + i]);
+      return activation > 0 && activation < kSaturated ? clipped(value) : 0;
     });
   }
   block_barrier();

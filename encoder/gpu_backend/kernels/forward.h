@@ -158,7 +158,8 @@ WEFT_DEVICE void run_inner_layers(const Work& work) {
     // Synthesis stops short of its padding, where the coarse features are.
     constexpr int kRows = L == 0 ? kSynthesis : kLayers[L].rows;
     run_layer<L, kRows>(work, kFirstActivation + kFirstUnit, [&](int, int row, float value) {
-      return work.rounds ? work.rounded(value, kFirstUnit + row) : L > 0 && value < 0 ? 0 : value;
+      if (work.rounds) return work.rounded(value, kFirstUnit + row);
+      return L == 0 ? value : clamped(value, 0, kUnitCeiling);
     });
     run_inner_layers<L + 1>(work);
   }
