@@ -19,6 +19,7 @@ struct FileArguments {
   std::string device = "auto";
   int threads = 0;
   bool no_srgb_tag = false;
+  bool replace = false;
   bool json = false;
 };
 
@@ -37,6 +38,7 @@ void run_decompress(const FileArguments& arguments) {
   if (arguments.no_srgb_tag && arguments.format != "dds")
     throw CLI::ValidationError("--no-srgb-tag", "needs --format dds");
   request.srgb_tags = !arguments.no_srgb_tag;
+  request.replaces_any_image = arguments.replace;
   if (arguments.format == "dds" && arguments.device != "auto" && arguments.device != "cpu")
     throw CLI::ValidationError("--device", "only the CPU writes DDS");
   const std::shared_ptr<gpu::Device> device = open_decoding_device(arguments.device);
@@ -80,6 +82,7 @@ void add_decompress_command(CLI::App& app) {
       ->check(CLI::IsMember({"png", "exr", "dds"}));
   command->add_flag("--no-srgb-tag", arguments->no_srgb_tag,
                     "Do not mark DDS files as sRGB, for readers that refuse those formats");
+  command->add_flag("--replace", arguments->replace, "Also replace images that Weft did not write");
   command
       ->add_option("--device", arguments->device,
                    "What to decode on; auto is the CPU, which is done before a GPU starts")

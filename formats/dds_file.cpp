@@ -4,6 +4,7 @@
 
 #include "formats/container/blocks.h"
 #include "formats/image_codec.h"
+#include "formats/signature.h"
 #include "material/material.h"
 
 namespace weft {
@@ -23,7 +24,7 @@ struct DdsHeader {
   uint32_t top_mip_bytes = 0;
   uint32_t depth = 0;
   uint32_t mips = 0;
-  std::array<uint32_t, 11> reserved{};
+  std::array<char, 44> reserved{};
   uint32_t format_size = 32;
   uint32_t format_flags = kHasFourCc;
   FourCc four_cc{};
@@ -101,6 +102,7 @@ std::vector<std::byte> encode_dds(const BlockTexture& texture) {
   header.height = texture.height;
   header.top_mip_bytes = static_cast<uint32_t>(texture.offset(1));
   header.mips = texture.mips;
+  std::ranges::copy(kSignature, header.reserved.begin());
   header.four_cc = kExtended;
   std::copy(format->four_cc.begin(), format->four_cc.end(), header.four_cc.begin());
   const DdsExtension extension{format->dxgi};

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "formats/signature.h"
 #include "material/channels.h"
 
 namespace weft {
@@ -40,6 +41,11 @@ bool write_png(png_structp png, png_infop info, const Image& image, std::vector<
   // On textures the defaults take several times as long, for files that are little smaller.
   png_set_compression_level(png, 2);
   png_set_filter(png, 0, PNG_FILTER_PAETH);
+  png_text software{};
+  software.compression = PNG_TEXT_COMPRESSION_NONE;
+  software.key = const_cast<char*>("Software");
+  software.text = const_cast<char*>(kSignature.data());
+  png_set_text(png, info, &software, 1);
   png_write_info(png, info);
   if (std::endian::native == std::endian::little) png_set_swap(png);
   for (int y = 0; y < image.height(); ++y) {
@@ -85,6 +91,10 @@ std::vector<std::byte> encode_exr(const Image& image) {
   header.pixel_types = types.data();
   header.requested_pixel_types = types.data();
   header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
+  std::vector<unsigned char> signature(kSignature.begin(), kSignature.end());
+  EXRAttribute software{"software", "string", signature.data(), static_cast<int>(signature.size()), 0};
+  header.custom_attributes = &software;
+  header.num_custom_attributes = 1;
   EXRImage exr;
   InitEXRImage(&exr);
   exr.width = image.width();

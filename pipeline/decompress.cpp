@@ -6,6 +6,7 @@
 #include "codegen/device_decoder.h"
 #include "encoder/encoder.h"
 #include "formats/image_writer.h"
+#include "formats/signature.h"
 #include "gpu/discovery.h"
 #include "material/channels.h"
 #include "pipeline/interrupted.h"
@@ -115,6 +116,15 @@ void stage_dds(const WeftFile& file, const DecompressRequest& request, Outputs& 
   }
 }
 
+// The outputs have their sources' names, so the wrong folder would lose the originals.
+void refuse_foreign_images(const std::vector<std::filesystem::path>& files) {
+  const auto foreign = std::ranges::find_if(files, is_foreign_image);
+  if (foreign == files.end()) return;
+  throw std::runtime_error(fmt::format(
+      "{}: Weft did not write this image, and it may be an original; choose another folder, or add --replace",
+      foreign->string()));
+}
+
 }  // namespace
 
 bool is_decoding_device(const std::string& name) {
@@ -146,6 +156,7 @@ Decompressed decompress(const DecompressRequest& request) {
   } else {
     stage_images(file, request, outputs, result);
   }
+  if (!request.replaces_any_image) refuse_foreign_images(result.files);
   outputs.commit();
   return result;
 }

@@ -186,6 +186,23 @@ class Failures(CommandTest):
         self.assertIn("is an input", self.weft("decompress", "out/wall_Color.png", "-o", "out", status=1).stderr)
         self.assertEqual(self.names("out"), ["wall_Color.png"])
 
+    def test_decompress_replaces_its_own_images_and_spares_the_sources(self):
+        def contents():
+            return {path.name: path.read_bytes() for path in self.source.iterdir()}
+        self.weft("compress", self.source, "-o", "a.weft", *QUICK)
+        sources = contents()
+        self.assertRegex(self.weft("decompress", "a.weft", "-o", self.source, status=1).stderr, r"wall_\w+.png: .*--replace")
+        self.assertEqual(contents(), sources)
+        self.weft("decompress", "a.weft", "-o", self.source, "--replace")
+        self.assertNotEqual(contents(), sources)
+        for kind in ("png", "exr", "dds"):
+            command = ("decompress", "a.weft", "-o", kind, "--format", kind)
+            self.weft(*command)
+            self.weft(*command)
+            image = self.root / kind / f"wall_Height.{kind}"
+            image.write_bytes(image.read_bytes().replace(b"Weft", b"Else"))
+            self.assertIn(image.name, self.weft(*command, status=1).stderr)
+
     def test_a_stored_name_cannot_leave_the_output_folder(self):
         (self.root / "m.json").write_text(json.dumps({"textures": [{"fileName": "wall/wall_Color.png", "name": "../up"}]}))
         self.weft("compress", "m.json", "-o", "a.weft", *QUICK)
