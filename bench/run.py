@@ -95,12 +95,22 @@ class Bench:
         return report_of([BUILD / "bench/weft_train_bench", source])
 
     def speed(self, source: Path) -> Row:
-        one, two = (self.compress(source, "--threads", threads)["seconds"] for threads in (1, 2))
-        row = {"one_thread": one, "two_threads": two, "scaling": round(one / two, 2),
-               "fast": self.compress(source, "--threads", 2, "--effort", "fast")["seconds"]}
-        for name, command in self.options.baseline:
-            seconds = timed(shlex.split(command)).seconds
-            row[name] = {"seconds": round(seconds, 1), "times_faster": round(seconds / two, 2)}
+        """Medians over rounds that each run everything in turn, since a shared machine's speed drifts."""
+        runs = {"one_thread": ("--threads", 1), "fast": ("--threads", 2, "--effort", "fast"), "two_threads": ("--threads", 2)}
+        rounds = [{name: self.compress(source, *options)["seconds"] for name, options in runs.items()}
+                  | {name: timed(shlex.split(command)).seconds for name, command in self.options.baseline}
+                  for _ in range(self.options.rounds)]
+
+        def seconds(name: str) -> float:
+            return float(round(statistics.median(times[name] for times in rounds), 1))
+
+        def ratios(name: str) -> list[float]:
+            return [round(times[name] / times["two_threads"], 2) for times in rounds]
+
+        row: Row = {name: seconds(name) for name in runs}
+        row |= {"scaling": statistics.median(ratios("one_thread")), "fast_share": statistics.median(ratios("fast"))}
+        for name, _ in self.options.baseline:
+            row[name] = {"seconds": seconds(name), "times_faster": statistics.median(ratios(name)), "each_round": ratios(name)}
         return row
 
     def target(self, source: Path, psnr: str) -> Row:
@@ -136,6 +146,7 @@ def main() -> None:
     parser.add_argument("--materials", nargs="+", type=Path, default=[BUILD.parent / "data/Stones"], help="folders of maps")
     parser.add_argument("--score", help="an independent scorer: SCORE SOURCE DECODED prints JSON with a psnr")
     parser.add_argument("--baseline", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help="timed by speed")
+    parser.add_argument("--rounds", type=int, default=5, help="for speed")
     parser.add_argument("--threads", type=int, help="for quality and target")
     parser.add_argument("--keep", type=Path, help="a folder for the files that quality makes, where decode finds them")
     parser.add_argument("--results", type=Path, default=BUILD / "results.json")
