@@ -16,6 +16,8 @@ constexpr double kRunShare = 0.66;
 constexpr int kFewestTrialEpochs = 10;
 // A run that falls short costs a whole further one, so aim a little high.
 constexpr double kSafetyDb = 0.08;
+// Large shapes gain most from a longer run, so runs lie on a steeper slope than trials.
+constexpr double kRunSteepness = 1.5;
 
 // A trial predicts well enough over this distance.
 constexpr double kTrustedDoublings = 0.5;
@@ -153,6 +155,7 @@ class Search {
       if (seen.margin >= 0) {
         passed = std::move(fit);
         smallest = choice;
+        if (runs == 1 && !fast) slope_ *= kRunSteepness;
       } else {
         // One plain map is smaller than a file in which all are.
         const bool no_network_passed = !passed || choices_[smallest].shape == nullptr;
