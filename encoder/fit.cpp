@@ -29,7 +29,7 @@ TrainingGoals goals_for(const Material& material, uint32_t seed) {
 
 Schedule schedule_for(const container::Model& plan, const FitSettings& settings) {
   Schedule schedule(settings.effort, std::max<size_t>(1, TrainingSet::tile_count(plan)),
-                    settings.device.processor);
+                    settings.device.processor, plan.shape.fine.bytes());
   schedule.epochs = settings.epochs.value_or(schedule.epochs);
   return schedule;
 }

@@ -9,6 +9,10 @@ namespace {
 
 // By effort. `best` spends the rest of its time on a deeper network.
 constexpr std::array kEpochs{44, 128, 512};
+// The last third of them gains about 0.2 dB. That is not worth the wait where an epoch is costly, which takes
+// both many tiles and large records.
+constexpr std::array kCostlyEpochs{30, 88, 384};
+constexpr size_t kCostlyTiles = 4096;
 constexpr size_t kStepsPerEpoch = 55;
 // Fewer tiles than this make a noisy step, and more than that gain nothing.
 constexpr int kFewestStepTiles = 18;
@@ -70,6 +74,14 @@ constexpr float kThinUntil = 0.33F;
 // The hidden and output layers see 16 times the samples that a synthesis matrix does, and need only half.
 constexpr int kTeachingThinning = 2;
 
+int cpu_epochs(Effort effort, size_t tiles, int fine_bytes) {
+  const double size = std::min(static_cast<double>(tiles) / kCostlyTiles,
+                               static_cast<double>(fine_bytes) / Schedule::kCostlyFineBytes);
+  const double costliness = std::clamp(2 * size - 1, 0.0, 1.0);
+  const int index = static_cast<int>(effort);
+  return kEpochs[index] - static_cast<int>(costliness * (kEpochs[index] - kCostlyEpochs[index]));
+}
+
 int cpu_step_tiles(size_t tiles) {
   return std::clamp(static_cast<int>(tiles / kStepsPerEpoch / 6 * 6), kFewestStepTiles, kMostStepTiles);
 }
@@ -94,8 +106,9 @@ std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_
   return steps;
 }
 
-Schedule::Schedule(Effort effort, size_t tiles, Processor processor)
-    : epochs((processor == Processor::cpu ? kEpochs : kGpuEpochs)[static_cast<int>(effort)]),
+Schedule::Schedule(Effort effort, size_t tiles, Processor processor, int fine_bytes)
+    : epochs(processor == Processor::cpu ? cpu_epochs(effort, tiles, fine_bytes)
+                                         : kGpuEpochs[static_cast<int>(effort)]),
       tiles_per_step(processor == Processor::cpu ? cpu_step_tiles(tiles) : gpu_step_tiles(tiles)),
       thins(processor == Processor::cpu) {
   steps_per_epoch = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);

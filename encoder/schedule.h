@@ -48,8 +48,11 @@ struct StepPlan {
                                                int steps_so_far);
 
 struct Schedule {
+  static constexpr int kCostlyFineBytes = 8;
+
   // A small material gets more epochs, because its weights need a certain number of steps.
-  Schedule(Effort effort, size_t tiles, Processor processor = Processor::cpu);
+  Schedule(Effort effort, size_t tiles, Processor processor = Processor::cpu,
+           int fine_bytes = kCostlyFineBytes);
 
   [[nodiscard]] EpochPlan epoch(int index) const;
 

@@ -12,7 +12,7 @@ constexpr double kTrialShortfall = 1.4;
 constexpr double kFirstBpp = 3.5;
 // Two trials and two runs of these shares of the effort's epochs take under twice a plain run's time.
 constexpr double kTrialShare = 0.2;
-constexpr double kRunShare = 0.66;
+constexpr double kRunShare = 0.62;
 constexpr int kFewestTrialEpochs = 10;
 // A run that falls short costs a whole further one, so aim a little high.
 constexpr double kSafetyDb = 0.08;
