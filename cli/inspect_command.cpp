@@ -17,6 +17,7 @@ struct InspectArguments {
   InputOptions options;
   std::string dump_folder;
   std::string manifest_file;
+  bool replace = false;
   bool json = false;
 };
 
@@ -27,6 +28,7 @@ InspectRequest make_request(InspectArguments arguments, bool wants_manifest) {
   if (arguments.inputs.empty()) throw CLI::RequiredError("INPUT");
   InspectRequest request{{arguments.inputs.begin(), arguments.inputs.end()}, arguments.options, {}, {}};
   if (!arguments.dump_folder.empty()) request.dump_folder = arguments.dump_folder;
+  request.replaces_any_image = arguments.replace;
   if (wants_manifest) request.manifest_file = arguments.manifest_file == "-" ? "" : arguments.manifest_file;
   return request;
 }
@@ -50,6 +52,8 @@ void add_inspect_command(CLI::App& app) {
       ->add_option("--dump", arguments->dump_folder,
                    "Write the values as loaded, and their mips, as float EXR")
       ->type_name("DIR");
+  command->add_flag("--replace", arguments->replace, "Also replace images that Weft did not write")
+      ->needs("--dump");
   const CLI::Option* manifest =
       command
           ->add_option("--manifest", arguments->manifest_file,

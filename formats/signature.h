@@ -2,13 +2,15 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string_view>
 
 namespace weft {
 
 inline constexpr std::string_view kSignature = "Weft neural texture compression";
 
-// Whether `file` is a PNG, EXR or DDS file that another program wrote.
-[[nodiscard]] bool is_foreign_image(const std::filesystem::path& file);
+// Throws std::runtime_error if any of `files` exists and lacks the signature. Images take their sources'
+// names, so the wrong folder would lose the originals.
+void refuse_foreign_images(std::span<const std::filesystem::path> files);
 
 }  // namespace weft

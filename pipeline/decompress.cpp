@@ -116,15 +116,6 @@ void stage_dds(const WeftFile& file, const DecompressRequest& request, Outputs& 
   }
 }
 
-// The outputs have their sources' names, so the wrong folder would lose the originals.
-void refuse_foreign_images(const std::vector<std::filesystem::path>& files) {
-  const auto foreign = std::ranges::find_if(files, is_foreign_image);
-  if (foreign == files.end()) return;
-  throw std::runtime_error(fmt::format(
-      "{}: Weft did not write this image, and it may be an original; choose another folder, or add --replace",
-      foreign->string()));
-}
-
 }  // namespace
 
 bool is_decoding_device(const std::string& name) {

@@ -5,6 +5,7 @@
 #include "formats/image_writer.h"
 #include "formats/limits.h"
 #include "formats/manifest.h"
+#include "formats/signature.h"
 #include "material/channels.h"
 #include "pipeline/map_files.h"
 #include "pipeline/os.h"
@@ -72,6 +73,7 @@ Inspection inspect(const InspectRequest& request, std::vector<std::string>& warn
     }
   }
   if (!errors.empty()) throw std::runtime_error(fmt::format("{}", fmt::join(errors, "\n")));
+  if (!request.replaces_any_image) refuse_foreign_images(inspection.written);
   if (request.manifest_file) add_manifest(*request.manifest_file, outputs, inspection);
   outputs.commit();
   return inspection;

@@ -16,6 +16,7 @@ struct InspectRequest {
   std::optional<std::filesystem::path> dump_folder;
   // If empty, the manifest goes in the result instead of a file.
   std::optional<std::filesystem::path> manifest_file;
+  bool replaces_any_image = false;
 };
 
 struct Inspection {

@@ -203,6 +203,19 @@ class Failures(CommandTest):
             image.write_bytes(image.read_bytes().replace(b"Weft", b"Else"))
             self.assertIn(image.name, self.weft(*command, status=1).stderr)
 
+    def test_an_original_is_spared_whatever_its_content_and_by_a_dump_too(self):
+        self.weft("compress", self.source, "-o", "a.weft", *QUICK)
+        original = self.root / "out/wall_Color.exr"
+        original.parent.mkdir()
+        jpeg = b"\xff\xd8\xff\xe0 under the wrong extension"
+        for command in (("decompress", "a.weft", "-o", "out", "--format", "exr"), ("inspect", self.source, "--dump", "out")):
+            original.write_bytes(jpeg)
+            self.assertIn("wall_Color.exr: Weft did not write", self.weft(*command, status=1).stderr)
+            self.assertEqual(original.read_bytes(), jpeg)
+            self.weft(*command, "--replace")
+            self.assertNotEqual(original.read_bytes(), jpeg)
+            self.weft(*command)
+
     def test_a_stored_name_cannot_leave_the_output_folder(self):
         (self.root / "m.json").write_text(json.dumps({"textures": [{"fileName": "wall/wall_Color.png", "name": "../up"}]}))
         self.weft("compress", "m.json", "-o", "a.weft", *QUICK)

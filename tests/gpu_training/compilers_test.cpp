@@ -44,6 +44,7 @@ TEST(SlowGpuCompilers, TheDefaultShapeUsesMatrixInstructionsAndNeverSpills) {
 
 TEST(SlowGpuCompilers, SoDoTheLargestShapes) {
   expect_clean("sm_89", "cell-xl-f42c16", 32);
+  expect_clean("sm_90", "cell-deep-f8c4", 10);
   expect_clean("gfx942", "uniform-l-f10c7", 32);
 }
 

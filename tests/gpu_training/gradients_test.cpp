@@ -187,6 +187,11 @@ TEST(SlowGpuGradients, MatchAtTheLargestShapes) {
   expect_cpu_gradients({noise_channels(36, 20, 17), "uniform-l-f10c7"}, "sm_75");
 }
 
+TEST(SlowGpuGradients, MatchAtTheBestEffortsShapeAndAWidenedOne) {
+  expect_cpu_gradients({noise_channels(20, 36, 10), "cell-deep-f8c4"}, "sm_90");
+  expect_cpu_gradients({noise_channels(20, 36, 10), "cell-m-f2c2"}, "gfx942");
+}
+
 TEST(SlowGpuGradients, MatchOnTheOtherMatrixUnitsAndWithoutOne) {
   expect_cpu_gradients({noise_channels(36, 20, 5), "cell-m-f5c3"}, "gfx1100");
   expect_cpu_gradients({noise_channels(36, 20, 2), "cell-s-f3c1"}, "gfx1030");
