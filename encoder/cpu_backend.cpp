@@ -18,13 +18,19 @@ namespace {
 
 constexpr double kHardTile = 2;  // Times the mean error.
 
-// Starts the jobs in order, so that long ones can go first and short ones fill the end.
+// A thread starts on the same jobs at every step, whose memory is still in its core's cache. Then it takes
+// the others' from the end, where the short ones are.
 template <class Job>
 void run_jobs(size_t count, const Job& job) {
-  std::atomic<size_t> next{0};
+  std::vector<std::atomic_flag> taken(count);
+  const auto try_job = [&](size_t i) {
+    if (!taken[i].test(std::memory_order_relaxed) && !taken[i].test_and_set(std::memory_order_relaxed))
+      job(i);
+  };
   const auto workers = std::min<size_t>(count, tbb::this_task_arena::max_concurrency());
   tbb::parallel_for(size_t{0}, workers, [&](size_t /*worker*/) {
-    for (size_t i = next++; i < count; i = next++) job(i);
+    for (size_t i = tbb::this_task_arena::current_thread_index(); i < count; i += workers) try_job(i);
+    for (size_t i = count; i-- > 0;) try_job(i);
   });
 }
 
@@ -147,6 +153,10 @@ class CpuBackend final : public Backend {
 
   void collect_tiles(bool learns_latents, EpochErrors& errors) {
     for (const PassResult& result : active_) {
+      for (const uint32_t index : result.tiles) {
+        const Tile tile = set_.tiles[index];
+        if (learns_latents) TileRecords::prefetch(latents_[tile.tier], tile, GridState::Use::add_gradients);
+      }
       for (size_t t = 0; t < result.tiles.size(); ++t) {
         const Tile tile = set_.tiles[result.tiles[t]];
         if (learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);

@@ -56,11 +56,23 @@ void GridState::read(Tile tile, RecordBlock& records) const {
   });
 }
 
+void GridState::prefetch(Tile tile, int side, Use use) const {
+  const Floats& values = use == Use::read ? seen_ : gradient_;
+  for_each_run(tile, side, [&](int /*record*/, size_t index, int count) {
+    encoder::prefetch(values.data() + index, count);
+  });
+}
+
 void GridState::add_gradients(Tile tile, const RecordBlock& records) {
   const Kernels& k = kernels();
   for_each_run(tile, records.side(), [&](int record, size_t index, int count) {
     k.add(records[record], count, gradient_.data() + index);
   });
+}
+
+void TileRecords::prefetch(const TierState& state, Tile tile, GridState::Use use) {
+  state.fine.prefetch(tile, kFineSide, use);
+  state.coarse.prefetch(tile, kCoarseSide, use);
 }
 
 void TileRecords::read(const TierState& state, Tile tile) {

@@ -31,12 +31,15 @@ class GridState {
  public:
   static constexpr int kFloatsPerLatent = 5;  // With the grid's own levels.
 
+  enum class Use { read, add_gradients };
+
   explicit GridState(LatentGrid& grid);
 
   void advance(const GridPlan& plan, uint32_t noise_key);
   // Copies what the network sees of a tile's records.
   void read(Tile tile, RecordBlock& records) const;
   void add_gradients(Tile tile, const RecordBlock& records);
+  void prefetch(Tile tile, int side, Use use) const;
 
  private:
   template <class Visit>
@@ -61,6 +64,8 @@ struct TileRecords {
   explicit TileRecords(const container::Shape& shape)
       : fine(kFineSide, shape.fine.fields()), coarse(kCoarseSide, shape.coarse.fields()) {}
 
+  // Tiles come in a random order, so their records are never in the cache.
+  static void prefetch(const TierState& state, Tile tile, GridState::Use use);
   void read(const TierState& state, Tile tile);
   void add_to_gradients(TierState& state, Tile tile) const;
 

@@ -148,6 +148,10 @@ float* Pass::gradients(int slot, const FloatLayer& layer) {
 
 void Pass::gather(const PassContext& context, PassResult& result) {
   const Kernels& k = kernels();
+  for (const uint32_t index : result.tiles) {
+    const Tile tile = context.set.tiles[index];
+    TileRecords::prefetch(context.latents[tile.tier], tile, GridState::Use::read);
+  }
   for (int t = 0; t < kPassTiles; ++t) {
     // A short pass repeats its last tile, and gives the repeats no loss.
     if (t < std::ssize(result.tiles)) {
