@@ -11,7 +11,7 @@ namespace {
 constexpr std::array kEpochs{44, 128, 512};
 // The last third of them gains about 0.2 dB. That is not worth the wait where an epoch is costly, which takes
 // both many tiles and large records.
-constexpr std::array kCostlyEpochs{30, 88, 384};
+constexpr std::array kCostlyEpochs{28, 80, 340};
 constexpr size_t kCostlyTiles = 4096;
 constexpr size_t kStepsPerEpoch = 55;
 // Fewer tiles than this make a noisy step, and more than that gain nothing.

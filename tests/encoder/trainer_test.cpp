@@ -173,9 +173,9 @@ TEST(Trainer, OnlyTheCpuShortensACostlyRun) {
   const auto epochs = [](Processor processor, size_t tiles, int fine_bytes) {
     return Schedule(Effort::standard, tiles, processor, fine_bytes).epochs;
   };
-  EXPECT_EQ(epochs(Processor::cpu, 4096, 8), 88);
-  EXPECT_EQ(epochs(Processor::cpu, 1 << 20, 32), 88);
-  EXPECT_EQ(epochs(Processor::cpu, 4096, 6), 108);
+  EXPECT_EQ(epochs(Processor::cpu, 4096, 8), 80);
+  EXPECT_EQ(epochs(Processor::cpu, 1 << 20, 32), 80);
+  EXPECT_EQ(epochs(Processor::cpu, 4096, 6), 104);
   EXPECT_EQ(epochs(Processor::cpu, 1 << 20, 4), 128);
   EXPECT_EQ(epochs(Processor::cpu, 2048, 32), 128);
   EXPECT_EQ(epochs(Processor::gpu, 4096, 8), 128);
