@@ -61,7 +61,7 @@ def by_time() -> None:
     for effort, point in points.items():
         label_point(axes, effort, point)
     line(axes, [(RESULTS["speed"][TIMED_MATERIAL]["yardstick"]["seconds"], ITS_YARDSTICK_PSNR)], "yardstick", "s")
-    finish(axes, f"{TIMED_MATERIAL} at 5 bpp", "seconds on one core", [5, 10, 20, 50, 100, 200])
+    finish(axes, f"{TIMED_MATERIAL} at 5 bpp", "seconds on one core", [5, 10, 20, 50, 100, 200, 400])
     save(axes.figure, "quality-by-time.svg")
 
 

@@ -9,8 +9,8 @@ namespace {
 
 // By effort. `best` spends the rest of its time on a deeper network.
 constexpr std::array kEpochs{44, 128, 512};
-// The last third of them gains about 0.2 dB. That is not worth the wait where an epoch is costly, which takes
-// both many tiles and large records.
+// The last third of them gains 0.2 to 0.4 dB. That is not worth the wait where an epoch is costly, which
+// takes both many tiles and large records.
 constexpr std::array kCostlyEpochs{28, 80, 340};
 constexpr size_t kCostlyTiles = 4096;
 constexpr size_t kStepsPerEpoch = 55;
