@@ -57,6 +57,10 @@ void add_json_flag(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON object");
 }
 
+CLI::Option* add_replace_flag(CLI::App& command, bool& replace) {
+  return command.add_flag("--replace", replace, "Also replace images that Weft did not write");
+}
+
 void add_output_option(CLI::App& command, std::string& path, const char* help) {
   // As an unset variable in a build script gives.
   const auto not_empty = [](const std::string& text) { return text.empty() ? "expected a path" : ""; };
@@ -82,7 +86,7 @@ void add_decompress_command(CLI::App& app) {
       ->check(CLI::IsMember({"png", "exr", "dds"}));
   command->add_flag("--no-srgb-tag", arguments->no_srgb_tag,
                     "Do not mark DDS files as sRGB, for readers that refuse those formats");
-  command->add_flag("--replace", arguments->replace, "Also replace images that Weft did not write");
+  add_replace_flag(*command, arguments->replace);
   command
       ->add_option("--device", arguments->device,
                    "What to decode on; auto is the CPU, which is done before a GPU starts")

@@ -52,8 +52,7 @@ void add_inspect_command(CLI::App& app) {
       ->add_option("--dump", arguments->dump_folder,
                    "Write the values as loaded, and their mips, as float EXR")
       ->type_name("DIR");
-  command->add_flag("--replace", arguments->replace, "Also replace images that Weft did not write")
-      ->needs("--dump");
+  add_replace_flag(*command, arguments->replace)->needs("--dump");
   const CLI::Option* manifest =
       command
           ->add_option("--manifest", arguments->manifest_file,

@@ -142,7 +142,7 @@ class CpuBackend final : public Backend {
     });
     run_jobs(1 + updates_.size(), [&](size_t job) {
       if (job == 0) {
-        collect_tiles(context.learns_latents, errors);
+        collect_tiles(context, errors);
       } else {
         const auto [layer, matrix] = updates_[job - 1];
         sum_gradients(layer, matrix);
@@ -151,15 +151,12 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void collect_tiles(bool learns_latents, EpochErrors& errors) {
+  void collect_tiles(const PassContext& context, EpochErrors& errors) {
     for (const PassResult& result : active_) {
-      for (const uint32_t index : result.tiles) {
-        const Tile tile = set_.tiles[index];
-        if (learns_latents) TileRecords::prefetch(latents_[tile.tier], tile, GridState::Use::add_gradients);
-      }
+      if (context.learns_latents) result.prefetch_records(context, GridState::Use::add_gradients);
       for (size_t t = 0; t < result.tiles.size(); ++t) {
         const Tile tile = set_.tiles[result.tiles[t]];
-        if (learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);
+        if (context.learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);
         const OutputValues& squares = result.squared_errors[t][0];
         const float error =
             std::inner_product(squares.begin(), squares.end(), set_.loss_weights.begin(), 0.0F);

@@ -70,11 +70,6 @@ void GridState::add_gradients(Tile tile, const RecordBlock& records) {
   });
 }
 
-void TileRecords::prefetch(const TierState& state, Tile tile, GridState::Use use) {
-  state.fine.prefetch(tile, kFineSide, use);
-  state.coarse.prefetch(tile, kCoarseSide, use);
-}
-
 void TileRecords::read(const TierState& state, Tile tile) {
   state.fine.read(tile, fine);
   state.coarse.read(tile, coarse);

@@ -64,8 +64,6 @@ struct TileRecords {
   explicit TileRecords(const container::Shape& shape)
       : fine(kFineSide, shape.fine.fields()), coarse(kCoarseSide, shape.coarse.fields()) {}
 
-  // Tiles come in a random order, so their records are never in the cache.
-  static void prefetch(const TierState& state, Tile tile, GridState::Use use);
   void read(const TierState& state, Tile tile);
   void add_to_gradients(TierState& state, Tile tile) const;
 

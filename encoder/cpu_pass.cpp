@@ -120,6 +120,14 @@ void PassResult::add_gradients(const FloatNetwork& network, int layer, int matri
   }
 }
 
+void PassResult::prefetch_records(const PassContext& context, GridState::Use use) const {
+  for (const uint32_t index : tiles) {
+    const Tile tile = context.set.tiles[index];
+    context.latents[tile.tier].fine.prefetch(tile, TileRecords::kFineSide, use);
+    context.latents[tile.tier].coarse.prefetch(tile, TileRecords::kCoarseSide, use);
+  }
+}
+
 void PassResult::prefetch_synthesis_gradients(int matrix) const {
   const int rows = synthesis_gradients.rows() / kPositions;
   if (positions.has(matrix)) prefetch(synthesis_gradients[matrix * rows], rows * kPassCells);
@@ -148,10 +156,7 @@ float* Pass::gradients(int slot, const FloatLayer& layer) {
 
 void Pass::gather(const PassContext& context, PassResult& result) {
   const Kernels& k = kernels();
-  for (const uint32_t index : result.tiles) {
-    const Tile tile = context.set.tiles[index];
-    TileRecords::prefetch(context.latents[tile.tier], tile, GridState::Use::read);
-  }
+  result.prefetch_records(context, GridState::Use::read);
   for (int t = 0; t < kPassTiles; ++t) {
     // A short pass repeats its last tile, and gives the repeats no loss.
     if (t < std::ssize(result.tiles)) {

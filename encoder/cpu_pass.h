@@ -39,6 +39,8 @@ struct PassResult {
   void add_gradients(const FloatNetwork& network, int layer, int matrix, Matrix& weights,
                      Matrix& biases) const;
 
+  // Tiles come in a random order, so their records are never in the cache.
+  void prefetch_records(const PassContext& context, GridState::Use use) const;
   // Another thread may have made it, and its cache is far away.
   void prefetch_synthesis_gradients(int matrix) const;
 
