@@ -4,11 +4,11 @@
 #include <ctime>
 
 #include "bench/program.h"
-#include "pipeline/block_set.h"
+#include "pipeline/blocks/block_set.h"
+#include "pipeline/blocks/mip_score.h"
+#include "pipeline/blocks/transcoding.h"
 #include "pipeline/compare/matching_source.h"
-#include "pipeline/mip_score.h"
-#include "pipeline/threads.h"
-#include "pipeline/transcoding.h"
+#include "platform/threads.h"
 
 namespace weft::bench {
 namespace {

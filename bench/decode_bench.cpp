@@ -3,7 +3,7 @@
 #include <stb/stb_image.h>
 
 #include "bench/program.h"
-#include "formats/image_writer.h"
+#include "formats/image/image_writer.h"
 #include "pipeline/weft_file.h"
 
 namespace weft::bench {

@@ -3,8 +3,8 @@
 
 #include "bench/generated.h"
 #include "bench/program.h"
-#include "formats/image_writer.h"
-#include "pipeline/outputs.h"
+#include "formats/image/image_writer.h"
+#include "platform/outputs.h"
 
 int main(int argc, char** argv) {
   return weft::bench::run_program(

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "encoder/random.h"
+#include "encoder/math/random.h"
 #include "material/mips.h"
 
 namespace weft {

@@ -10,7 +10,7 @@
 #include "bench/generated.h"
 #include "bench/program.h"
 #include "encoder/encoder.h"
-#include "encoder/gpu_backend/card_choice.h"
+#include "encoder/gpu/card_choice.h"
 #include "tests/emulator/emulated_device.h"
 
 namespace weft::bench {

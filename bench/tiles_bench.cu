@@ -1,7 +1,7 @@
 // Checks tile requests on a card, and then times each way to decode them. scripts/bench-tiles builds it.
 #include <chrono>
 
-#include "tests/tiles/check.cuh"
+#include "tests/gpu/tiles/check.cuh"
 
 namespace {
 

@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "bench/program.h"
-#include "encoder/description.h"
+#include "codes/description.h"
 #include "encoder/encoder.h"
-#include "encoder/planner.h"
+#include "encoder/plan/planner.h"
 
 namespace weft::bench {
 namespace {

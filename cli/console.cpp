@@ -5,7 +5,7 @@
 #include <cmath>
 #include <iostream>
 
-#include "pipeline/os.h"
+#include "platform/os.h"
 
 namespace weft {
 namespace {

@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "cli/batch_commands.h"
-#include "cli/codegen_commands.h"
-#include "cli/commands.h"
+#include "cli/commands/batch_commands.h"
+#include "cli/commands/codegen_commands.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/devices_command.h"
+#include "cli/commands/inspect_command.h"
 #include "cli/console.h"
-#include "cli/devices_command.h"
-#include "cli/inspect_command.h"
 #include "pipeline/info.h"
 #include "pipeline/interrupted.h"
 

@@ -1,13 +1,14 @@
-# weft_add_room(<name> [USES <room>...] [EXCLUDE <source>...])
+# weft_add_room(<name> [USES <room>...] [EXCLUDE <file or folder>...])
 #
-# Makes the static library weft_<name> from the sources in the current folder. Its build fails if
+# Makes the static library weft_<name> from the sources in and under the current folder. Its build fails if
 # a file there includes a header from a room that USES does not list.
 function(weft_add_room name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;EXCLUDE")
-  file(GLOB files CONFIGURE_DEPENDS *.cpp *.h)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.h)
   set(sources ${files})
   foreach(excluded IN LISTS arg_EXCLUDE)
-    list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/${excluded})
+    file(GLOB_RECURSE left_out ${excluded} ${excluded}/*)
+    list(REMOVE_ITEM sources ${left_out})
   endforeach()
 
   set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)

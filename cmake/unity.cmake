@@ -10,7 +10,7 @@ function(weft_unite_folder folder)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 18)
   endforeach()
   set_source_files_properties(
-    ${PROJECT_SOURCE_DIR}/encoder/kernels.cpp ${PROJECT_SOURCE_DIR}/encoder/pass_kernels.cpp
+    ${PROJECT_SOURCE_DIR}/encoder/math/kernels.cpp ${PROJECT_SOURCE_DIR}/encoder/cpu/pass_kernels.cpp
     ${PROJECT_SOURCE_DIR}/tests/decoder/from_c.c
     DIRECTORY ${folder} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)

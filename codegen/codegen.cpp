@@ -4,11 +4,11 @@
 
 #include <stdexcept>
 
-#include "codegen/lowering.h"
-#include "codegen/material_graph.h"
-#include "codegen/passes.h"
-#include "codegen/printer.h"
-#include "codegen/tile_shader.h"
+#include "codegen/graph/material_graph.h"
+#include "codegen/graph/passes.h"
+#include "codegen/ir/lowering.h"
+#include "codegen/targets/printer.h"
+#include "codegen/targets/tile_shader.h"
 #include "formats/container/layouts.h"
 #include "gpu/source.h"
 

@@ -1,10 +1,10 @@
-#include "encoder/decoded_file.h"
+#include "codes/decoded_file.h"
 
 #include <tbb/parallel_for.h>
 
 #include <stdexcept>
 
-#include "decoder/open_material.h"
+#include "decoder/api/open_material.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,4 +1,4 @@
-#include "encoder/description.h"
+#include "codes/description.h"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>

@@ -1,4 +1,6 @@
 weft_add_room(decoder USES container)
+set(bcn ${PROJECT_SOURCE_DIR}/formats/bcn)
+target_sources(weft_decoder PRIVATE ${bcn}/block_encoder.cpp ${bcn}/block_packing.cpp ${bcn}/bptc.cpp)
 target_include_directories(weft_decoder PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(weft_decoder PRIVATE -fno-exceptions -fno-rtti)
@@ -7,7 +9,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # This pass keeps a second copy of every accumulator that an intrinsic casts, and they spill.
   target_compile_options(weft_decoder PRIVATE -fno-tree-pre)
   # The BCn encoders are vectorised by hand. Unrolling their loops over texels adds 100 KB and no speed.
-  set_source_files_properties(bcn.cpp PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(${bcn}/block_encoder.cpp PROPERTIES COMPILE_OPTIONS
     "--param=max-completely-peel-times=5;-fno-unswitch-loops;-fno-tree-vectorize;-fno-ipa-cp-clone")
   if(WIN32)
     # GCC does not align Windows' stack for the vectors that it keeps there.
@@ -18,7 +20,7 @@ endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # These run once for a file or a call, so their size matters more than their speed.
   set(container ${PROJECT_SOURCE_DIR}/formats/container)
-  set_source_files_properties(api.cpp gpu_api.cpp streaming.cpp textures.cpp
+  set_source_files_properties(api/decoder.cpp api/gpu.cpp api/streaming.cpp api/textures.cpp
     ${container}/layouts.cpp ${container}/reader.cpp ${container}/sections.cpp ${container}/shape.cpp
     TARGET_DIRECTORY weft_decoder weft_container PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()

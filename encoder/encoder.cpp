@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "encoder/target_search.h"
-#include "encoder/visibility.h"
+#include "quality/visibility.h"
 
 namespace weft::encoder {
 namespace {

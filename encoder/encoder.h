@@ -4,8 +4,8 @@
 #include <limits>
 #include <string>
 
-#include "encoder/extra_sections.h"
 #include "encoder/fit.h"
+#include "encoder/plan/extra_sections.h"
 
 namespace weft::encoder {
 

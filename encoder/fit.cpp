@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "encoder/cpu_latents.h"
-#include "encoder/description.h"
+#include "codes/description.h"
+#include "encoder/cpu/cpu_latents.h"
 #include "formats/container/writer.h"
 
 namespace weft::encoder {

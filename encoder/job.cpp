@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "encoder/description.h"
+#include "codes/description.h"
 #include "formats/container/writer.h"
 
 namespace weft::encoder {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "encoder/encoder.h"
-#include "encoder/planner.h"
+#include "encoder/plan/planner.h"
 
 namespace weft::encoder {
 

@@ -1,6 +1,6 @@
 #include "encoder/training_device.h"
 
-#include "encoder/gpu_backend/card_choice.h"
+#include "encoder/gpu/card_choice.h"
 
 namespace weft::encoder {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "encoder/backend.h"
+#include "encoder/train/backend.h"
 
 namespace weft::encoder {
 

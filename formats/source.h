@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/image_reader.h"
+#include "formats/image/image_reader.h"
 #include "formats/notes.h"
 #include "material/conventions.h"
 #include "material/material.h"

@@ -1,4 +1,4 @@
-#include "formats/channel_choice.h"
+#include "import/channel_choice.h"
 
 #include <fmt/core.h>
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "formats/gltf.h"
-#include "formats/gltf_slots.h"
-#include "formats/uri.h"
+#include "formats/gltf/gltf.h"
+#include "formats/gltf/uri.h"
+#include "import/gltf_slots.h"
 #include "material/roles.h"
 
 namespace weft {

@@ -1,10 +1,10 @@
-#include "formats/gltf_slots.h"
+#include "import/gltf_slots.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "formats/gltf.h"
+#include "formats/gltf/gltf.h"
 
 namespace weft {
 namespace {

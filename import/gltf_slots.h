@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 #include "material/material.h"
 
 namespace weft {

@@ -1,4 +1,4 @@
-#include "pipeline/input.h"
+#include "import/input.h"
 
 #include <fmt/format.h>
 
@@ -6,13 +6,13 @@
 #include <map>
 #include <set>
 
-#include "formats/folder.h"
-#include "formats/gltf.h"
+#include "formats/gltf/gltf.h"
 #include "formats/limits.h"
-#include "formats/manifest.h"
-#include "formats/named_material.h"
+#include "formats/manifest/manifest.h"
+#include "import/names/folder.h"
+#include "import/names/named_material.h"
+#include "import/source_headers.h"
 #include "material/roles.h"
-#include "pipeline/source_headers.h"
 
 namespace weft {
 

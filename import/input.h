@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "formats/source.h"
-#include "pipeline/input_options.h"
+#include "import/input_options.h"
 
 namespace weft {
 

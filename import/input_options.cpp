@@ -1,4 +1,4 @@
-#include "pipeline/input_options.h"
+#include "import/input_options.h"
 
 #include "material/roles.h"
 

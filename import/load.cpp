@@ -4,16 +4,16 @@
 #include <algorithm>
 #include <exception>
 
-#include "formats/channel_choice.h"
-#include "formats/map_name.h"
+#include "formats/image/fallback_reader.h"
+#include "import/channel_choice.h"
+#include "import/input.h"
+#include "import/names/map_name.h"
 #include "material/channels.h"
 #include "material/coverage.h"
 #include "material/mips.h"
 #include "material/resample.h"
 #include "material/roles.h"
 #include "material/tiling.h"
-#include "pipeline/fallback_reader.h"
-#include "pipeline/input.h"
 
 namespace weft {
 namespace {

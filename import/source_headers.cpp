@@ -1,4 +1,4 @@
-#include "pipeline/source_headers.h"
+#include "import/source_headers.h"
 
 #include <fmt/core.h>
 #include <tbb/global_control.h>
@@ -7,8 +7,8 @@
 #include <functional>
 #include <numeric>
 
-#include "formats/manifest.h"
-#include "pipeline/fallback_reader.h"
+#include "formats/image/fallback_reader.h"
+#include "formats/manifest/manifest.h"
 
 namespace weft {
 namespace {

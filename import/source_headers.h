@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/named_material.h"
+#include "import/names/named_material.h"
 
 namespace weft {
 

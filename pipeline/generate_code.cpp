@@ -4,8 +4,8 @@
 
 #include "material/roles.h"
 #include "pipeline/json_report.h"
-#include "pipeline/outputs.h"
 #include "pipeline/weft_file.h"
+#include "platform/outputs.h"
 
 namespace weft {
 namespace {

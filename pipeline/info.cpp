@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "encoder/ladder.h"
+#include "encoder/plan/ladder.h"
 #include "formats/container/sections.h"
 #include "formats/container/weights.h"
-#include "formats/dds_file.h"
+#include "formats/dds/dds_file.h"
 #include "material/roles.h"
 #include "pipeline/json_report.h"
 #include "pipeline/pack.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/outputs.h"
+#include "platform/outputs.h"
 
 namespace weft {
 

@@ -7,8 +7,8 @@
 #include "codegen/codegen.h"
 #include "formats/container/reader.h"
 #include "pipeline/json_report.h"
-#include "pipeline/outputs.h"
 #include "pipeline/weft_file.h"
+#include "platform/outputs.h"
 
 namespace weft {
 

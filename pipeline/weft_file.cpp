@@ -6,7 +6,7 @@
 
 #include "encoder/encoder.h"
 #include "formats/container/sections.h"
-#include "pipeline/os.h"
+#include "platform/os.h"
 
 namespace weft {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "encoder/decoded_file.h"
+#include "codes/decoded_file.h"
 #include "material/material.h"
 #include "weft/transcode.h"
 

@@ -1,4 +1,4 @@
-#include "pipeline/os.h"
+#include "platform/os.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "pipeline/outputs.h"
+#include "platform/outputs.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "pipeline/os.h"
+#include "platform/os.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "pipeline/os_programs.h"
+#include "platform/programs.h"
 
 #include <fcntl.h>
 #include <spawn.h>

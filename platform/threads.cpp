@@ -1,4 +1,4 @@
-#include "pipeline/threads.h"
+#include "platform/threads.h"
 
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>

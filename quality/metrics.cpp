@@ -1,4 +1,4 @@
-#include "material/metrics.h"
+#include "quality/metrics.h"
 
 #include <tbb/parallel_for.h>
 

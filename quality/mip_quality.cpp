@@ -1,12 +1,12 @@
-#include "encoder/quality.h"
+#include "quality/mip_quality.h"
 
 #include <atomic>
 
-#include "encoder/decoded_file.h"
-#include "encoder/description.h"
-#include "encoder/visibility.h"
+#include "codes/decoded_file.h"
+#include "codes/description.h"
 #include "material/channels.h"
 #include "material/roles.h"
+#include "quality/visibility.h"
 
 namespace weft::encoder {
 namespace {

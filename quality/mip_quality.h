@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/container/model.h"
-#include "material/metrics.h"
+#include "quality/metrics.h"
 
 namespace weft::encoder {
 

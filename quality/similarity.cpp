@@ -1,11 +1,11 @@
-#include "material/similarity.h"
+#include "quality/similarity.h"
 
 #include <tbb/parallel_for.h>
 
 #include <cstdlib>
 #include <vector>
 
-#include "material/metrics.h"
+#include "quality/metrics.h"
 
 namespace weft {
 namespace {

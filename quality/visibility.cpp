@@ -1,4 +1,4 @@
-#include "encoder/visibility.h"
+#include "quality/visibility.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,20 +1,20 @@
-#include "cli/batch_commands.h"
+#include "cli/commands/batch_commands.h"
 
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
 
-#include "cli/commands.h"
-#include "cli/compress_options.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/device_option.h"
-#include "cli/option_words.h"
+#include "cli/options/compress_options.h"
+#include "cli/options/device_option.h"
+#include "cli/options/option_words.h"
 #include "pipeline/batch/batch.h"
 #include "pipeline/batch/byte_sizes.h"
-#include "pipeline/batch/cache_upkeep.h"
-#include "pipeline/batch/farm_task.h"
-#include "pipeline/os.h"
+#include "pipeline/batch/cache/cache_upkeep.h"
+#include "pipeline/batch/farm/farm_task.h"
+#include "platform/os.h"
 
 namespace weft {
 namespace {

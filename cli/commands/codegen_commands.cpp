@@ -1,4 +1,4 @@
-#include "cli/codegen_commands.h"
+#include "cli/commands/codegen_commands.h"
 
 #include <CLI/CLI.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "formats/container/shuffle.h"
 
 namespace weft {

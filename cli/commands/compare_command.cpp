@@ -1,10 +1,10 @@
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/input_options.h"
+#include "cli/options/input_options.h"
 #include "pipeline/compare/compare.h"
-#include "pipeline/threads.h"
+#include "platform/threads.h"
 
 namespace weft {
 namespace {

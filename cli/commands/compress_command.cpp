@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.h"
-#include "cli/compress_options.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/device_option.h"
-#include "pipeline/compress.h"
-#include "pipeline/os.h"
-#include "pipeline/threads.h"
+#include "cli/options/compress_options.h"
+#include "cli/options/device_option.h"
+#include "pipeline/compress/compress.h"
+#include "platform/os.h"
+#include "platform/threads.h"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/devices_command.h"
+#include "cli/commands/devices_command.h"
 
 #include <CLI/CLI.hpp>
 

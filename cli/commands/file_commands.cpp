@@ -1,12 +1,12 @@
 // The commands that read a .weft file, or nothing.
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "pipeline/decompress.h"
+#include "pipeline/decompress/decompress.h"
 #include "pipeline/info.h"
-#include "pipeline/os.h"
-#include "pipeline/threads.h"
+#include "platform/os.h"
+#include "platform/threads.h"
 
 namespace weft {
 namespace {

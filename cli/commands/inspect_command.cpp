@@ -1,13 +1,13 @@
-#include "cli/inspect_command.h"
+#include "cli/commands/inspect_command.h"
 
 #include <CLI/CLI.hpp>
 #include <memory>
 #include <utility>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
-#include "cli/input_options.h"
-#include "pipeline/inspect.h"
+#include "cli/options/input_options.h"
+#include "pipeline/inspect/inspect.h"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/block_options.h"
+#include "cli/options/block_options.h"
 
 #include <CLI/CLI.hpp>
 

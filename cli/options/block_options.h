@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/block_set.h"
-#include "pipeline/input_options.h"
+#include "import/input_options.h"
+#include "pipeline/blocks/block_set.h"
 
 namespace CLI {
 class App;

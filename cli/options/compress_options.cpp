@@ -1,12 +1,12 @@
-#include "cli/compress_options.h"
+#include "cli/options/compress_options.h"
 
 #include <CLI/CLI.hpp>
 
-#include "cli/block_options.h"
-#include "cli/codegen_commands.h"
+#include "cli/commands/codegen_commands.h"
 #include "cli/console.h"
-#include "cli/input_options.h"
-#include "encoder/ladder.h"
+#include "cli/options/block_options.h"
+#include "cli/options/input_options.h"
+#include "encoder/plan/ladder.h"
 
 namespace weft {
 namespace {

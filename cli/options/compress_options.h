@@ -1,7 +1,7 @@
 // The options that `compress` and `batch` share.
 #pragma once
 
-#include "pipeline/compress.h"
+#include "pipeline/compress/compress.h"
 
 namespace CLI {
 class App;

@@ -1,4 +1,4 @@
-#include "cli/device_option.h"
+#include "cli/options/device_option.h"
 
 #include <CLI/CLI.hpp>
 

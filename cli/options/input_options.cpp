@@ -1,4 +1,4 @@
-#include "cli/input_options.h"
+#include "cli/options/input_options.h"
 
 #include <CLI/CLI.hpp>
 #include <charconv>

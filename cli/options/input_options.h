@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/input_options.h"
+#include "import/input_options.h"
 
 namespace CLI {
 class App;

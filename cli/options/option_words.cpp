@@ -1,11 +1,11 @@
-#include "cli/option_words.h"
+#include "cli/options/option_words.h"
 
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 
-#include "cli/compress_options.h"
-#include "cli/input_options.h"
+#include "cli/options/compress_options.h"
+#include "cli/options/input_options.h"
 
 namespace weft {
 namespace {

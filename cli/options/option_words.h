@@ -1,7 +1,7 @@
 // compress's options as words, which is how batch merges them, keys them and sends them to a farm.
 #pragma once
 
-#include "pipeline/batch/material_options.h"
+#include "pipeline/batch/plan/material_options.h"
 
 namespace CLI {
 class App;

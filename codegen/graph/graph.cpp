@@ -1,4 +1,4 @@
-#include "codegen/graph.h"
+#include "codegen/graph/graph.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "codegen/material_graph.h"
+#include "codegen/graph/material_graph.h"
 
 namespace weft::codegen {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/graph.h"
+#include "codegen/graph/graph.h"
 
 namespace weft::codegen {
 

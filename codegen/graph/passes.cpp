@@ -1,5 +1,5 @@
 // The passes that change a graph's structure.
-#include "codegen/passes.h"
+#include "codegen/graph/passes.h"
 
 #include <functional>
 #include <stdexcept>

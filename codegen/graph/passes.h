@@ -1,7 +1,7 @@
 // Rewrites of a graph. None changes a stored channel's bits.
 #pragma once
 
-#include "codegen/graph.h"
+#include "codegen/graph/graph.h"
 
 namespace weft::codegen {
 

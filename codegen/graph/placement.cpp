@@ -1,7 +1,7 @@
 // Where a graph's matrices live.
 #include <stdexcept>
 
-#include "codegen/passes.h"
+#include "codegen/graph/passes.h"
 
 namespace weft::codegen {
 namespace {

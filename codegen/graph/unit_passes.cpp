@@ -1,5 +1,5 @@
 // The passes that need the weights, and so do nothing unless they are baked.
-#include "codegen/passes.h"
+#include "codegen/graph/passes.h"
 
 namespace weft::codegen {
 namespace {

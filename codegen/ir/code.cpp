@@ -1,4 +1,4 @@
-#include "codegen/code.h"
+#include "codegen/ir/code.h"
 
 #include "formats/container/bytes.h"
 

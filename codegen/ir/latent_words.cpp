@@ -1,4 +1,4 @@
-#include "codegen/latent_words.h"
+#include "codegen/ir/latent_words.h"
 
 #include <utility>
 

@@ -1,8 +1,8 @@
 // Expressions that read records and split them into words of four operands.
 #pragma once
 
-#include "codegen/code.h"
-#include "codegen/graph.h"
+#include "codegen/graph/graph.h"
+#include "codegen/ir/code.h"
 
 namespace weft::codegen {
 

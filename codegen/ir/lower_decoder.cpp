@@ -3,8 +3,8 @@
 #include <embedded/kChannelsText.h>
 #include <embedded/kSamplingText.h>
 
-#include "codegen/code.h"
-#include "codegen/lowering.h"
+#include "codegen/ir/code.h"
+#include "codegen/ir/lowering.h"
 
 namespace weft::codegen {
 namespace {

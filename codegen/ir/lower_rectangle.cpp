@@ -3,9 +3,9 @@
 #include <embedded/kFragmentsText.h>
 #include <embedded/kRectangleText.h>
 
-#include "codegen/latent_words.h"
-#include "codegen/lowering.h"
-#include "codegen/passes.h"
+#include "codegen/graph/passes.h"
+#include "codegen/ir/latent_words.h"
+#include "codegen/ir/lowering.h"
 
 namespace weft::codegen {
 namespace {

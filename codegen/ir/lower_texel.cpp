@@ -1,9 +1,9 @@
 // One thread decodes one texel, on 4-way dot products.
 #include <fmt/format.h>
 
-#include "codegen/latent_words.h"
-#include "codegen/lowering.h"
-#include "codegen/weight_reader.h"
+#include "codegen/ir/latent_words.h"
+#include "codegen/ir/lowering.h"
+#include "codegen/ir/weight_reader.h"
 
 namespace weft::codegen {
 namespace {

@@ -1,7 +1,7 @@
 // From an optimised graph to the portable dialect. See code.h.
 #pragma once
 
-#include "codegen/graph.h"
+#include "codegen/graph/graph.h"
 
 namespace weft::codegen {
 

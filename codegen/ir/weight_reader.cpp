@@ -1,6 +1,6 @@
-#include "codegen/weight_reader.h"
+#include "codegen/ir/weight_reader.h"
 
-#include "codegen/passes.h"
+#include "codegen/graph/passes.h"
 
 namespace weft::codegen {
 namespace {

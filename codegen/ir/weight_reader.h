@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "codegen/code.h"
-#include "codegen/graph.h"
+#include "codegen/graph/graph.h"
+#include "codegen/ir/code.h"
 
 namespace weft::codegen {
 

@@ -5,8 +5,8 @@
 #include <embedded/kLoaderHeader.h>
 #include <embedded/kShuffleHeader.h>
 
-#include "codegen/code.h"
-#include "codegen/printer.h"
+#include "codegen/ir/code.h"
+#include "codegen/targets/printer.h"
 #include "gpu/source.h"
 
 namespace weft::codegen {

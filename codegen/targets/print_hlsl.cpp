@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "codegen/printer.h"
+#include "codegen/targets/printer.h"
 
 namespace weft::codegen {
 namespace {

@@ -1,4 +1,4 @@
-#include "codegen/printer.h"
+#include "codegen/targets/printer.h"
 
 namespace weft::codegen {
 namespace {

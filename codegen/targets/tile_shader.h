@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include "codegen/printer.h"
+#include "codegen/targets/printer.h"
 
 namespace weft::codegen {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "decoder/open_material.h"
+#include "decoder/api/open_material.h"
 #include "formats/container/reader.h"
 #include "weft/decoder.h"
 

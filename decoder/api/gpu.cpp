@@ -1,7 +1,7 @@
 // The C API's functions that prepare a material for a GPU.
-#include "decoder/open_material.h"
-#include "formats/container/layouts.h"
 #include "weft/gpu.h"
+#include "decoder/api/open_material.h"
+#include "formats/container/layouts.h"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "decoder/half_floats.h"
+#include "decoder/api/half_floats.h"
 
 namespace weft::decoder {
 namespace {

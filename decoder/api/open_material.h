@@ -1,7 +1,7 @@
 // What the C API's opaque handle holds.
 #pragma once
 
-#include "decoder/region.h"
+#include "decoder/kernels/region.h"
 #include "formats/container/sections.h"
 #include "weft/decoder.h"
 

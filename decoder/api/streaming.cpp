@@ -1,6 +1,6 @@
 #include "weft/streaming.h"
 
-#include "decoder/open_material.h"
+#include "decoder/api/open_material.h"
 #include "formats/container/file_header.h"
 #include "formats/container/reader.h"
 

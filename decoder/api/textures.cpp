@@ -1,4 +1,4 @@
-#include "decoder/textures.h"
+#include "decoder/api/textures.h"
 
 #include <cmath>
 

@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "decoder/bcn.h"
-#include "decoder/half_floats.h"
-#include "decoder/open_material.h"
-#include "decoder/textures.h"
+#include "decoder/api/half_floats.h"
+#include "decoder/api/open_material.h"
+#include "decoder/api/textures.h"
+#include "formats/bcn/block_encoder.h"
 #include "formats/container/blocks.h"
 
 namespace weft::decoder {

@@ -1,6 +1,6 @@
 // The vector kernel, written once over an instruction set `Isa` of 32-bit lanes.
 //
-// A file includes this after it has switched its target on, and after decoder/kernel.h. Isa gives:
+// A file includes this after it has switched its target on, and after decoder/kernels/kernel.h. Isa gives:
 //   Vec, kLanes, kVectors (vectors in a batch), kRows (rows summed at once), kOperands, kFieldRun
 //   load, store, splat, add, mul, min, max, bit_and, bit_or, bit_xor, shift_left, shift_right (arithmetic)
 //   dot(sum, activations, weights)      a lane's 4 bytes, or 2 halves, times the weights
@@ -9,7 +9,7 @@
 //   blend(shares, fields)               a lane's 4 unsigned bytes, which sum to 256, times 4 signed bytes
 #pragma once
 
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 #define WEFT_UNROLL _Pragma("GCC unroll 8")
 

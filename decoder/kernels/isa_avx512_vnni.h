@@ -1,7 +1,7 @@
 // Included after the intrinsics, so that a test can supply portable versions of them.
 #pragma once
 
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 namespace weft::decoder {
 

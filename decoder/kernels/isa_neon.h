@@ -2,7 +2,7 @@
 
 #include <arm_neon.h>
 
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 namespace weft::decoder {
 

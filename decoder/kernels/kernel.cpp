@@ -1,4 +1,4 @@
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>

@@ -1,7 +1,7 @@
 // Vector kernels run the network on many cells at once, a cell in each lane.
 #pragma once
 
-#include "decoder/network.h"
+#include "decoder/kernels/network.h"
 #include "weft/decoder.h"
 
 namespace weft::decoder {

@@ -1,13 +1,13 @@
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 #if defined(__x86_64__)
 
 #include <immintrin.h>
 
-#include "decoder/target_region.h"
+#include "formats/bcn/target_region.h"
 
 WEFT_BEGIN_TARGET("avx2")
-#include "decoder/batch_kernel.h"
+#include "decoder/kernels/batch_kernel.h"
 
 namespace weft::decoder {
 namespace {

@@ -1,4 +1,4 @@
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 #if defined(__x86_64__)
 
@@ -9,11 +9,11 @@
 #endif
 #include <immintrin.h>
 
-#include "decoder/target_region.h"
+#include "formats/bcn/target_region.h"
 
 WEFT_BEGIN_TARGET("avx512f,avx512bw,avx512vnni")
-#include "decoder/batch_kernel.h"
-#include "decoder/isa_avx512_vnni.h"
+#include "decoder/kernels/batch_kernel.h"
+#include "decoder/kernels/isa_avx512_vnni.h"
 
 namespace weft::decoder {
 namespace {

@@ -1,9 +1,9 @@
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 #if defined(__aarch64__)
 
-#include "decoder/batch_kernel.h"
-#include "decoder/isa_neon.h"
+#include "decoder/kernels/batch_kernel.h"
+#include "decoder/kernels/isa_neon.h"
 
 namespace weft::decoder {
 namespace {

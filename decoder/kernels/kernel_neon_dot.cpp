@@ -1,19 +1,19 @@
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 // Before version 16, Clang declares the dot product only if the whole build has it.
 #if defined(__aarch64__) && (!defined(__clang__) || __clang_major__ >= 16 || defined(__ARM_FEATURE_DOTPROD))
 
 #include <arm_neon.h>
 
-#include "decoder/target_region.h"
+#include "formats/bcn/target_region.h"
 
 #if defined(__clang__)
 WEFT_BEGIN_TARGET("dotprod")
 #else
 WEFT_BEGIN_TARGET("arch=armv8.2-a+dotprod")
 #endif
-#include "decoder/batch_kernel.h"
-#include "decoder/isa_neon.h"
+#include "decoder/kernels/batch_kernel.h"
+#include "decoder/kernels/isa_neon.h"
 
 namespace weft::decoder {
 namespace {

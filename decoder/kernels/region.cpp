@@ -1,8 +1,8 @@
-#include "decoder/region.h"
+#include "decoder/kernels/region.h"
 
 #include <type_traits>
 
-#include "decoder/specification.h"
+#include "decoder/kernels/specification.h"
 
 namespace weft::decoder {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoder/kernel.h"
+#include "decoder/kernels/kernel.h"
 
 namespace weft::decoder {
 

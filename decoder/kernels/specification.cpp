@@ -1,4 +1,4 @@
-#include "decoder/specification.h"
+#include "decoder/kernels/specification.h"
 
 namespace weft::decoder {
 

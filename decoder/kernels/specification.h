@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoder/network.h"
+#include "decoder/kernels/network.h"
 
 namespace weft::decoder {
 

@@ -8,10 +8,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "encoder/backend.h"
-#include "encoder/cpu_pass.h"
-#include "encoder/random.h"
-#include "encoder/weight_optimiser.h"
+#include "encoder/cpu/cpu_pass.h"
+#include "encoder/math/random.h"
+#include "encoder/train/backend.h"
+#include "encoder/train/weight_optimiser.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,4 +1,4 @@
-#include "encoder/cpu_latents.h"
+#include "encoder/cpu/cpu_latents.h"
 
 #include <tbb/parallel_for.h>
 

@@ -1,8 +1,8 @@
 // The latents' training state on the CPU, and their way to and from a tile's cells.
 #pragma once
 
-#include "encoder/latents.h"
-#include "encoder/schedule.h"
+#include "encoder/train/latents.h"
+#include "encoder/train/schedule.h"
 
 namespace weft::encoder {
 

@@ -1,8 +1,8 @@
-#include "encoder/cpu_pass.h"
+#include "encoder/cpu/cpu_pass.h"
 
 #include <numeric>
 
-#include "encoder/perception.h"
+#include "encoder/train/perception.h"
 
 namespace weft::encoder {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "encoder/backend.h"
-#include "encoder/cpu_latents.h"
-#include "encoder/pass_kernels.h"
+#include "encoder/cpu/cpu_latents.h"
+#include "encoder/cpu/pass_kernels.h"
+#include "encoder/train/backend.h"
 
 namespace weft::encoder {
 

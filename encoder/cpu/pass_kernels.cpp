@@ -1,9 +1,9 @@
-#include "encoder/pass_kernels.h"
+#include "encoder/cpu/pass_kernels.h"
 
-#include "encoder/vector_targets.h"
+#include "encoder/math/vector_targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "encoder/pass_kernels.cpp"
+#define HWY_TARGET_INCLUDE "encoder/cpu/pass_kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/highway.h>

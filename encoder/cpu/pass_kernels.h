@@ -2,7 +2,7 @@
 // kernels.h, every instruction set with a fused multiply-add gives the same bits.
 #pragma once
 
-#include "encoder/kernels.h"
+#include "encoder/math/kernels.h"
 
 namespace weft::encoder {
 

@@ -1,9 +1,9 @@
-#include "encoder/gpu_backend/card_choice.h"
+#include "encoder/gpu/card_choice.h"
 
 #include <fmt/format.h>
 
-#include "encoder/gpu_backend/gpu_backend.h"
-#include "encoder/gpu_backend/self_check.h"
+#include "encoder/gpu/gpu_backend.h"
+#include "encoder/gpu/self_check.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,6 +1,6 @@
-#include "encoder/gpu_backend/device_state.h"
+#include "encoder/gpu/device_state.h"
 
-#include "encoder/perception.h"
+#include "encoder/train/perception.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,9 +1,9 @@
 // What one training run keeps on a card, and its way there and back.
 #pragma once
 
-#include "encoder/backend.h"
-#include "encoder/gpu_backend/device_arrays.h"
-#include "encoder/gpu_backend/network_layout.h"
+#include "encoder/gpu/device_arrays.h"
+#include "encoder/gpu/network_layout.h"
+#include "encoder/train/backend.h"
 
 namespace weft::encoder {
 

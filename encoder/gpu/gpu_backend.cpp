@@ -1,10 +1,10 @@
-#include "encoder/gpu_backend/gpu_backend.h"
+#include "encoder/gpu/gpu_backend.h"
 
 #include <cmath>
 
-#include "encoder/gpu_backend/kernel_source.h"
-#include "encoder/random.h"
-#include "encoder/weight_optimiser.h"
+#include "encoder/gpu/kernel_source.h"
+#include "encoder/math/random.h"
+#include "encoder/train/weight_optimiser.h"
 
 namespace weft::encoder {
 namespace {

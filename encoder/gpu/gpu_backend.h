@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "encoder/gpu_backend/device_state.h"
+#include "encoder/gpu/device_state.h"
 
 namespace weft::encoder {
 

@@ -1,4 +1,4 @@
-#include "encoder/gpu_backend/kernel_source.h"
+#include "encoder/gpu/kernel_source.h"
 
 #include <embedded/kTrainArguments.h>
 #include <embedded/kTrainBackward.h>
@@ -12,11 +12,11 @@
 #include <embedded/kTrainWeights.h>
 #include <fmt/core.h>
 
-#include "encoder/pass_kernels.h"
-#include "encoder/perception.h"
-#include "encoder/random.h"
-#include "encoder/schedule.h"
-#include "encoder/weight_optimiser.h"
+#include "encoder/cpu/pass_kernels.h"
+#include "encoder/math/random.h"
+#include "encoder/train/perception.h"
+#include "encoder/train/schedule.h"
+#include "encoder/train/weight_optimiser.h"
 
 namespace weft::encoder {
 namespace {
@@ -76,7 +76,7 @@ std::string recipe() {
 
 gpu::Source kernel_source(const NetworkLayout& layout) {
   const auto header = [](const char* stem, std::string_view text) {
-    return gpu::Header{fmt::format("encoder/gpu_backend/kernels/{}.h", stem), std::string(text)};
+    return gpu::Header{fmt::format("encoder/gpu/kernels/{}.h", stem), std::string(text)};
   };
   return {std::string(embedded::kTrainKernels),
           {header("arguments", embedded::kTrainArguments),

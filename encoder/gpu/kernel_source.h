@@ -1,6 +1,6 @@
 #pragma once
 
-#include "encoder/gpu_backend/network_layout.h"
+#include "encoder/gpu/network_layout.h"
 #include "gpu/source.h"
 
 namespace weft::encoder {

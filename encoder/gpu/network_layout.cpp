@@ -1,4 +1,4 @@
-#include "encoder/gpu_backend/network_layout.h"
+#include "encoder/gpu/network_layout.h"
 
 #include <stdexcept>
 #include <utility>

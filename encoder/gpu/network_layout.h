@@ -1,8 +1,8 @@
 // Where a network's values lie on a card. There every matrix is padded with zeros to whole fragments.
 #pragma once
 
-#include "encoder/float_network.h"
-#include "encoder/gpu_backend/kernels/arguments.h"
+#include "encoder/gpu/kernels/arguments.h"
+#include "encoder/train/float_network.h"
 
 namespace weft::encoder {
 

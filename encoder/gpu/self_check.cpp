@@ -1,13 +1,13 @@
-#include "encoder/gpu_backend/self_check.h"
+#include "encoder/gpu/self_check.h"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
-#include "encoder/description.h"
-#include "encoder/gpu_backend/kernel_source.h"
-#include "encoder/planner.h"
-#include "encoder/random.h"
+#include "codes/description.h"
+#include "encoder/gpu/kernel_source.h"
+#include "encoder/math/random.h"
+#include "encoder/plan/planner.h"
 #include "formats/container/crc32c.h"
 #include "material/mips.h"
 

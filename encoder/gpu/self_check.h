@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "encoder/backend.h"
+#include "encoder/train/backend.h"
 
 namespace weft::encoder {
 

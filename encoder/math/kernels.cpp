@@ -1,10 +1,10 @@
-#include "encoder/kernels.h"
+#include "encoder/math/kernels.h"
 
-#include "encoder/random.h"
-#include "encoder/vector_targets.h"
+#include "encoder/math/random.h"
+#include "encoder/math/vector_targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "encoder/kernels.cpp"
+#define HWY_TARGET_INCLUDE "encoder/math/kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/highway.h>

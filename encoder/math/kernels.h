@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "encoder/training_set.h"
+#include "encoder/train/training_set.h"
 
 namespace weft::encoder {
 

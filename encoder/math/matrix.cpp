@@ -1,4 +1,4 @@
-#include "encoder/matrix.h"
+#include "encoder/math/matrix.h"
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "encoder/kernels.h"
+#include "encoder/math/kernels.h"
 
 namespace weft::encoder {
 

@@ -1,4 +1,4 @@
-#include "encoder/extra_sections.h"
+#include "encoder/plan/extra_sections.h"
 
 #include <stdexcept>
 

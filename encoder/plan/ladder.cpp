@@ -1,4 +1,4 @@
-#include "encoder/ladder.h"
+#include "encoder/plan/ladder.h"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "encoder/effort.h"
+#include "encoder/plan/effort.h"
 #include "formats/container/shape.h"
 
 namespace weft::encoder {

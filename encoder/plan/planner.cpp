@@ -1,4 +1,4 @@
-#include "encoder/planner.h"
+#include "encoder/plan/planner.h"
 
 #include <cmath>
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "encoder/ladder.h"
-#include "encoder/schedule.h"
+#include "encoder/plan/ladder.h"
+#include "encoder/train/schedule.h"
 #include "formats/container/model.h"
 
 namespace weft::encoder {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
-#include "encoder/latents.h"
-#include "encoder/quantiser.h"
-#include "encoder/schedule.h"
+#include "encoder/train/latents.h"
+#include "encoder/train/quantiser.h"
+#include "encoder/train/schedule.h"
 
 namespace weft::encoder {
 

@@ -1,8 +1,8 @@
-#include "encoder/float_network.h"
+#include "encoder/train/float_network.h"
 
 #include <cmath>
 
-#include "encoder/random.h"
+#include "encoder/math/random.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "encoder/matrix.h"
+#include "encoder/math/matrix.h"
 
 namespace weft::encoder {
 

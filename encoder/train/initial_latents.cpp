@@ -3,8 +3,8 @@
 #include <cmath>
 #include <functional>
 
-#include "encoder/latents.h"
-#include "encoder/random.h"
+#include "encoder/math/random.h"
+#include "encoder/train/latents.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,4 +1,4 @@
-#include "encoder/latents.h"
+#include "encoder/train/latents.h"
 
 #include <tbb/parallel_for.h>
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "encoder/matrix.h"
+#include "encoder/math/matrix.h"
 
 namespace weft::encoder {
 

@@ -1,4 +1,4 @@
-#include "encoder/loss_balance.h"
+#include "encoder/train/loss_balance.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "encoder/trainer.h"
+#include "encoder/train/trainer.h"
 
 namespace weft::encoder {
 

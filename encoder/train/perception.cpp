@@ -1,4 +1,4 @@
-#include "encoder/perception.h"
+#include "encoder/train/perception.h"
 
 namespace weft::encoder {
 namespace {

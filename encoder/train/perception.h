@@ -1,6 +1,6 @@
 #pragma once
 
-#include "encoder/kernels.h"
+#include "encoder/math/kernels.h"
 
 namespace weft::encoder {
 

@@ -1,4 +1,4 @@
-#include "encoder/quantiser.h"
+#include "encoder/train/quantiser.h"
 
 #include <cmath>
 #include <numeric>

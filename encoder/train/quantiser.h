@@ -1,7 +1,7 @@
 // From the float network to the container's integers.
 #pragma once
 
-#include "encoder/float_network.h"
+#include "encoder/train/float_network.h"
 #include "formats/container/weights.h"
 
 namespace weft::encoder {

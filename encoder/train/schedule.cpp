@@ -1,8 +1,8 @@
-#include "encoder/schedule.h"
+#include "encoder/train/schedule.h"
 
 #include <cmath>
 
-#include "encoder/weight_optimiser.h"
+#include "encoder/train/weight_optimiser.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,8 +1,8 @@
 // What changes from one epoch to the next. Every back end follows the same schedule.
 #pragma once
 
-#include "encoder/effort.h"
-#include "encoder/kernels.h"
+#include "encoder/math/kernels.h"
+#include "encoder/plan/effort.h"
 
 namespace weft::encoder {
 

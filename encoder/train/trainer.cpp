@@ -1,9 +1,9 @@
-#include "encoder/trainer.h"
+#include "encoder/train/trainer.h"
 
 #include <cmath>
 #include <stdexcept>
 
-#include "encoder/loss_balance.h"
+#include "encoder/train/loss_balance.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,11 +1,11 @@
-#include "encoder/training_set.h"
+#include "encoder/train/training_set.h"
 
 #include <tbb/parallel_for.h>
 
 #include <cmath>
 
-#include "encoder/description.h"
-#include "encoder/visibility.h"
+#include "codes/description.h"
+#include "quality/visibility.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,4 +1,4 @@
-#include "encoder/weight_optimiser.h"
+#include "encoder/train/weight_optimiser.h"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "encoder/float_network.h"
-#include "encoder/quantiser.h"
+#include "encoder/train/float_network.h"
+#include "encoder/train/quantiser.h"
 
 namespace weft::encoder {
 

@@ -26,8 +26,9 @@ set(CMAKE_CXX_STANDARD 20)
 # Vulkan's structs are mostly zeros.
 add_compile_options(-Wno-missing-field-initializers)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp modes/*.cpp scene/*.cpp vulkan/*.cpp)
 add_executable(weft_viewer ${sources})
+target_include_directories(weft_viewer PRIVATE .)
 target_link_libraries(weft_viewer PRIVATE weft::decoder Vulkan::Vulkan glfw glm::glm TinyGLTF::TinyGLTF
                                           PkgConfig::viewer_stb)
 target_compile_definitions(weft_viewer PRIVATE VIEWER_WEFT="${VIEWER_WEFT}"
@@ -38,4 +39,5 @@ if(TARGET weft)
 endif()
 
 add_executable(weft_viewer_sample sample/make_sample.cpp)
+target_include_directories(weft_viewer_sample PRIVATE .)
 target_link_libraries(weft_viewer_sample PRIVATE PkgConfig::viewer_stb)

@@ -4,7 +4,7 @@
 
 #include "png_file.h"
 #include "report.h"
-#include "window.h"
+#include "vulkan/window.h"
 
 namespace viewer {
 namespace {

@@ -1,7 +1,7 @@
 // Draws a scene into an image, in one mode or in two side by side.
 #pragma once
 
-#include "mode.h"
+#include "modes/mode.h"
 #include "options.h"
 
 namespace viewer {

@@ -1,9 +1,9 @@
-#include "formats/block_decoder.h"
+#include "formats/bcn/block_decoder.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "decoder/bptc.h"
+#include "formats/bcn/bptc.h"
 #include "formats/container/bytes.h"
 
 namespace weft {

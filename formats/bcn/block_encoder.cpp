@@ -1,4 +1,4 @@
-#include "decoder/bcn.h"
+#include "formats/bcn/block_encoder.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,10 +6,10 @@
 #include <optional>
 #include <utility>
 
-#include "decoder/block_packing.h"
-#include "decoder/bptc.h"
-#include "decoder/target_region.h"
-#include "decoder/textures.h"
+#include "decoder/api/textures.h"
+#include "formats/bcn/block_packing.h"
+#include "formats/bcn/bptc.h"
+#include "formats/bcn/target_region.h"
 
 namespace weft::decoder {
 namespace {
@@ -17,21 +17,21 @@ namespace {
 // SSE2 or NEON, which every 64-bit processor has.
 namespace four_lanes {
 constexpr int kLanes = 4;
-#include "decoder/bcn/encode_batch.h"
+#include "formats/bcn/search/encode_batch.h"
 }  // namespace four_lanes
 
 #if defined(__x86_64__)
 WEFT_BEGIN_TARGET("avx2")
 namespace eight_lanes {
 constexpr int kLanes = 8;
-#include "decoder/bcn/encode_batch.h"
+#include "formats/bcn/search/encode_batch.h"
 }  // namespace eight_lanes
 WEFT_END_TARGET
 
 WEFT_BEGIN_TARGET("avx512f,avx512bw")
 namespace sixteen_lanes {
 constexpr int kLanes = 16;
-#include "decoder/bcn/encode_batch.h"
+#include "formats/bcn/search/encode_batch.h"
 }  // namespace sixteen_lanes
 WEFT_END_TARGET
 #endif

@@ -1,10 +1,10 @@
-#include "decoder/block_packing.h"
+#include "formats/bcn/block_packing.h"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "decoder/bptc.h"
+#include "formats/bcn/bptc.h"
 
 namespace weft::decoder {
 namespace {

@@ -1,7 +1,7 @@
 // What the search chose for a block, as the block's bits.
 #pragma once
 
-#include "decoder/bcn.h"
+#include "formats/bcn/block_encoder.h"
 
 namespace weft::decoder {
 

@@ -1,4 +1,4 @@
-#include "decoder/bptc.h"
+#include "formats/bcn/bptc.h"
 
 namespace weft::decoder {
 namespace {

@@ -1,13 +1,13 @@
-#include "formats/block_image.h"
+#include "formats/dds/block_image.h"
 
 #include <tbb/parallel_for.h>
 
 #include <cmath>
 #include <stdexcept>
 
-#include "decoder/half_floats.h"
-#include "decoder/kernel.h"
-#include "formats/block_decoder.h"
+#include "decoder/api/half_floats.h"
+#include "decoder/kernels/kernel.h"
+#include "formats/bcn/block_decoder.h"
 #include "formats/container/blocks.h"
 
 namespace weft {

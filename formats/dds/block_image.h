@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "decoder/bcn.h"
+#include "formats/bcn/block_encoder.h"
 #include "material/image.h"
 
 namespace weft {

@@ -1,10 +1,10 @@
-#include "formats/dds_file.h"
+#include "formats/dds/dds_file.h"
 
 #include <fmt/core.h>
 
 #include "formats/container/blocks.h"
-#include "formats/image_codec.h"
-#include "formats/signature.h"
+#include "formats/image/image_codec.h"
+#include "formats/image/signature.h"
 #include "material/material.h"
 
 namespace weft {

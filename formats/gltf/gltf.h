@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 #include "formats/source.h"
 
 namespace weft {

@@ -1,4 +1,4 @@
-#include "formats/uri.h"
+#include "formats/gltf/uri.h"
 
 #include <fmt/core.h>
 

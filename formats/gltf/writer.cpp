@@ -2,8 +2,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "formats/gltf.h"
-#include "formats/uri.h"
+#include "formats/gltf/gltf.h"
+#include "formats/gltf/uri.h"
 
 namespace weft {
 

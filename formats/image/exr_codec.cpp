@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "formats/image_codec.h"
+#include "formats/image/image_codec.h"
 
 namespace weft {
 namespace {

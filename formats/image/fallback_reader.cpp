@@ -1,6 +1,6 @@
-#include "pipeline/fallback_reader.h"
+#include "formats/image/fallback_reader.h"
 
-#include "pipeline/os.h"
+#include "platform/os.h"
 
 namespace weft {
 namespace {

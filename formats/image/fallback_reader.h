@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "formats/image_codec.h"
+#include "formats/image/image_codec.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "formats/image_codec.h"
+#include "formats/image/image_codec.h"
 
 #include <fmt/format.h>
 

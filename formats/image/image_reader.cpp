@@ -1,4 +1,4 @@
-#include "formats/image_reader.h"
+#include "formats/image/image_reader.h"
 
 #include <fmt/core.h>
 

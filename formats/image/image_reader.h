@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/image_codec.h"
+#include "formats/image/image_codec.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "formats/image_writer.h"
+#include "formats/image/image_writer.h"
 
 #include <png.h>
 #include <tinyexr.h>
@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "formats/signature.h"
+#include "formats/image/signature.h"
 #include "material/channels.h"
 
 namespace weft {

@@ -6,7 +6,7 @@
 
 #include <csetjmp>
 
-#include "formats/image_codec.h"
+#include "formats/image/image_codec.h"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/signature.h"
+#include "formats/image/signature.h"
 
 #include <fmt/core.h>
 

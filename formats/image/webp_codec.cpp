@@ -1,7 +1,7 @@
 // OpenImageIO 2.4 always multiplies a WebP's colour by its alpha, so WebP has a reader of its own.
 #include <webp/decode.h>
 
-#include "formats/image_codec.h"
+#include "formats/image/image_codec.h"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/json.h"
+#include "formats/json/json.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "formats/json_text.h"
+#include "formats/json/json_text.h"
 #include "formats/limits.h"
 #include "material/roles.h"
 

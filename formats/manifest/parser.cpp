@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 #include "formats/limits.h"
-#include "formats/manifest.h"
-#include "formats/manifest_labels.h"
-#include "formats/map_name.h"
+#include "formats/manifest/labels.h"
+#include "formats/manifest/manifest.h"
+#include "import/names/map_name.h"
 #include "material/channels.h"
 #include "material/roles.h"
 

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "formats/manifest.h"
-#include "formats/manifest_labels.h"
+#include "formats/manifest/labels.h"
+#include "formats/manifest/manifest.h"
 #include "material/channels.h"
 #include "material/roles.h"
 

@@ -1,4 +1,4 @@
-#include "formats/path_pattern.h"
+#include "formats/settings/path_pattern.h"
 
 #include <algorithm>
 

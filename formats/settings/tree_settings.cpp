@@ -1,11 +1,11 @@
-#include "formats/tree_settings.h"
+#include "formats/settings/tree_settings.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 
 namespace weft {
 namespace {

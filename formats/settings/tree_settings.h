@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "formats/files.h"
-#include "formats/path_pattern.h"
+#include "formats/settings/path_pattern.h"
 
 namespace weft {
 

@@ -1,12 +1,12 @@
-#include "formats/folder.h"
+#include "import/names/folder.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "formats/image_reader.h"
+#include "formats/image/image_reader.h"
 #include "formats/limits.h"
-#include "formats/map_name.h"
+#include "import/names/map_name.h"
 #include "material/roles.h"
 
 namespace weft {

@@ -1,4 +1,4 @@
-#include "formats/map_name.h"
+#include "import/names/map_name.h"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/role_words.h"
+#include "import/names/role_words.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "formats/name_groups.h"
+#include "import/names/name_groups.h"
 
 #include <fmt/core.h>
 

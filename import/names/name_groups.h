@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/map_name.h"
 #include "formats/notes.h"
+#include "import/names/map_name.h"
 
 namespace weft {
 

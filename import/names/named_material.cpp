@@ -1,11 +1,11 @@
-#include "formats/named_material.h"
+#include "import/names/named_material.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "formats/redundant_maps.h"
+#include "import/names/redundant_maps.h"
 #include "material/roles.h"
 
 namespace weft {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "formats/name_groups.h"
 #include "formats/source.h"
+#include "import/names/name_groups.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "formats/redundant_maps.h"
+#include "import/names/redundant_maps.h"
 
 #include <fmt/core.h>
 

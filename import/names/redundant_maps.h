@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "formats/name_groups.h"
 #include "formats/source.h"
+#include "import/names/name_groups.h"
 
 namespace weft {
 

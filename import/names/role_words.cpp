@@ -1,4 +1,4 @@
-#include "formats/role_words.h"
+#include "import/names/role_words.h"
 
 #include <algorithm>
 #include <string>

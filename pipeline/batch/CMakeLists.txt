@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-weft_add_room(batch USES pipeline material formats encoder)
+weft_add_room(batch USES pipeline platform import material formats encoder)
 target_link_libraries(weft_batch PRIVATE TBB::tbb PkgConfig::xxhash)
 set_target_properties(weft_batch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(WEFT_SANITIZE)
@@ -31,7 +31,7 @@ set(inputs ${CMAKE_CURRENT_BINARY_DIR}/encoder_version_inputs.cmake)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/encoder_version.cpp)
 file(CONFIGURE OUTPUT ${inputs} @ONLY CONTENT
   "set(ROOT [==[@PROJECT_SOURCE_DIR@]==])\nset(TOOLS [==[@version_tools@]==])\nset(FILES [==[@version_sources@]==])\n")
-set(hash_sources ${CMAKE_COMMAND} -DINPUTS=${inputs} -DOUTPUT=${generated} -P ${CMAKE_CURRENT_SOURCE_DIR}/encoder_version.cmake)
+set(hash_sources ${CMAKE_COMMAND} -DINPUTS=${inputs} -DOUTPUT=${generated} -P ${CMAKE_CURRENT_SOURCE_DIR}/cache/encoder_version.cmake)
 add_custom_command(OUTPUT ${generated} COMMAND ${hash_sources} DEPENDS ${inputs} ${version_sources}
   COMMENT "Hashing the sources for the cache's encoder version" VERBATIM)
 # Tools that only configure, such as clang-tidy, need the file too.

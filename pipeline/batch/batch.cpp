@@ -5,15 +5,15 @@
 
 #include <chrono>
 
-#include "formats/gltf.h"
-#include "pipeline/batch/farm.h"
+#include "formats/gltf/gltf.h"
+#include "import/input.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "pipeline/batch/farm/farm.h"
 #include "pipeline/batch/ledger.h"
-#include "pipeline/batch/plan.h"
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/batch/workload.h"
-#include "pipeline/input.h"
-#include "pipeline/outputs.h"
-#include "pipeline/threads.h"
+#include "pipeline/batch/plan/plan.h"
+#include "pipeline/batch/plan/workload.h"
+#include "platform/outputs.h"
+#include "platform/threads.h"
 
 namespace weft::batch {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "pipeline/batch/batch_result.h"
-#include "pipeline/batch/farm_options.h"
-#include "pipeline/batch/material_options.h"
+#include "pipeline/batch/farm/farm_options.h"
+#include "pipeline/batch/plan/material_options.h"
 
 namespace weft::batch {
 

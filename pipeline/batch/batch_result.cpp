@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/batch/byte_sizes.h"
-#include "pipeline/compress_report.h"
+#include "pipeline/compress/compress_report.h"
 
 namespace weft::batch {
 

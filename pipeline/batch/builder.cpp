@@ -3,10 +3,10 @@
 #include <tbb/task_arena.h>
 
 #include "pipeline/batch/admission.h"
-#include "pipeline/batch/workload.h"
-#include "pipeline/compress_report.h"
-#include "pipeline/os.h"
-#include "pipeline/threads.h"
+#include "pipeline/batch/plan/workload.h"
+#include "pipeline/compress/compress_report.h"
+#include "platform/os.h"
+#include "platform/threads.h"
 
 namespace weft::batch {
 namespace {

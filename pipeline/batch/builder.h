@@ -1,8 +1,8 @@
 // Turns items into entries, on this machine or on a farm.
 #pragma once
 
-#include "pipeline/batch/cache.h"
-#include "pipeline/batch/item.h"
+#include "pipeline/batch/cache/cache.h"
+#include "pipeline/batch/plan/item.h"
 
 namespace weft::batch {
 

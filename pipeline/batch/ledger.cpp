@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/batch/workload.h"
-#include "pipeline/os.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "pipeline/batch/plan/workload.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/os.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 

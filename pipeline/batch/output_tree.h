@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "pipeline/batch/file_index.h"
-#include "pipeline/batch/material_key.h"
+#include "pipeline/batch/cache/file_index.h"
+#include "pipeline/batch/cache/material_key.h"
 #include "pipeline/json_report.h"
 
 namespace weft::batch {

@@ -1,13 +1,13 @@
-#include "pipeline/block_plan.h"
+#include "pipeline/blocks/block_plan.h"
 
 #include <cmath>
 
-#include "decoder/textures.h"
-#include "encoder/description.h"
+#include "codes/description.h"
+#include "decoder/api/textures.h"
 #include "formats/container/blocks.h"
-#include "pipeline/code_planes.h"
-#include "pipeline/mip_score.h"
-#include "pipeline/transcoding.h"
+#include "pipeline/blocks/code_planes.h"
+#include "pipeline/blocks/mip_score.h"
+#include "pipeline/blocks/transcoding.h"
 
 namespace weft {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "encoder/encoder.h"
-#include "pipeline/block_set.h"
+#include "pipeline/blocks/block_set.h"
 
 namespace weft {
 

@@ -1,8 +1,8 @@
-#include "pipeline/block_set.h"
+#include "pipeline/blocks/block_set.h"
 
 #include <utility>
 
-#include "decoder/textures.h"
+#include "decoder/api/textures.h"
 #include "formats/container/blocks.h"
 
 namespace weft {

@@ -1,10 +1,10 @@
-#include "pipeline/code_planes.h"
+#include "pipeline/blocks/code_planes.h"
 
 #include <tbb/parallel_for.h>
 
-#include "decoder/textures.h"
-#include "encoder/description.h"
-#include "formats/block_image.h"
+#include "codes/description.h"
+#include "decoder/api/textures.h"
+#include "formats/dds/block_image.h"
 #include "material/normals.h"
 #include "material/resample.h"
 

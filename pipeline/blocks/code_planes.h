@@ -1,8 +1,8 @@
 // One mip of a material as 16-bit codes, in which a source, a .weft file and BCn can all be compared.
 #pragma once
 
-#include "encoder/decoded_file.h"
-#include "formats/dds_file.h"
+#include "codes/decoded_file.h"
+#include "formats/dds/dds_file.h"
 #include "material/material.h"
 #include "weft/transcode.h"
 

@@ -1,11 +1,11 @@
-#include "pipeline/mip_score.h"
+#include "pipeline/blocks/mip_score.h"
 
 #include <tbb/parallel_for.h>
 
-#include "encoder/quality.h"
-#include "encoder/visibility.h"
 #include "material/normals.h"
 #include "material/roles.h"
+#include "quality/mip_quality.h"
+#include "quality/visibility.h"
 
 namespace weft {
 

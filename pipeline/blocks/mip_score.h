@@ -1,8 +1,8 @@
 // How near one decoded mip is to its source. It counts the channels and texels that a file's PSNR counts.
 #pragma once
 
-#include "material/similarity.h"
-#include "pipeline/code_planes.h"
+#include "pipeline/blocks/code_planes.h"
+#include "quality/similarity.h"
 
 namespace weft {
 

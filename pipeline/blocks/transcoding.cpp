@@ -1,9 +1,9 @@
-#include "pipeline/transcoding.h"
+#include "pipeline/blocks/transcoding.h"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
-#include "decoder/textures.h"
+#include "decoder/api/textures.h"
 #include "formats/container/blocks.h"
 #include "material/channels.h"
 #include "pipeline/weft_file.h"

@@ -1,8 +1,8 @@
 // A file's textures as an engine gets them at load, on all threads.
 #pragma once
 
-#include "encoder/decoded_file.h"
-#include "formats/dds_file.h"
+#include "codes/decoded_file.h"
+#include "formats/dds/dds_file.h"
 #include "weft/transcode.h"
 
 namespace weft {

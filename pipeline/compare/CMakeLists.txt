@@ -17,6 +17,5 @@ string(CONFIGURE "${html}" html @ONLY)
 file(CONFIGURE OUTPUT page_text.cpp @ONLY CONTENT
   "namespace weft {\nconst char* page_text() { return R\"page(@html@)page\"; }\n}  // namespace weft\n")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
-target_sources(weft_pipeline PRIVATE ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page_text.cpp)
+target_sources(weft_pipeline PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_text.cpp)
 target_link_libraries(weft_pipeline PRIVATE PkgConfig::zstd ZLIB::ZLIB)

@@ -1,8 +1,8 @@
 #include "pipeline/compare/codecs.h"
 
-#include "pipeline/block_set.h"
+#include "pipeline/blocks/block_set.h"
+#include "pipeline/blocks/transcoding.h"
 #include "pipeline/compare/block_rows.h"
-#include "pipeline/transcoding.h"
 
 namespace weft {
 namespace {

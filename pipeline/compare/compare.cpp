@@ -3,7 +3,7 @@
 #include "pipeline/compare/codecs.h"
 #include "pipeline/compare/matching_source.h"
 #include "pipeline/compare/page.h"
-#include "pipeline/outputs.h"
+#include "platform/outputs.h"
 
 namespace weft {
 namespace {

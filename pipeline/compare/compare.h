@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <functional>
 
-#include "pipeline/input_options.h"
-#include "pipeline/mip_score.h"
+#include "import/input_options.h"
+#include "pipeline/blocks/mip_score.h"
 
 namespace weft {
 

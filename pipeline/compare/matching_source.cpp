@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "encoder/description.h"
+#include "codes/description.h"
 #include "encoder/encoder.h"
-#include "encoder/quality.h"
 #include "material/channels.h"
 #include "material/roles.h"
-#include "pipeline/os.h"
+#include "platform/os.h"
+#include "quality/mip_quality.h"
 
 namespace weft {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/input.h"
+#include "import/input.h"
 #include "pipeline/weft_file.h"
 
 namespace weft {

@@ -1,18 +1,18 @@
-#include "pipeline/compress.h"
+#include "pipeline/compress/compress.h"
 
 #include <fmt/core.h>
 
 #include <chrono>
 
-#include "encoder/decoded_file.h"
+#include "codes/decoded_file.h"
+#include "import/input.h"
 #include "material/roles.h"
-#include "pipeline/block_plan.h"
-#include "pipeline/depfile.h"
-#include "pipeline/input.h"
-#include "pipeline/model_output.h"
-#include "pipeline/os.h"
-#include "pipeline/outputs.h"
+#include "pipeline/blocks/block_plan.h"
+#include "pipeline/compress/depfile.h"
+#include "pipeline/compress/model_output.h"
 #include "pipeline/pack.h"
+#include "platform/os.h"
+#include "platform/outputs.h"
 
 namespace weft {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "encoder/encoder.h"
 #include "formats/container/layouts.h"
-#include "material/metrics.h"
-#include "pipeline/block_set.h"
-#include "pipeline/input_options.h"
+#include "import/input_options.h"
+#include "pipeline/blocks/block_set.h"
 #include "pipeline/interrupted.h"
+#include "quality/metrics.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "pipeline/compress_report.h"
+#include "pipeline/compress/compress_report.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // The parts of compress's JSON that batch shares.
 #pragma once
 
-#include "pipeline/compress.h"
+#include "pipeline/compress/compress.h"
 #include "pipeline/json_report.h"
 
 namespace weft {

@@ -1,11 +1,11 @@
-#include "pipeline/depfile.h"
+#include "pipeline/compress/depfile.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "formats/gltf.h"
-#include "pipeline/outputs.h"
+#include "formats/gltf/gltf.h"
+#include "platform/outputs.h"
 
 namespace weft {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "pipeline/input.h"
+#include "import/input.h"
 
 namespace weft {
 

@@ -1,8 +1,8 @@
-#include "pipeline/model_output.h"
+#include "pipeline/compress/model_output.h"
 
 #include <stdexcept>
 
-#include "formats/gltf.h"
+#include "formats/gltf/gltf.h"
 
 namespace weft {
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "pipeline/input.h"
-#include "pipeline/outputs.h"
+#include "import/input.h"
+#include "platform/outputs.h"
 
 namespace weft {
 

@@ -1,21 +1,21 @@
-#include "pipeline/decompress.h"
+#include "pipeline/decompress/decompress.h"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
-#include "codegen/device_decoder.h"
 #include "encoder/encoder.h"
-#include "formats/image_writer.h"
-#include "formats/signature.h"
+#include "formats/image/image_writer.h"
+#include "formats/image/signature.h"
 #include "gpu/discovery.h"
 #include "material/channels.h"
+#include "pipeline/blocks/transcoding.h"
+#include "pipeline/decompress/device_decoder.h"
 #include "pipeline/interrupted.h"
 #include "pipeline/json_report.h"
 #include "pipeline/map_files.h"
-#include "pipeline/os.h"
-#include "pipeline/outputs.h"
-#include "pipeline/transcoding.h"
 #include "pipeline/weft_file.h"
+#include "platform/os.h"
+#include "platform/outputs.h"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "codegen/device_decoder.h"
+#include "pipeline/decompress/device_decoder.h"
 
 #include "codegen/codegen.h"
 #include "formats/container/layouts.h"

@@ -1,15 +1,15 @@
-#include "pipeline/inspect.h"
+#include "pipeline/inspect/inspect.h"
 
 #include <fmt/format.h>
 
-#include "formats/image_writer.h"
+#include "formats/image/image_writer.h"
+#include "formats/image/signature.h"
 #include "formats/limits.h"
-#include "formats/manifest.h"
-#include "formats/signature.h"
+#include "formats/manifest/manifest.h"
 #include "material/channels.h"
 #include "pipeline/map_files.h"
-#include "pipeline/os.h"
-#include "pipeline/outputs.h"
+#include "platform/os.h"
+#include "platform/outputs.h"
 
 namespace weft {
 

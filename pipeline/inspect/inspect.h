@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/input.h"
+#include "import/input.h"
 
 namespace weft {
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "material/roles.h"
-#include "pipeline/inspect.h"
+#include "pipeline/inspect/inspect.h"
 
 namespace weft {
 namespace {

@@ -7,7 +7,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from program import CommandTest
+from command_case import CommandTest
 
 SHARED = Path(os.environ["WEFT_CORPUS"]).parent
 MATERIAL = SHARED / "corpus/materials/Bricks075B"

@@ -5,7 +5,8 @@ import shutil
 import struct
 import unittest
 
-from program import CommandTest, read_png, write_png
+from command_case import CommandTest
+from png_files import read_png, write_png
 
 CHAIN_BLOCKS = 13 * 10 + 7 * 5 + 4 * 3 + 2 * 2 + 1 + 1  # Of 52x40.
 

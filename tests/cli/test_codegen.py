@@ -3,12 +3,12 @@ import os
 import shutil
 from pathlib import Path
 
-import test_commands
+import command_case
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/v1"
 
 
-class Codegen(test_commands.CommandTest):
+class Codegen(command_case.CommandTest):
     def test_writes_a_header_and_a_stand_alone_file_for_each_target(self):
         awkward = self.root / 'a "b" * é\n.weft'
         shutil.copy(FIXTURES / "cell.weft", awkward)

@@ -1,7 +1,7 @@
 // Every target against the scalar decoder.
 #include <random>
 
-#include "codegen/device_decoder.h"
+#include "pipeline/decompress/device_decoder.h"
 #include "tests/codegen/runner.h"
 
 namespace weft::test {

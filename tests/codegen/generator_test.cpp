@@ -1,6 +1,6 @@
 // The graph, its passes, and what reaches the text.
-#include "codegen/material_graph.h"
-#include "codegen/passes.h"
+#include "codegen/graph/material_graph.h"
+#include "codegen/graph/passes.h"
 #include "tests/codegen/materials.h"
 
 namespace weft::test {

@@ -24,9 +24,9 @@ static __m512i _mm512_srai_epi32(__m512i v, int bits) {
   return _mm512_loadu_si512(lanes);
 }
 
-#include "decoder/batch_kernel.h"
-#include "decoder/isa_avx512_vnni.h"
-#include "decoder/region.h"
+#include "decoder/kernels/batch_kernel.h"
+#include "decoder/kernels/isa_avx512_vnni.h"
+#include "decoder/kernels/region.h"
 #include "tests/support/open_material.h"
 #include "tests/support/random_model.h"
 

@@ -1,8 +1,8 @@
-#include "decoder/bcn.h"
+#include "formats/bcn/block_encoder.h"
 #include "formats/container/blocks.h"
 #include "formats/container/crc32c.h"
-#include "tests/bcn/transcoding.h"
 #include "tests/support/random_model.h"
+#include "tests/support/transcoding.h"
 
 namespace weft::test {
 namespace {

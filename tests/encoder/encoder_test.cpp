@@ -1,4 +1,4 @@
-#include "material/metrics.h"
+#include "quality/metrics.h"
 #include "tests/support/encoding.h"
 
 namespace weft::encoder {

@@ -1,6 +1,6 @@
 // Each vector kernel against plain scalar code, bit for bit. A kernel that passes on an instruction
 // set cannot make a file depend on it.
-#include "encoder/kernels.h"
+#include "encoder/math/kernels.h"
 
 #include <gtest/gtest.h>
 

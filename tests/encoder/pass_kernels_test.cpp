@@ -1,5 +1,5 @@
 // Each of a pass's kernels against plain scalar code, bit for bit.
-#include "encoder/pass_kernels.h"
+#include "encoder/cpu/pass_kernels.h"
 
 #include <gtest/gtest.h>
 

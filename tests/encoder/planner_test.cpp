@@ -1,8 +1,8 @@
-#include "encoder/planner.h"
+#include "encoder/plan/planner.h"
 
 #include <map>
 
-#include "encoder/description.h"
+#include "codes/description.h"
 #include "formats/container/crc32c.h"
 #include "formats/container/writer.h"
 #include "tests/support/encoding.h"

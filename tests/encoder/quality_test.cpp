@@ -1,5 +1,5 @@
 // What training reaches, and what each quality control buys.
-#include "material/metrics.h"
+#include "quality/metrics.h"
 #include "tests/support/encoding.h"
 
 namespace weft::encoder {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "encoder/random.h"
+#include "encoder/math/random.h"
 
 namespace weft::encoder {
 

@@ -3,9 +3,9 @@
 
 #include <numeric>
 
-#include "encoder/cpu_pass.h"
-#include "encoder/description.h"
-#include "encoder/planner.h"
+#include "codes/description.h"
+#include "encoder/cpu/cpu_pass.h"
+#include "encoder/plan/planner.h"
 #include "tests/support/encoding.h"
 #include "tests/support/fused_targets.h"
 

@@ -1,8 +1,8 @@
 #include <stdexcept>
 
-#include "formats/block_decoder.h"
+#include "formats/bcn/block_decoder.h"
 #include "formats/container/blocks.h"
-#include "formats/dds_file.h"
+#include "formats/dds/dds_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {

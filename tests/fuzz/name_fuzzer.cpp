@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "formats/name_groups.h"
+#include "import/names/name_groups.h"
 #include "pipeline/map_files.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

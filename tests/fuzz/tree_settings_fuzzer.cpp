@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "formats/tree_settings.h"
+#include "formats/settings/tree_settings.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const weft::KnownOptions known = {{"bpp", {.excludes = {"psnr"}}},

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "pipeline/inspect.h"
+#include "pipeline/inspect/inspect.h"
 #include "pipeline/map_files.h"
 #include "tests/support/input_test.h"
 

@@ -1,8 +1,8 @@
 #include <cstdio>
 
-#include "formats/json.h"
-#include "formats/manifest_labels.h"
-#include "pipeline/inspect.h"
+#include "formats/json/json.h"
+#include "formats/manifest/labels.h"
+#include "pipeline/inspect/inspect.h"
 #include "tests/support/input_test.h"
 
 namespace weft::test {

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "pipeline/inspect.h"
-#include "pipeline/model_output.h"
+#include "pipeline/compress/model_output.h"
+#include "pipeline/inspect/inspect.h"
 #include "tests/support/image_files.h"
 #include "tests/support/input_test.h"
 

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "formats/name_groups.h"
 #include "formats/source.h"
+#include "import/names/name_groups.h"
 #include "material/roles.h"
 
 namespace weft {

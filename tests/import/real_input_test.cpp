@@ -1,9 +1,9 @@
 // Inputs that other programs wrote: oiiotool's files, and the corpus of real materials.
 #include <cstdlib>
 
-#include "formats/json.h"
+#include "formats/image/fallback_reader.h"
+#include "formats/json/json.h"
 #include "material/channels.h"
-#include "pipeline/fallback_reader.h"
 #include "tests/support/image_files.h"
 #include "tests/support/input_test.h"
 

@@ -1,7 +1,7 @@
 #include "material/channels.h"
 #include "material/conventions.h"
-#include "material/metrics.h"
 #include "material/roles.h"
+#include "quality/metrics.h"
 #include "tests/support/texels.h"
 
 namespace weft::test {

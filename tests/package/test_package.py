@@ -12,7 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 BUILD = Path(os.environ["WEFT_BUILD"])
-sys.path.append(str(SOURCE / "tests/cli"))
+sys.path.append(str(SOURCE / "tests/support"))
 from png_files import read_png  # noqa: E402
 
 STRICT_C = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")

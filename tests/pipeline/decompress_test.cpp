@@ -1,15 +1,15 @@
-#include "pipeline/decompress.h"
+#include "pipeline/decompress/decompress.h"
 
 #include <random>
 
-#include "formats/block_image.h"
-#include "formats/dds_file.h"
-#include "formats/image_reader.h"
-#include "pipeline/outputs.h"
-#include "tests/bcn/transcoding.h"
+#include "formats/dds/block_image.h"
+#include "formats/dds/dds_file.h"
+#include "formats/image/image_reader.h"
+#include "platform/outputs.h"
 #include "tests/emulator/emulated_device.h"
 #include "tests/support/encoding.h"
 #include "tests/support/temp_folder.h"
+#include "tests/support/transcoding.h"
 
 namespace weft::test {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/generated.h"
-#include "encoder/decoded_file.h"
+#include "codes/decoded_file.h"
 #include "encoder/encoder.h"
 #include "tests/support/texels.h"
 

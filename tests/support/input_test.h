@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/image_writer.h"
+#include "formats/image/image_writer.h"
+#include "import/input.h"
 #include "material/roles.h"
-#include "pipeline/input.h"
 #include "tests/support/temp_folder.h"
 #include "tests/support/texels.h"
 

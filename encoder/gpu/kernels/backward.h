@@ -3,7 +3,7 @@
 #ifndef WEFT_KERNELS_BACKWARD_H
 #define WEFT_KERNELS_BACKWARD_H
 
-#include "encoder/gpu_backend/kernels/loss.h"
+#include "encoder/gpu/kernels/loss.h"
 
 namespace weft_train {
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_KERNELS_BASES_H
 #define WEFT_KERNELS_BASES_H
 
-#include "encoder/gpu_backend/kernels/network.h"
+#include "encoder/gpu/kernels/network.h"
 
 namespace weft_train {
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_KERNELS_FRAGMENTS_H
 #define WEFT_KERNELS_FRAGMENTS_H
 
-#include "encoder/gpu_backend/kernels/arguments.h"
+#include "encoder/gpu/kernels/arguments.h"
 #include "gpu/warp_half.h"
 
 namespace weft_train {

@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_LOSS_H
 #define WEFT_KERNELS_LOSS_H
 
-#include "encoder/gpu_backend/kernels/forward.h"
+#include "encoder/gpu/kernels/forward.h"
 
 namespace weft_train {
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_NETWORK_H
 #define WEFT_KERNELS_NETWORK_H
 
-#include "encoder/gpu_backend/kernels/fragments.h"
+#include "encoder/gpu/kernels/fragments.h"
 // The host writes this one for each shape, in kernel_source.cpp.
 #include "training_constants.h"
 

@@ -1,8 +1,8 @@
 // The trainer's kernels, for CUDA and HIP, in the order in which an epoch runs them. Every sum has one
 // writer and a fixed order, so a card gives the same bits on every run.
-#include "encoder/gpu_backend/kernels/backward.h"
-#include "encoder/gpu_backend/kernels/latents.h"
-#include "encoder/gpu_backend/kernels/weights.h"
+#include "encoder/gpu/kernels/backward.h"
+#include "encoder/gpu/kernels/latents.h"
+#include "encoder/gpu/kernels/weights.h"
 
 using namespace weft_train;
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_KERNELS_WEIGHTS_H
 #define WEFT_KERNELS_WEIGHTS_H
 
-#include "encoder/gpu_backend/kernels/bases.h"
+#include "encoder/gpu/kernels/bases.h"
 
 namespace weft_train {
 

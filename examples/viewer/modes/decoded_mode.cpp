@@ -1,5 +1,5 @@
 // Mode 3: the GPU holds only the .weft data, and the fragment shader decodes it.
-#include "mode.h"
+#include "modes/mode.h"
 
 namespace viewer {
 namespace {

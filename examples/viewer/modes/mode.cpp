@@ -1,4 +1,4 @@
-#include "mode.h"
+#include "modes/mode.h"
 
 namespace viewer {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "scene.h"
-#include "shader_compiler.h"
+#include "scene/scene.h"
+#include "vulkan/shader_compiler.h"
 
 namespace viewer {
 

@@ -1,7 +1,7 @@
 // Mode 4: the fragment shader notes the pages that it looks for, and before the next frame those are
 // transcoded into a cache of fixed size. Until a page arrives, a coarser mip stands in for it.
-#include "page_cache.h"
-#include "transcoder.h"
+#include "modes/page_cache.h"
+#include "modes/transcoder.h"
 
 namespace viewer {
 namespace {

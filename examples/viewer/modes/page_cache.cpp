@@ -1,4 +1,4 @@
-#include "page_cache.h"
+#include "modes/page_cache.h"
 
 #include <algorithm>
 #include <numeric>

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "mode.h"
+#include "modes/mode.h"
 
 namespace viewer {
 namespace {

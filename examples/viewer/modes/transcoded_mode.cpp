@@ -1,5 +1,5 @@
 // Mode 2: before the first frame, the GPU expands every mip to BCn. The .weft data then leaves it.
-#include "transcoder.h"
+#include "modes/transcoder.h"
 
 namespace viewer {
 namespace {

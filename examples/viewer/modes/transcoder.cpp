@@ -1,4 +1,4 @@
-#include "transcoder.h"
+#include "modes/transcoder.h"
 
 #include <algorithm>
 

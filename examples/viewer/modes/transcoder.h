@@ -1,7 +1,7 @@
 // Decodes tiles into BCn images, with the shaders of `weft codegen --tiles`. See docs/tile-shaders.md.
 #pragma once
 
-#include "mode.h"
+#include "modes/mode.h"
 
 namespace viewer {
 

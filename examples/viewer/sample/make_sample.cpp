@@ -8,7 +8,7 @@
 #include <numbers>
 #include <sstream>
 
-#include "../png_file.h"
+#include "png_file.h"
 
 namespace {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "scene.h"
+#include "scene/scene.h"
 
 namespace viewer {
 

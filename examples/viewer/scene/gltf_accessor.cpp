@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "gltf.h"
+#include "scene/gltf.h"
 
 namespace viewer {
 namespace {

@@ -1,7 +1,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <numeric>
 
-#include "gltf.h"
+#include "scene/gltf.h"
 
 namespace viewer {
 namespace {

@@ -1,7 +1,7 @@
 // Reads glTF's materials, and the extension that points their textures at .weft files. See docs/gltf.md.
 #include <glm/gtc/type_ptr.hpp>
 
-#include "gltf.h"
+#include "scene/gltf.h"
 
 namespace viewer {
 namespace {

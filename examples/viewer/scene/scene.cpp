@@ -1,7 +1,7 @@
 #include <charconv>
 
 #include "files.h"
-#include "gltf.h"
+#include "scene/gltf.h"
 
 namespace viewer {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <glm/glm.hpp>
 
-#include "weft_file.h"
+#include "scene/weft_file.h"
 
 namespace viewer {
 

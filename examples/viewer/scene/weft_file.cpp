@@ -1,4 +1,4 @@
-#include "weft_file.h"
+#include "scene/weft_file.h"
 
 #include <weft/gpu.h>
 

@@ -1,4 +1,4 @@
-#include "gpu.h"
+#include "vulkan/gpu.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
-#include "pipeline.h"
+#include "vulkan/pipeline.h"
 
-#include "scene.h"
+#include "scene/scene.h"
 
 namespace viewer {
 namespace {

@@ -1,7 +1,7 @@
 // A pipeline with one set of descriptors, which are pushed when it is bound.
 #pragma once
 
-#include "resources.h"
+#include "vulkan/resources.h"
 
 namespace viewer {
 

@@ -1,4 +1,4 @@
-#include "resources.h"
+#include "vulkan/resources.h"
 
 #include <algorithm>
 #include <stdexcept>

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "gpu.h"
+#include "vulkan/gpu.h"
 
 namespace viewer {
 

@@ -1,4 +1,4 @@
-#include "shader_compiler.h"
+#include "vulkan/shader_compiler.h"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <map>
 
-#include "pipeline.h"
+#include "vulkan/pipeline.h"
 
 namespace viewer {
 

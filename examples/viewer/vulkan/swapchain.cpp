@@ -1,4 +1,4 @@
-#include "swapchain.h"
+#include "vulkan/swapchain.h"
 
 #include <algorithm>
 #include <stdexcept>

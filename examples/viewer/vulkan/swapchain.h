@@ -1,7 +1,7 @@
 // Shows pictures on a window's surface.
 #pragma once
 
-#include "resources.h"
+#include "vulkan/resources.h"
 
 namespace viewer {
 

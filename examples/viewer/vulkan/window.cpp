@@ -1,4 +1,4 @@
-#include "window.h"
+#include "vulkan/window.h"
 
 // After Vulkan's header, so that it declares its functions for Vulkan.
 #include <GLFW/glfw3.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "report.h"
-#include "swapchain.h"
+#include "vulkan/swapchain.h"
 
 namespace viewer {
 namespace {

@@ -1,13 +1,13 @@
 // All of the encoders, for one instruction set.
 
 // clang-format off
-#include "decoder/bcn/lanes.h"
-#include "decoder/bcn/line.h"
-#include "decoder/bcn/line_fit.h"
-#include "decoder/bcn/partitions.h"
-#include "decoder/bcn/bc1_bc4.h"
-#include "decoder/bcn/bc6h.h"
-#include "decoder/bcn/bc7.h"
+#include "formats/bcn/search/lanes.h"
+#include "formats/bcn/search/line.h"
+#include "formats/bcn/search/line_fit.h"
+#include "formats/bcn/search/partitions.h"
+#include "formats/bcn/search/bc1_bc4.h"
+#include "formats/bcn/search/bc6h.h"
+#include "formats/bcn/search/bc7.h"
 // clang-format on
 
 inline void encode_batch(uint32_t format, const BlockSearch& search, const BlockBatch& batch,

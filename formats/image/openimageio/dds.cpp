@@ -1,4 +1,4 @@
-#include "formats/openimageio/dds.h"
+#include "formats/image/openimageio/dds.h"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "formats/image_codec.h"
+#include "formats/image/image_codec.h"
 
 namespace weft {
 

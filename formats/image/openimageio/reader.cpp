@@ -2,8 +2,8 @@
 #include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
 
-#include "formats/image_codec.h"
-#include "formats/openimageio/dds.h"
+#include "formats/image/image_codec.h"
+#include "formats/image/openimageio/dds.h"
 #include "material/channels.h"
 #include "material/roles.h"
 

@@ -1,9 +1,9 @@
-#include "pipeline/batch/cache.h"
+#include "pipeline/batch/cache/cache.h"
 
 #include <chrono>
 
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/os.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 

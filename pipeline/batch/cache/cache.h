@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/batch/digest.h"
+#include "pipeline/batch/cache/digest.h"
 #include "pipeline/json_report.h"
 
 namespace weft::batch {

@@ -1,4 +1,4 @@
-#include "pipeline/batch/cache_upkeep.h"
+#include "pipeline/batch/cache/cache_upkeep.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "pipeline/batch/byte_sizes.h"
-#include "pipeline/batch/cache.h"
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/os.h"
+#include "pipeline/batch/cache/cache.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 

@@ -1,4 +1,4 @@
-#include "pipeline/batch/digest.h"
+#include "pipeline/batch/cache/digest.h"
 
 #include <fmt/core.h>
 #include <xxhash.h>

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "formats/image_reader.h"
+#include "formats/image/image_reader.h"
 
 namespace weft::batch {
 

@@ -1,13 +1,13 @@
-#include "pipeline/batch/file_index.h"
+#include "pipeline/batch/cache/file_index.h"
 
 #include <fmt/core.h>
 
 #include <chrono>
 
-#include "pipeline/batch/material_key.h"
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/os.h"
-#include "pipeline/source_headers.h"
+#include "import/source_headers.h"
+#include "pipeline/batch/cache/material_key.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 namespace {

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "pipeline/batch/digest.h"
+#include "pipeline/batch/cache/digest.h"
 
 namespace weft::batch {
 

@@ -1,4 +1,4 @@
-#include "pipeline/batch/material_key.h"
+#include "pipeline/batch/cache/material_key.h"
 
 #include <fmt/format.h>
 

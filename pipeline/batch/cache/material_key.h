@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "formats/source.h"
-#include "pipeline/batch/digest.h"
+#include "pipeline/batch/cache/digest.h"
 
 namespace weft::batch {
 

@@ -1,12 +1,12 @@
-#include "pipeline/batch/sealed_file.h"
+#include "pipeline/batch/cache/sealed_file.h"
 
 #include <fmt/core.h>
 
 #include <chrono>
 
 #include "formats/limits.h"
-#include "pipeline/batch/digest.h"
-#include "pipeline/outputs.h"
+#include "pipeline/batch/cache/digest.h"
+#include "platform/outputs.h"
 
 namespace weft::batch {
 

@@ -8,7 +8,7 @@
 
 #include "formats/files.h"
 #include "pipeline/json_report.h"
-#include "pipeline/os.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 

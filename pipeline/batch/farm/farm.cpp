@@ -1,13 +1,13 @@
-#include "pipeline/batch/farm.h"
+#include "pipeline/batch/farm/farm.h"
 
 #include <fmt/core.h>
 
 #include <random>
 
-#include "pipeline/batch/farm_round.h"
-#include "pipeline/batch/slurm.h"
-#include "pipeline/batch/workload.h"
-#include "pipeline/os.h"
+#include "pipeline/batch/farm/farm_round.h"
+#include "pipeline/batch/farm/slurm.h"
+#include "pipeline/batch/plan/workload.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 

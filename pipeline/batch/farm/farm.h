@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/batch/builder.h"
-#include "pipeline/batch/farm_job.h"
-#include "pipeline/batch/farm_options.h"
+#include "pipeline/batch/farm/farm_job.h"
+#include "pipeline/batch/farm/farm_options.h"
 
 namespace weft::batch {
 

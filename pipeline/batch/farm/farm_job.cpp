@@ -1,6 +1,6 @@
-#include "pipeline/batch/farm_job.h"
+#include "pipeline/batch/farm/farm_job.h"
 
-#include "pipeline/batch/sealed_file.h"
+#include "pipeline/batch/cache/sealed_file.h"
 
 namespace weft::batch {
 

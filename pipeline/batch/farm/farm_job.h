@@ -1,7 +1,7 @@
 // What a batch tells its tasks on a farm, and how they answer: by files in one folder that all can reach.
 #pragma once
 
-#include "pipeline/batch/item.h"
+#include "pipeline/batch/plan/item.h"
 
 namespace weft::batch {
 

@@ -1,4 +1,4 @@
-#include "pipeline/batch/farm_round.h"
+#include "pipeline/batch/farm/farm_round.h"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "formats/limits.h"
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/batch/slurm.h"
-#include "pipeline/os.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "pipeline/batch/farm/slurm.h"
+#include "platform/os.h"
 
 namespace weft::batch {
 

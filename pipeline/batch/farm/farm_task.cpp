@@ -1,4 +1,4 @@
-#include "pipeline/batch/farm_task.h"
+#include "pipeline/batch/farm/farm_task.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "pipeline/batch/builder.h"
-#include "pipeline/batch/farm_job.h"
-#include "pipeline/batch/sealed_file.h"
-#include "pipeline/threads.h"
+#include "pipeline/batch/cache/sealed_file.h"
+#include "pipeline/batch/farm/farm_job.h"
+#include "platform/threads.h"
 
 namespace weft::batch {
 

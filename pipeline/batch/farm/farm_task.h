@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/batch/material_options.h"
+#include "pipeline/batch/plan/material_options.h"
 
 namespace weft::batch {
 

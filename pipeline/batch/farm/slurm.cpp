@@ -1,4 +1,4 @@
-#include "pipeline/batch/slurm.h"
+#include "pipeline/batch/farm/slurm.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "formats/notes.h"
-#include "pipeline/os_programs.h"
+#include "platform/programs.h"
 
 namespace weft::batch {
 namespace {

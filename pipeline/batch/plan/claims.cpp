@@ -1,14 +1,14 @@
-#include "pipeline/batch/claims.h"
+#include "pipeline/batch/plan/claims.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "formats/folder.h"
-#include "formats/json.h"
+#include "formats/gltf/uri.h"
+#include "formats/json/json.h"
 #include "formats/limits.h"
-#include "formats/name_groups.h"
-#include "formats/uri.h"
+#include "import/names/folder.h"
+#include "import/names/name_groups.h"
 #include "material/roles.h"
 
 namespace weft::batch {

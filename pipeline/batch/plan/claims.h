@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "pipeline/batch/item.h"
-#include "pipeline/batch/tree_walk.h"
+#include "pipeline/batch/plan/item.h"
+#include "pipeline/batch/plan/tree_walk.h"
 
 namespace weft::batch {
 

@@ -1,14 +1,14 @@
-#include "pipeline/batch/item.h"
+#include "pipeline/batch/plan/item.h"
 
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 
-#include "formats/folder.h"
-#include "formats/gltf.h"
-#include "pipeline/input.h"
-#include "pipeline/outputs.h"
-#include "pipeline/source_headers.h"
+#include "formats/gltf/gltf.h"
+#include "import/input.h"
+#include "import/names/folder.h"
+#include "import/source_headers.h"
+#include "platform/outputs.h"
 
 namespace weft::batch {
 

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "pipeline/batch/file_index.h"
-#include "pipeline/batch/material_key.h"
-#include "pipeline/batch/material_options.h"
+#include "pipeline/batch/cache/file_index.h"
+#include "pipeline/batch/cache/material_key.h"
+#include "pipeline/batch/plan/material_options.h"
 
 namespace weft::batch {
 

@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "formats/tree_settings.h"
-#include "pipeline/compress.h"
+#include "formats/settings/tree_settings.h"
+#include "pipeline/compress/compress.h"
 
 namespace weft::batch {
 

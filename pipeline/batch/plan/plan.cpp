@@ -1,13 +1,13 @@
-#include "pipeline/batch/plan.h"
+#include "pipeline/batch/plan/plan.h"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 
-#include "formats/folder.h"
+#include "import/names/folder.h"
 #include "material/roles.h"
-#include "pipeline/batch/claims.h"
+#include "pipeline/batch/plan/claims.h"
 
 namespace weft::batch {
 

@@ -1,7 +1,7 @@
 // All that a tree holds, found before any work.
 #pragma once
 
-#include "pipeline/batch/item.h"
+#include "pipeline/batch/plan/item.h"
 
 namespace weft::batch {
 

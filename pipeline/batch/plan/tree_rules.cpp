@@ -1,4 +1,4 @@
-#include "pipeline/batch/tree_rules.h"
+#include "pipeline/batch/plan/tree_rules.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <set>
 
-#include "pipeline/batch/material_options.h"
+#include "pipeline/batch/plan/material_options.h"
 
 namespace weft::batch {
 

@@ -1,8 +1,8 @@
-#include "pipeline/batch/tree_walk.h"
+#include "pipeline/batch/plan/tree_walk.h"
 
 #include <algorithm>
 
-#include "formats/folder.h"
+#include "import/names/folder.h"
 #include "material/roles.h"
 
 namespace weft::batch {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/batch/tree_rules.h"
+#include "pipeline/batch/plan/tree_rules.h"
 
 namespace weft::batch {
 

@@ -1,4 +1,4 @@
-#include "pipeline/batch/workload.h"
+#include "pipeline/batch/plan/workload.h"
 
 #include <algorithm>
 #include <set>

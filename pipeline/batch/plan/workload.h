@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "pipeline/batch/item.h"
+#include "pipeline/batch/plan/item.h"
 
 namespace weft::batch {
 

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 #include <hwy/targets.h>
 
-#include "encoder/gpu_backend/card_choice.h"
-#include "encoder/gpu_backend/self_check.h"
-#include "tests/gpu_training/problem.h"
+#include "encoder/gpu/card_choice.h"
+#include "encoder/gpu/self_check.h"
+#include "tests/encoder/gpu/problem.h"
 
 namespace weft::encoder {
 namespace {

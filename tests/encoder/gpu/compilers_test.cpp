@@ -1,11 +1,11 @@
 // The kernels through the vendors' compilers. The costs that these tests print are the ones in the docs.
 #include <fmt/core.h>
 
-#include "encoder/gpu_backend/kernel_source.h"
+#include "encoder/gpu/kernel_source.h"
 #include "gpu/compiler.h"
 #include "tests/emulator/vendor_compilers.h"
 #include "tests/emulator/workshop.h"
-#include "tests/gpu_training/problem.h"
+#include "tests/encoder/gpu/problem.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,9 +1,9 @@
 // One epoch of the kernels against the CPU's pass, whose own gradients are held to finite differences.
 #include <map>
 
-#include "encoder/cpu_pass.h"
-#include "encoder/random.h"
-#include "tests/gpu_training/problem.h"
+#include "encoder/cpu/cpu_pass.h"
+#include "encoder/math/random.h"
+#include "tests/encoder/gpu/problem.h"
 
 namespace weft::encoder {
 namespace {

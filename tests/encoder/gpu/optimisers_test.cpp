@@ -1,9 +1,9 @@
 // The CPU's optimisers are given the card's own gradients, so that only their arithmetic is compared.
-#include "encoder/cpu_latents.h"
-#include "encoder/gpu_backend/kernel_source.h"
-#include "encoder/random.h"
-#include "encoder/weight_optimiser.h"
-#include "tests/gpu_training/problem.h"
+#include "encoder/cpu/cpu_latents.h"
+#include "encoder/gpu/kernel_source.h"
+#include "encoder/math/random.h"
+#include "encoder/train/weight_optimiser.h"
+#include "tests/encoder/gpu/problem.h"
 
 namespace weft::encoder {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "encoder/description.h"
-#include "encoder/gpu_backend/gpu_backend.h"
-#include "encoder/planner.h"
+#include "codes/description.h"
+#include "encoder/gpu/gpu_backend.h"
+#include "encoder/plan/planner.h"
 #include "gpu/discovery.h"
 #include "tests/emulator/emulated_device.h"
 #include "tests/support/encoding.h"

@@ -1,7 +1,7 @@
 // Whole runs, from a material to a file that the integer decoder scores.
-#include "encoder/gpu_backend/card_choice.h"
-#include "encoder/gpu_backend/self_check.h"
-#include "tests/gpu_training/problem.h"
+#include "encoder/gpu/card_choice.h"
+#include "encoder/gpu/self_check.h"
+#include "tests/encoder/gpu/problem.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,5 +1,6 @@
 if(WEFT_BUILD_TOOLS)
-  weft_add_tests(gpu_training weft_encoder weft_emulator weft_generated fmt::fmt hwy::hwy LABEL gpu-emulated)
+  weft_add_tests(gpu_training weft_encoder weft_emulator weft_generated fmt::fmt hwy::hwy FOLDER encoder/gpu
+                 LABEL gpu-emulated)
 
   # It is built with the tests because it can run on their emulator.
   add_executable(weft_gpu_train_bench ${PROJECT_SOURCE_DIR}/bench/gpu_train_bench.cpp)

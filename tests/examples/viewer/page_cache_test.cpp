@@ -1,4 +1,4 @@
-#include "examples/viewer/page_cache.h"
+#include "examples/viewer/modes/page_cache.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,9 @@
 if(WEFT_BUILD_TOOLS)
   find_package(Vulkan REQUIRED)
   weft_add_tests(viewer weft_codegen weft_formats weft_encoder weft_generated weft_emulator Vulkan::Vulkan
-    SOURCES viewer/tile_shader_test.cpp viewer/page_cache_test.cpp codegen/vulkan_compute.cpp
-            ../examples/viewer/page_cache.cpp)
+    SOURCES examples/viewer/tile_shader_test.cpp examples/viewer/page_cache_test.cpp codegen/vulkan_compute.cpp
+            ../examples/viewer/modes/page_cache.cpp)
+  target_include_directories(viewer_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples/viewer)
 endif()
 
 if(WEFT_BUILD_TOOLS AND WEFT_BUILD_EXAMPLES)

@@ -4,10 +4,10 @@
 #include <cstring>
 
 #include "codegen/codegen.h"
-#include "formats/block_decoder.h"
+#include "formats/bcn/block_decoder.h"
 #include "formats/container/reader.h"
-#include "tests/bcn/transcoding.h"
 #include "tests/codegen/vulkan_compute.h"
+#include "tests/support/transcoding.h"
 #include "weft/gpu.h"
 
 namespace weft::test {

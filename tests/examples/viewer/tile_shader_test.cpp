@@ -1,8 +1,8 @@
 #include <random>
 
 #include "formats/container/writer.h"
+#include "tests/examples/viewer/tile_runner.h"
 #include "tests/support/encoding.h"
-#include "tests/viewer/tile_runner.h"
 
 namespace weft::test {
 namespace {

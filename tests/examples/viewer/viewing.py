@@ -8,9 +8,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2]
+SOURCE = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ["WEFT_BUILD"])
-sys.path.append(str(SOURCE / "tests/cli"))
+sys.path.append(str(SOURCE / "tests/support"))
 from png_files import read_png, write_png  # noqa: E402, F401
 
 # The viewer's clear colour, once it is mapped to sRGB.

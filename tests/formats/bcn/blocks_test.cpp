@@ -2,15 +2,15 @@
 #include <numeric>
 
 #include "bench/generated.h"
-#include "decoder/half_floats.h"
-#include "formats/block_decoder.h"
-#include "formats/block_image.h"
-#include "formats/dds_file.h"
+#include "decoder/api/half_floats.h"
+#include "formats/bcn/block_decoder.h"
+#include "formats/dds/block_image.h"
+#include "formats/dds/dds_file.h"
 #include "material/channels.h"
-#include "material/metrics.h"
 #include "material/roles.h"
-#include "material/similarity.h"
-#include "tests/bcn/transcoding.h"
+#include "quality/metrics.h"
+#include "quality/similarity.h"
+#include "tests/support/transcoding.h"
 
 namespace weft::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <jpeglib.h>
 #include <webp/encode.h>
 
-#include "formats/image_reader.h"
-#include "formats/image_writer.h"
+#include "formats/image/image_reader.h"
+#include "formats/image/image_writer.h"
 #include "tests/support/image_files.h"
 #include "tests/support/temp_folder.h"
 

@@ -1,5 +1,5 @@
 if(WEFT_BUILD_TOOLS)
-  weft_add_tests(tiles weft_codegen weft_emulator weft_decoder ${CMAKE_DL_LIBS} LABEL gpu-emulated)
+  weft_add_tests(tiles weft_codegen weft_emulator weft_decoder ${CMAKE_DL_LIBS} FOLDER gpu/tiles LABEL gpu-emulated)
   target_compile_definitions(tiles_tests PRIVATE WEFT_DECODER_LIBRARY="$<TARGET_FILE:weft_decoder_shared>")
   add_dependencies(tiles_tests weft_decoder_shared)
 

@@ -35,7 +35,7 @@ int check_tiles(const std::string& architecture) {
   const TempFolder folder;
   gpu::Source program{R"(#include "check.cuh"
     int main(int, char** argv) { return check_tiles(File(argv[1]), File(argv[2]), 8); })"};
-  for (const char* path : {"tests/tiles/check.cuh", "tests/tiles/scene.cuh"})
+  for (const char* path : {"tests/gpu/tiles/check.cuh", "tests/gpu/tiles/scene.cuh"})
     program.headers.push_back({std::filesystem::path(path).filename(), source_text(path)});
   for (const std::string name : {"tiles.cuh", "tile_kernels.cuh", "decoder.h", "gpu.h", "streaming.h"})
     program.headers.push_back({"weft/" + name, source_text((name.ends_with(".h") ? "decoder" : "gpu") +

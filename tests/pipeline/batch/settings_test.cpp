@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "formats/tree_settings.h"
+#include "formats/settings/tree_settings.h"
 #include "pipeline/batch/byte_sizes.h"
 #include "tests/support/texels.h"
 

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "pipeline/batch/admission.h"
-#include "pipeline/batch/workload.h"
-#include "pipeline/threads.h"
+#include "pipeline/batch/plan/workload.h"
+#include "platform/threads.h"
 
 namespace weft::batch {
 namespace {

@@ -111,7 +111,7 @@ class Incremental(BatchCase):
         self.assertIn("0 entries", self.weft("cache", "none yet"))
 
     def test_the_encoder_version_follows_every_source_and_tool(self):
-        script = Path(__file__).resolve().parents[2] / "pipeline/batch/encoder_version.cmake"
+        script = Path(__file__).resolve().parents[3] / "pipeline/batch/cache/encoder_version.cmake"
 
         def version(folder, text, tools):
             write_json(self.root / folder / "a.cpp", text)

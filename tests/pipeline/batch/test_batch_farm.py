@@ -1,4 +1,4 @@
-"""`weft batch` on farms. RealSlurm runs under tests/batch/with_slurm.sh."""
+"""`weft batch` on farms. RealSlurm runs under tests/pipeline/batch/with_slurm.sh."""
 import json
 import os
 import signal
@@ -70,7 +70,7 @@ def queue(*arguments):
     return subprocess.run(["squeue", "--noheader", "--array", *arguments], capture_output=True, text=True, check=True).stdout
 
 
-@unittest.skipUnless(os.environ.get("WEFT_TEST_SLURM"), "needs the Slurm that tests/batch/with_slurm.sh starts")
+@unittest.skipUnless(os.environ.get("WEFT_TEST_SLURM"), "needs the Slurm that tests/pipeline/batch/with_slurm.sh starts")
 class RealSlurm(BatchCase):
     def running_task(self, batch):
         """The process of one of this batch's tasks, as soon as there is one."""

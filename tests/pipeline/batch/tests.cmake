@@ -1,5 +1,8 @@
 if(WEFT_BUILD_TOOLS)
-  weft_add_tests(batch weft_batch TBB::tbb)
+  weft_add_tests(batch weft_batch TBB::tbb FOLDER pipeline/batch)
+  weft_add_program_tests(Program.Depfile -m unittest test_depfile)
+
+  set(python_tests ${CMAKE_CURRENT_LIST_DIR})
   foreach(suite Finding Settings Reports)
     weft_add_program_tests(Program.Batch${suite} -m unittest test_batch.${suite})
   endforeach()
@@ -7,10 +10,9 @@ if(WEFT_BUILD_TOOLS)
     weft_add_program_tests(Program.Batch${suite} -m unittest test_batch_cache.${suite})
   endforeach()
   weft_add_program_tests(Program.BatchFarm -m unittest test_batch_farm.Shards test_batch_farm.ImitatedSlurm)
-  weft_add_program_tests(Program.Depfile -m unittest test_depfile)
 
-  add_test(NAME SlowProgram.BatchSlurm WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli
+  add_test(NAME SlowProgram.BatchSlurm WORKING_DIRECTORY ${python_tests}
     COMMAND ${CMAKE_CURRENT_LIST_DIR}/with_slurm.sh ${Python3_EXECUTABLE} -B -m unittest test_batch_farm.RealSlurm)
   set_tests_properties(SlowProgram.BatchSlurm PROPERTIES
-    LABELS batch-slow SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT WEFT=$<TARGET_FILE:weft>)
+    LABELS batch-slow SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT "${python_path};WEFT=$<TARGET_FILE:weft>")
 endif()

@@ -4,7 +4,8 @@ import sys
 import unittest
 
 from browser import PROGRAM, Browser
-from program import CommandTest, read_png, write_png
+from command_case import CommandTest
+from png_files import read_png, write_png
 
 NAME = "<img src=x onerror=alert(1)><!--<script>&amp;"
 
