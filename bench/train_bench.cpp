@@ -21,8 +21,8 @@ double useful_multiply_adds(const container::Model& plan, const encoder::Schedul
   for (int index = 0; index < schedule.epochs; ++index) {
     const encoder::EpochPlan epoch = schedule.epoch(index);
     const double positions = 16.0 / epoch.thinning.first_mip + 5 * epoch.mip_share;
-    per_cell +=
-        positions * (2 * all + synthesis + static_cast<double>(all - synthesis) / epoch.thinning.teaching);
+    per_cell += positions *
+                (2 * all + synthesis + static_cast<double>(all - synthesis) / epoch.thinning.shared_layers);
   }
   return per_cell * static_cast<double>(encoder::TrainingSet::tile_count(plan) * encoder::kTileCells);
 }

@@ -26,14 +26,14 @@ Job::Job(const Material& of, const EncodeOptions& with)
     throw std::invalid_argument("a tier has 1 to 3 mips");
 }
 
-std::vector<Candidate> Job::choices() const {
-  std::vector<Candidate> all = candidates(described_, mips_per_tier_, options.fit.effort);
-  for (Candidate& choice : all)
+std::vector<ShapeCandidate> Job::choices() const {
+  std::vector<ShapeCandidate> all = candidates(described_, mips_per_tier_, options.fit.effort);
+  for (ShapeCandidate& choice : all)
     choice.bytes += extra_bytes(options.extras, plan_model(described_, choice.shape, mips_per_tier_));
   return all;
 }
 
-Candidate Job::pinned(const NamedShape& shape) const {
+ShapeCandidate Job::pinned(const NamedShape& shape) const {
   const container::Model plan = plan_model(described_, &shape, mips_per_tier_);
   return {&shape, container::file_size(plan) + extra_bytes(options.extras, plan)};
 }
@@ -46,11 +46,11 @@ double Job::bpp_of(size_t bytes) const {
   return 8.0 * static_cast<double>(bytes) / material.width / material.height;
 }
 
-int Job::epochs(const Candidate& candidate) const {
+int Job::epochs(const ShapeCandidate& candidate) const {
   return schedule_for(plan_model(described_, candidate.shape, mips_per_tier_), options.fit).epochs;
 }
 
-Fit Job::run(const Candidate& candidate, const FitSettings& settings, std::string_view stage) {
+Fit Job::run(const ShapeCandidate& candidate, const FitSettings& settings, std::string_view stage) {
   const container::Model plan = plan_model(described_, candidate.shape, mips_per_tier_);
   require_memory(fit_memory(plan, settings.perceptual || material.discard_hidden), options.memory_limit);
   Fit result = fit(material, plan, settings, [&](double done) { options.progress(stage, done); });

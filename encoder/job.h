@@ -11,13 +11,13 @@ class Job {
   Job(const Material& of, const EncodeOptions& with);
 
   // Their sizes count the extra sections.
-  [[nodiscard]] std::vector<Candidate> choices() const;
-  [[nodiscard]] Candidate pinned(const NamedShape& shape) const;
+  [[nodiscard]] std::vector<ShapeCandidate> choices() const;
+  [[nodiscard]] ShapeCandidate pinned(const NamedShape& shape) const;
   [[nodiscard]] size_t bytes_at(double bpp) const;
   [[nodiscard]] double bpp_of(size_t bytes) const;
-  [[nodiscard]] int epochs(const Candidate& candidate) const;
+  [[nodiscard]] int epochs(const ShapeCandidate& candidate) const;
 
-  Fit run(const Candidate& candidate, const FitSettings& settings, std::string_view stage);
+  Fit run(const ShapeCandidate& candidate, const FitSettings& settings, std::string_view stage);
 
   // What the map would take if it were kept plain, or 0 if the network does not hold it.
   [[nodiscard]] size_t plain_cost(size_t map) const;

@@ -48,7 +48,7 @@ class Search {
   void list_choices() {
     fixed_bytes_ = job_.fixed_bytes();
     choices_ = job_.choices();
-    const auto over = [&](const Candidate& choice, double bpp) {
+    const auto over = [&](const ShapeCandidate& choice, double bpp) {
       return choice.bytes > fixed_bytes_ + job_.bytes_at(bpp);
     };
     while (choices_.size() > 1 && over(choices_.back(), kMaxBpp) &&
@@ -177,7 +177,7 @@ class Search {
   Job& job_;
   std::optional<double> psnr_;
   double least_bpp_;
-  std::vector<Candidate> choices_;
+  std::vector<ShapeCandidate> choices_;
   size_t fixed_bytes_ = 0;
   double slope_ = kDbPerDoubling;
 };

@@ -96,8 +96,8 @@ class CpuBackend final : public Backend {
 
   void start_epoch(const EpochPlan& plan) {
     for (uint32_t t = 0; t < latents_.size(); ++t) {
-      latents_[t].fine.advance(plan.fine, stream_key(seed_, Stream::noise, plan.index, 2 * t));
-      latents_[t].coarse.advance(plan.coarse, stream_key(seed_, Stream::noise, plan.index, 2 * t + 1));
+      latents_[t].fine.advance(plan.fine, stream_key(seed_, RandomStream::noise, plan.index, 2 * t));
+      latents_[t].coarse.advance(plan.coarse, stream_key(seed_, RandomStream::noise, plan.index, 2 * t + 1));
     }
     for (size_t l = 0; plan.rounds && l < optimisers_.size(); ++l) {
       optimisers_[l].freeze(quantiser_->layers[l],
@@ -105,12 +105,12 @@ class CpuBackend final : public Backend {
     }
     const double all_errors = std::accumulate(tile_errors_.begin(), tile_errors_.end(), 0.0);
     hard_error_ = static_cast<float>(kHardTile * all_errors / static_cast<double>(tile_errors_.size()));
-    const uint32_t key = stream_key(seed_, Stream::order, plan.index);
+    const uint32_t key = stream_key(seed_, RandomStream::order, plan.index);
     for (uint32_t i = 1; i < order_.size(); ++i) std::swap(order_[i], order_[mix(key + i) % (i + 1)]);
   }
 
-  // Hard tiles share passes, which then teach with every position: in an atlas, a few edges hold most of
-  // what there is to learn.
+  // Hard tiles share passes, whose every position then gives the shared layers a gradient: in an atlas, a few
+  // edges hold most of what there is to learn.
   void assign_tiles(std::span<uint32_t> tiles, const EpochPlan& plan) {
     std::ranges::stable_sort(tiles, std::greater(), [&](uint32_t tile) { return tile_errors_[tile]; });
     active_ = std::span(results_).first((tiles.size() + kPassTiles - 1) / kPassTiles);
@@ -126,7 +126,7 @@ class CpuBackend final : public Backend {
       // Evenly spread over hard and easy passes.
       const bool takes_mips = (pass * with_mips + shift) % active_.size() < with_mips;
       Thinning thinning = plan.thinning;
-      if (tile_errors_[result.tiles[0]] > hard_error_) thinning.teaching = 1;
+      if (tile_errors_[result.tiles[0]] > hard_error_) thinning.shared_layers = 1;
       result.positions = PositionSample(thinning, has_mips && takes_mips, pass + mix(~step_));
     }
   }
@@ -155,7 +155,7 @@ class CpuBackend final : public Backend {
     for (const PassResult& result : active_) {
       if (context.learns_latents) result.prefetch_records(context, GridState::Use::add_gradients);
       for (size_t t = 0; t < result.tiles.size(); ++t) {
-        const Tile tile = set_.tiles[result.tiles[t]];
+        const TrainingTile tile = set_.tiles[result.tiles[t]];
         if (context.learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);
         const OutputValues& squares = result.squared_errors[t][0];
         const float error =

@@ -40,7 +40,7 @@ void GridState::advance(const GridPlan& plan, uint32_t noise_key) {
 
 // Calls visit(first record in the tile, index in the grid, floats) for runs that are whole in both.
 template <class Visit>
-void GridState::for_each_run(Tile tile, int side, const Visit& visit) const {
+void GridState::for_each_run(TrainingTile tile, int side, const Visit& visit) const {
   const int x = tile.x * (side - 1);
   const int y = tile.y * (side - 1);
   // The grid's last record may be its first, and a tile may pass it.
@@ -50,32 +50,32 @@ void GridState::for_each_run(Tile tile, int side, const Visit& visit) const {
   }
 }
 
-void GridState::read(Tile tile, RecordBlock& records) const {
+void GridState::read(TrainingTile tile, RecordBlock& records) const {
   for_each_run(tile, records.side(), [&](int record, size_t index, int count) {
     std::copy_n(seen_.data() + index, count, records[record]);
   });
 }
 
-void GridState::prefetch(Tile tile, int side, Use use) const {
+void GridState::prefetch(TrainingTile tile, int side, Use use) const {
   const Floats& values = use == Use::read ? seen_ : gradient_;
   for_each_run(tile, side, [&](int /*record*/, size_t index, int count) {
     encoder::prefetch(values.data() + index, count);
   });
 }
 
-void GridState::add_gradients(Tile tile, const RecordBlock& records) {
+void GridState::add_gradients(TrainingTile tile, const RecordBlock& records) {
   const Kernels& k = kernels();
   for_each_run(tile, records.side(), [&](int record, size_t index, int count) {
     k.add(records[record], count, gradient_.data() + index);
   });
 }
 
-void TileRecords::read(const TierState& state, Tile tile) {
+void TileRecords::read(const TierState& state, TrainingTile tile) {
   state.fine.read(tile, fine);
   state.coarse.read(tile, coarse);
 }
 
-void TileRecords::add_to_gradients(TierState& state, Tile tile) const {
+void TileRecords::add_to_gradients(TierState& state, TrainingTile tile) const {
   state.fine.add_gradients(tile, fine);
   state.coarse.add_gradients(tile, coarse);
 }

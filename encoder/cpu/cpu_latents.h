@@ -37,13 +37,13 @@ class GridState {
 
   void advance(const GridPlan& plan, uint32_t noise_key);
   // Copies what the network sees of a tile's records.
-  void read(Tile tile, RecordBlock& records) const;
-  void add_gradients(Tile tile, const RecordBlock& records);
-  void prefetch(Tile tile, int side, Use use) const;
+  void read(TrainingTile tile, RecordBlock& records) const;
+  void add_gradients(TrainingTile tile, const RecordBlock& records);
+  void prefetch(TrainingTile tile, int side, Use use) const;
 
  private:
   template <class Visit>
-  void for_each_run(Tile tile, int side, const Visit& visit) const;
+  void for_each_run(TrainingTile tile, int side, const Visit& visit) const;
 
   LatentGrid& grid_;
   Floats momentum_, variance_, gradient_, seen_;
@@ -64,8 +64,8 @@ struct TileRecords {
   explicit TileRecords(const container::Shape& shape)
       : fine(kFineSide, shape.fine.fields()), coarse(kCoarseSide, shape.coarse.fields()) {}
 
-  void read(const TierState& state, Tile tile);
-  void add_to_gradients(TierState& state, Tile tile) const;
+  void read(const TierState& state, TrainingTile tile);
+  void add_to_gradients(TierState& state, TrainingTile tile) const;
 
   RecordBlock fine;
   RecordBlock coarse;

@@ -82,15 +82,16 @@ int slot_floats(const FloatNetwork& network) {
 
 PositionSample::PositionSample(Thinning by, bool with_mips, unsigned turn)
     : thinning(by), mips(with_mips ? kMaxTierMips : 1) {
-  for (const bool teaches : {true, false}) {
-    teaching = count;
+  for (const bool shared : {true, false}) {
+    for_shared_layers = count;
     for (int index = 0; index < (with_mips ? kPositions : Position::first(1)); ++index) {
       const Position position = Position::of(index);
       // Ranks 0 and 1 form a chequerboard.
       const auto rank =
           static_cast<int>((2 * ((position.x + position.y) % 2) + position.y % 2 + 0U) ^ (turn % 4));
       const int ranks = position.depth == 0 ? 4 / thinning.first_mip : 4;
-      if (rank < ranks && (rank * thinning.teaching < ranks) == teaches) push(static_cast<uint8_t>(index));
+      if (rank < ranks && (rank * thinning.shared_layers < ranks) == shared)
+        push(static_cast<uint8_t>(index));
     }
   }
 }
@@ -122,7 +123,7 @@ void PassResult::add_gradients(const FloatNetwork& network, int layer, int matri
 
 void PassResult::prefetch_records(const PassContext& context, GridState::Use use) const {
   for (const uint32_t index : tiles) {
-    const Tile tile = context.set.tiles[index];
+    const TrainingTile tile = context.set.tiles[index];
     context.latents[tile.tier].fine.prefetch(tile, TileRecords::kFineSide, use);
     context.latents[tile.tier].coarse.prefetch(tile, TileRecords::kCoarseSide, use);
   }
@@ -160,7 +161,7 @@ void Pass::gather(const PassContext& context, PassResult& result) {
   for (int t = 0; t < kPassTiles; ++t) {
     // A short pass repeats its last tile, and gives the repeats no loss.
     if (t < std::ssize(result.tiles)) {
-      const Tile tile = context.set.tiles[result.tiles[t]];
+      const TrainingTile tile = context.set.tiles[result.tiles[t]];
       records_.read(context.latents[tile.tier], tile);
     }
     for_each_interpolated(shape_, records_, [&](RecordBlock& records, const RecordShares& shares, int first) {
@@ -302,19 +303,19 @@ void Pass::sum_gradients(const PassContext& context, PassResult& result) {
     Matrix& biases = result.bias_gradients[l];
     kernels_.sum_gradient({layer.rows,
                            container::round_up(layer.columns, 4),
-                           result.positions.teaching,
+                           result.positions.for_shared_layers,
                            {gradients(0, layer), slots_.stride()},
                            {activations(0, layer.first_input), slots_.stride()},
                            result.weight_gradients[l].from(),
                            biases[0]});
     if (layer.bias_sets > 1) {
       biases.clear();
-      for (int slot = 0; slot < result.positions.teaching; ++slot)
+      for (int slot = 0; slot < result.positions.for_shared_layers; ++slot)
         kernels_.sum_gradient(
             {layer.rows, 0, 1, {gradients(slot, layer), 0}, {}, {}, biases[result.positions[slot]]});
     }
     for (Matrix* sums : {&result.weight_gradients[l], &biases}) {
-      for (float& sum : sums->values()) sum *= static_cast<float>(result.positions.thinning.teaching);
+      for (float& sum : sums->values()) sum *= static_cast<float>(result.positions.thinning.shared_layers);
     }
   }
 }
@@ -345,8 +346,8 @@ void Pass::train(const PassContext& context, PassResult& result) {
     forward(context, slot, position);
     loss(context, result, slot, position);
     backward(context, result, slot, position);
-    // While the teaching positions are still near in the cache.
-    if (slot + 1 == result.positions.teaching) sum_gradients(context, result);
+    // While those positions are still near in the cache.
+    if (slot + 1 == result.positions.for_shared_layers) sum_gradients(context, result);
   }
   sum_errors(result, context.set.outputs);
   if (context.learns_latents) scatter(context, result);

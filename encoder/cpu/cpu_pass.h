@@ -26,8 +26,8 @@ struct PositionSample : container::List<uint8_t, container::kPositions> {
 
   [[nodiscard]] bool has(int position) const { return std::find(begin(), end(), position) != end(); }
 
-  Thinning thinning;  // Sums over the sample are scaled up by it.
-  int teaching = 0;   // This many, at the front, give the hidden and output layers their gradients.
+  Thinning thinning;          // Sums over the sample are scaled up by it.
+  int for_shared_layers = 0;  // This many, at the front, give the hidden and output layers their gradients.
   int mips = 1;
 };
 

@@ -59,7 +59,8 @@ weft_train::Targets describe_targets(const TrainingSet& set) {
   return targets;
 }
 
-void find_records(const LatentGrid& grid, int first_record, Tile tile, int span, int* columns, int* rows) {
+void find_records(const LatentGrid& grid, int first_record, TrainingTile tile, int span, int* columns,
+                  int* rows) {
   for (int i = 0; i <= span; ++i) {
     columns[i] = static_cast<int>(grid.at(tile.x * span + i, 0) / grid.fields);
     rows[i] = static_cast<int>(grid.at(0, tile.y * span + i) / grid.fields) + first_record;
@@ -167,7 +168,7 @@ void DeviceState::upload_tiles() {
   std::vector<weft_train::TileInfo> tiles(set_.tiles.size());
   int weighted = 0;
   for (size_t i = 0; i < tiles.size(); ++i) {
-    const Tile tile = set_.tiles[i];
+    const TrainingTile tile = set_.tiles[i];
     const TierLatents& latents = parameters_.latents[tile.tier];
     weft_train::TileInfo& info = tiles[i];
     find_records(latents.fine, first_records_[2 * tile.tier], tile, kFineSpan, info.fine_columns,

@@ -100,9 +100,10 @@ void GpuBackend::upload_epoch(const EpochPlan& plan, const LossWeights& weights)
     const GridPlan& grid = coarse ? plan.coarse : plan.fine;
     epoch.grids[coarse] = {on_card(grid.adam), grid.noise, grid.freeze_distance, {}};
     for (uint32_t tier = 0; tier < set_.tiers.size(); ++tier)
-      epoch.grids[coarse].noise_keys[tier] = stream_key(seed_, Stream::noise, plan.index, 2 * tier + coarse);
+      epoch.grids[coarse].noise_keys[tier] =
+          stream_key(seed_, RandomStream::noise, plan.index, 2 * tier + coarse);
   }
-  epoch.order_key = stream_key(seed_, Stream::order, plan.index);
+  epoch.order_key = stream_key(seed_, RandomStream::order, plan.index);
   epoch.has_latent_gradients = has_latent_gradients_;
   epoch.learns_latents = plan.learns_latents;
   epoch.rounds = plan.rounds;

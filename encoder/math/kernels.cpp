@@ -27,7 +27,7 @@ constexpr int kAccumulators = kManyRegisters ? 24 : 12;
 constexpr float kTinyGradient = 1e-15F;
 
 template <class D, int Height, int Vectors>
-HWY_INLINE void multiply_tile(const Product& p, int row, int column) {
+HWY_INLINE void multiply_tile(const MatrixProduct& p, int row, int column) {
   constexpr D tag;
   constexpr int kStep = static_cast<int>(hn::MaxLanes(tag));
   hn::Vec<D> sums[Height][Vectors];
@@ -55,14 +55,14 @@ HWY_INLINE void multiply_tile(const Product& p, int row, int column) {
 
 // Takes the product by value: stores could alias the caller's, which would then be reloaded.
 template <class D, int Vectors, int Height = std::min(8, kAccumulators / Vectors)>
-HWY_NOINLINE void multiply_strip(const Product p, int column, int row = 0) {
+HWY_NOINLINE void multiply_strip(const MatrixProduct p, int column, int row = 0) {
   for (; row + Height <= p.rows; row += Height) multiply_tile<D, Height, Vectors>(p, row, column);
   if constexpr (Height > 1) {
     if (row < p.rows) multiply_strip<D, Vectors, (Height > 4 ? 4 : Height - 1)>(p, column, row);
   }
 }
 
-void multiply(const Product& p) {
+void multiply(const MatrixProduct& p) {
   int column = 0;
   for (int vectors = p.columns / kWideLanes; vectors > 0;) {
     const int most = kManyRegisters ? 4 : 3;

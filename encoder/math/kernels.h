@@ -34,7 +34,7 @@ struct Strided {
 
 // out = start + left * right. `columns` is a multiple of kRowMultiple. `start` may be `out`, one row
 // with a stride of 0, or empty for zero.
-struct Product {
+struct MatrixProduct {
   int rows;
   int columns;
   int depth;
@@ -69,7 +69,7 @@ struct LatentRun {
 
 // Widths and counts are multiples of kRowMultiple.
 struct Kernels {
-  void (*multiply)(const Product& product);
+  void (*multiply)(const MatrixProduct& product);
   // These two take any size.
   void (*transpose)(Rows<const float> from, int rows, int columns, Rows<float> to);
   void (*add)(const float* from, size_t count, float* to);

@@ -15,9 +15,9 @@ inline constexpr uint32_t kMixSecond = 0x846CA68B;
   return x ^ (x >> 16);
 }
 
-enum class Stream : uint32_t { weights, latents, basis, order, noise };
+enum class RandomStream : uint32_t { weights, latents, basis, order, noise };
 
-[[nodiscard]] constexpr uint32_t stream_key(uint32_t seed, Stream stream, uint32_t major,
+[[nodiscard]] constexpr uint32_t stream_key(uint32_t seed, RandomStream stream, uint32_t major,
                                             uint32_t minor = 0) {
   return mix(mix(mix(mix(seed + 1) + static_cast<uint32_t>(stream)) + major) + minor);
 }

@@ -56,14 +56,14 @@ constexpr std::array kNetworks{
     Network{NetworkSize::cell_xl, "cell-xl", 24, {64, 32}, 3, 22, 42, 0.6, 3'000'000, Effort::standard},
 };
 
-struct Rung {
+struct RecordSizes {
   int fine_bytes;
   int coarse_bytes;
 };
 
 // Steps of 1/8 bpp at low rates, where each is worth having, and wider ones above.
-std::vector<Rung> rungs() {
-  std::vector<Rung> list;
+std::vector<RecordSizes> record_sizes() {
+  std::vector<RecordSizes> list;
   for (int fine = 1; fine <= 10; ++fine) {
     for (int extra = 0; extra < 4; ++extra) list.push_back({fine, std::max(1, fine * 2 / 5) + extra});
   }
@@ -100,23 +100,24 @@ double fit_cost_limit(Shape& shape) {
   return worth + steps * (steps > 0 ? kWideningWorth : kNarrowingLoss);
 }
 
-NamedShape make_shape(const Network& network, Rung rung) {
-  Shape shape{grid_of(rung.fine_bytes, network.slots), grid_of(rung.coarse_bytes, 2), network.synthesis, {}};
+NamedShape make_shape(const Network& network, RecordSizes sizes) {
+  Shape shape{
+      grid_of(sizes.fine_bytes, network.slots), grid_of(sizes.coarse_bytes, 2), network.synthesis, {}};
   for (const int units : network.hidden) {
     if (units > 0) shape.hidden.push(units);
   }
   double merit = network.bonus +
-                 kDbPerDoubling * std::log2(rung.fine_bytes + kCoarseWorth * rung.coarse_bytes) -
-                 kLoneCoarseByteLoss / rung.coarse_bytes;
+                 kDbPerDoubling * std::log2(sizes.fine_bytes + kCoarseWorth * sizes.coarse_bytes) -
+                 kLoneCoarseByteLoss / sizes.coarse_bytes;
   if (network.size == NetworkSize::cell_m)
     merit +=
-        kFewFeaturesRelief * std::clamp(2 - static_cast<double>(rung.fine_bytes) / kFewFineBytes, 0.0, 1.0);
+        kFewFeaturesRelief * std::clamp(2 - static_cast<double>(sizes.fine_bytes) / kFewFineBytes, 0.0, 1.0);
   const bool costly = network.size == NetworkSize::cell_m || network.size == NetworkSize::cell_l;
-  if (costly && rung.fine_bytes / 2.0 + rung.coarse_bytes / 8.0 < 5) merit += fit_cost_limit(shape);
-  if (network.size == NetworkSize::cell_deep && rung.fine_bytes <= kFewFineBytes)
-    shape.fine = grid_of(rung.fine_bytes, 4);
+  if (costly && sizes.fine_bytes / 2.0 + sizes.coarse_bytes / 8.0 < 5) merit += fit_cost_limit(shape);
+  if (network.size == NetworkSize::cell_deep && sizes.fine_bytes <= kFewFineBytes)
+    shape.fine = grid_of(sizes.fine_bytes, 4);
   // Rounded, so that a logarithm's last bit decides nothing.
-  return {fmt::format("{}-f{}c{}", network.name, rung.fine_bytes, rung.coarse_bytes),
+  return {fmt::format("{}-f{}c{}", network.name, sizes.fine_bytes, sizes.coarse_bytes),
           shape,
           network.size,
           std::round(merit * 1024) / 1024,
@@ -130,10 +131,10 @@ const std::vector<NamedShape>& ladder() {
   static const std::vector<NamedShape> shapes = [] {
     std::vector<NamedShape> list;
     for (const Network& network : kNetworks) {
-      for (const Rung rung : rungs()) {
-        if (rung.fine_bytes < network.fewest_fine_bytes || rung.fine_bytes > network.most_fine_bytes)
+      for (const RecordSizes sizes : record_sizes()) {
+        if (sizes.fine_bytes < network.fewest_fine_bytes || sizes.fine_bytes > network.most_fine_bytes)
           continue;
-        list.push_back(make_shape(network, rung));
+        list.push_back(make_shape(network, sizes));
       }
     }
     return list;

@@ -28,7 +28,7 @@ int tier_length(const Model& model, int first, int most) {
 
 size_t tier_bytes(const Model& model, const Tier& tier) { return container::tier_layout(model, tier).size; }
 
-bool may_follow(const Candidate& smaller, const Candidate& larger) {
+bool may_follow(const ShapeCandidate& smaller, const ShapeCandidate& larger) {
   // On some materials the poorest cell shape beats the best uniform one.
   if (larger.shape->shape.uniform() && !smaller.shape->shape.uniform()) return false;
   return is_step_up(*smaller.shape, *larger.shape);
@@ -36,7 +36,7 @@ bool may_follow(const Candidate& smaller, const Candidate& larger) {
 
 // Of the chains of sure steps from the smallest choice, the one with the most merit over all budgets up to
 // `largest`. Taking every step that offers would let a slight one bar a far better one just after it.
-std::vector<Candidate> best_chain(const std::vector<Candidate>& sorted, size_t largest) {
+std::vector<ShapeCandidate> best_chain(const std::vector<ShapeCandidate>& sorted, size_t largest) {
   struct Way {
     double gain = 0;
     size_t next = 0;  // 0 at the chain's end.
@@ -52,7 +52,7 @@ std::vector<Candidate> best_chain(const std::vector<Candidate>& sorted, size_t l
       if (gain > ways[from].gain) ways[from] = {gain, to};
     }
   }
-  std::vector<Candidate> chain;
+  std::vector<ShapeCandidate> chain;
   for (size_t i = 0; i < sorted.size() && (i > 0 || chain.empty()); i = ways[i].next)
     chain.push_back(sorted[i]);
   return chain;
@@ -87,29 +87,29 @@ Model plan_model(Model described, const NamedShape* shape, int mips_per_tier) {
   return model;
 }
 
-std::vector<Candidate> candidates(const Model& described, int mips_per_tier, Effort effort) {
+std::vector<ShapeCandidate> candidates(const Model& described, int mips_per_tier, Effort effort) {
   const auto candidate = [&](const NamedShape* shape) {
-    return Candidate{shape, container::file_size(plan_model(described, shape, mips_per_tier))};
+    return ShapeCandidate{shape, container::file_size(plan_model(described, shape, mips_per_tier))};
   };
-  std::vector<Candidate> all;
+  std::vector<ShapeCandidate> all;
   for (const NamedShape& shape : ladder()) {
     if (effort >= shape.least_effort &&
         static_cast<size_t>(described.width) * described.height >= shape.fewest_texels)
       all.push_back(candidate(&shape));
   }
   std::stable_sort(all.begin(), all.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.bytes < b.bytes; });
+                   [](const ShapeCandidate& a, const ShapeCandidate& b) { return a.bytes < b.bytes; });
 
-  const Candidate plain = candidate(nullptr);
-  std::erase_if(all, [&](const Candidate& choice) { return choice.bytes >= plain.bytes; });
-  std::vector<Candidate> chain = best_chain(all, plain.bytes);
+  const ShapeCandidate plain = candidate(nullptr);
+  std::erase_if(all, [&](const ShapeCandidate& choice) { return choice.bytes >= plain.bytes; });
+  std::vector<ShapeCandidate> chain = best_chain(all, plain.bytes);
   chain.push_back(plain);
   return chain;
 }
 
-Candidate best_within(const std::vector<Candidate>& choices, size_t budget) {
-  const auto fits =
-      std::find_if(choices.rbegin(), choices.rend(), [&](const Candidate& c) { return c.bytes <= budget; });
+ShapeCandidate best_within(const std::vector<ShapeCandidate>& choices, size_t budget) {
+  const auto fits = std::find_if(choices.rbegin(), choices.rend(),
+                                 [&](const ShapeCandidate& c) { return c.bytes <= budget; });
   return fits == choices.rend() ? choices.front() : *fits;
 }
 

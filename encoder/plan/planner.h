@@ -13,17 +13,17 @@ namespace weft::encoder {
 [[nodiscard]] container::Model plan_model(container::Model described, const NamedShape* shape,
                                           int mips_per_tier);
 
-struct Candidate {
+struct ShapeCandidate {
   const NamedShape* shape = nullptr;
   size_t bytes = 0;
 };
 
 // The material's choices from the smallest file up, each expected to be better than the one before.
 // The last stores everything plain.
-[[nodiscard]] std::vector<Candidate> candidates(const container::Model& described, int mips_per_tier,
-                                                Effort effort = Effort::standard);
+[[nodiscard]] std::vector<ShapeCandidate> candidates(const container::Model& described, int mips_per_tier,
+                                                     Effort effort = Effort::standard);
 
 // The last of `choices` that fits in `budget` bytes, or the smallest if none does.
-[[nodiscard]] Candidate best_within(const std::vector<Candidate>& choices, size_t budget);
+[[nodiscard]] ShapeCandidate best_within(const std::vector<ShapeCandidate>& choices, size_t budget);
 
 }  // namespace weft::encoder

@@ -31,7 +31,7 @@ FloatNetwork::FloatNetwork(const container::Shape& of, int outputs, uint32_t see
     }
     FloatLayer& added = layers.emplace_back(FloatLayer{
         layer, Matrix(layer.matrices * layer.rows, layer.columns), Matrix(layer.bias_sets, layer.rows)});
-    const uint32_t key = stream_key(seed, Stream::weights, layers.size());
+    const uint32_t key = stream_key(seed, RandomStream::weights, layers.size());
     const float width = 2 * starting_gain(layer.kind) / std::sqrt(static_cast<float>(layer.columns));
     for (int row = 0; row < added.weights.rows(); ++row) {
       for (int i = 0; i < layer.columns; ++i)

@@ -155,10 +155,10 @@ std::vector<TierLatents> initial_latents(const TrainingSet& set, const container
   }
   const Signal signal(set);
   project([&](size_t tier, int x, int y, float* vector) { signal.mean(tier, x, y, vector); }, set.outputs,
-          coarse, stream_key(seed, Stream::latents, 0));
+          coarse, stream_key(seed, RandomStream::latents, 0));
   project([&](size_t tier, int x, int y,
               float* vector) { signal.block(tier, x, y, shape.coarse.count > 0, vector); },
-          kCellSide * kCellSide * set.outputs, fine, stream_key(seed, Stream::latents, 1));
+          kCellSide * kCellSide * set.outputs, fine, stream_key(seed, RandomStream::latents, 1));
   return latents;
 }
 

@@ -38,8 +38,8 @@ constexpr float kWeightRate = 0.0022F;
 constexpr float kSmallStepTiles = 36;
 constexpr int kWarmUpSteps = 30;
 // A run of fewer steps than this takes larger ones, up to a point.
-constexpr float kCalmRunSteps = 4000;
-constexpr float kMostHaste = 2.5F;
+constexpr float kShortRunSteps = 4000;
+constexpr float kMostShortRunScale = 2.5F;
 // In levels. Noise stands in for rounding until real rounding takes over.
 constexpr float kFineNoise = 0.9F;
 constexpr float kCoarseNoise = 0.1F;
@@ -72,7 +72,7 @@ constexpr float kEarlyMipShare = 0.25F;
 // Until then the latents roam so widely that half of the texels guide them as well as all.
 constexpr float kThinUntil = 0.33F;
 // The hidden and output layers see 16 times the samples that a synthesis matrix does, and need only half.
-constexpr int kTeachingThinning = 2;
+constexpr int kSharedLayerThinning = 2;
 
 int cpu_epochs(Effort effort, size_t tiles, int fine_bytes) {
   const double size = std::min(static_cast<double>(tiles) / kCostlyTiles,
@@ -100,8 +100,8 @@ std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_
     const size_t first = tiles * step / steps.size();
     const float time = static_cast<float>(step) / static_cast<float>(steps.size());
     const float rate = plan.first_weight_rate + time * (plan.last_weight_rate - plan.first_weight_rate);
-    const float warmth = std::min(1.0F, static_cast<float>(++steps_so_far) / kWarmUpSteps);
-    steps[step] = {first, tiles * (step + 1) / steps.size() - first, rate * warmth};
+    const float warm_up = std::min(1.0F, static_cast<float>(++steps_so_far) / kWarmUpSteps);
+    steps[step] = {first, tiles * (step + 1) / steps.size() - first, rate * warm_up};
   }
   return steps;
 }
@@ -118,7 +118,7 @@ Schedule::Schedule(Effort effort, size_t tiles, Processor processor, int fine_by
 EpochPlan Schedule::epoch(int index) const {
   const auto share = [&](int count) { return static_cast<float>(count) / static_cast<float>(epochs); };
   const float time = share(index + 1);
-  // A short run has no time to calm down from a high rate.
+  // A short run has no time to anneal from a high rate.
   const float length = std::min(1.0F, static_cast<float>(epochs) / 64);
   const float latent_rate = index == 0 ? 0
                                        : rate_scale * kLatentRate * std::sqrt(length) *
@@ -129,11 +129,12 @@ EpochPlan Schedule::epoch(int index) const {
     return corrected({rate, momentum, std::max(momentum, kLeastLatentVarianceDecay)}, std::max(index, 1));
   };
   const float run_steps = static_cast<float>(epochs) * static_cast<float>(steps_per_epoch);
-  const float haste = std::clamp(std::sqrt(kCalmRunSteps / run_steps), 1.0F, kMostHaste);
-  const float stride =
+  const float short_run_scale = std::clamp(std::sqrt(kShortRunSteps / run_steps), 1.0F, kMostShortRunScale);
+  const float batch_scale =
       std::sqrt(std::clamp(static_cast<float>(tiles_per_step) / kSmallStepTiles, 1.0F, 2.0F));
   const auto weight_rate = [&](int at) {
-    return rate_scale * haste * stride * kWeightRate * (1.01F - kWeightRateFalls.progress(share(at)));
+    return rate_scale * short_run_scale * batch_scale * kWeightRate *
+           (1.01F - kWeightRateFalls.progress(share(at)));
   };
 
   EpochPlan plan;
@@ -145,7 +146,7 @@ EpochPlan Schedule::epoch(int index) const {
   plan.first_weight_rate = weight_rate(index);
   plan.last_weight_rate = weight_rate(index + 1);
   plan.mip_share = time < kFineFreezes.from ? kEarlyMipShare : 1;
-  if (thins) plan.thinning = {time < kThinUntil ? 2 : 1, kTeachingThinning};
+  if (thins) plan.thinning = {time < kThinUntil ? 2 : 1, kSharedLayerThinning};
   const Span output_freezes = kOutputWeightsFreeze.holding(3.5F, epochs);
   plan.rounds = rounds_weights && time > output_freezes.from && index > 0;
   if (plan.rounds) {

@@ -21,7 +21,7 @@ struct GridPlan {
 // The CPU saves time by taking one in so many of a cell's positions. The two multiply to 1, 2 or 4.
 struct Thinning {
   int first_mip = 1;
-  int teaching = 1;  // Of those that remain, for the gradients of the layers that all positions share.
+  int shared_layers = 1;  // Of those that remain, for the gradients of the layers that all positions share.
 };
 
 struct EpochPlan {

@@ -23,7 +23,7 @@ void prefetch(const T* values, int count) {
   for (int i = 0; i < count; i += kLineBytes / sizeof(T)) __builtin_prefetch(values + i);
 }
 
-struct Tile {
+struct TrainingTile {
   uint16_t tier = 0;  // Among the network's tiers.
   uint16_t x = 0;     // In tiles.
   uint16_t y = 0;
@@ -73,7 +73,7 @@ class TrainingSet {
   int outputs = 0;
   std::array<bool, 2> repeats{};
   std::vector<TrainingTier> tiers;
-  std::vector<Tile> tiles;
+  std::vector<TrainingTile> tiles;
   OutputScaling scaling;
   OutputValues loss_weights{};
   std::vector<int> map_of_output;

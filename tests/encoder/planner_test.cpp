@@ -41,7 +41,7 @@ TEST(Planner, EverySizeHasALadderThatClimbsAndFillsItsBudget) {
   for (model.width = 64; model.width <= container::kMaxSide; model.width *= 2) {
     model.height = model.width;
     SCOPED_TRACE(model.width);
-    const std::vector<Candidate> choices = candidates(model, 3);
+    const std::vector<ShapeCandidate> choices = candidates(model, 3);
     for (size_t i = 1; i + 1 < choices.size(); ++i) {
       EXPECT_GE(choices[i].bytes, choices[i - 1].bytes);
       EXPECT_LE(choices[i].shape->shape.uniform(), choices[i - 1].shape->shape.uniform());
@@ -78,8 +78,8 @@ TEST(Planner, OnlyTheBestEffortChoosesTheDeepNetwork) {
   container::Model model = ten_channels();
   model.width = model.height = 2048;
   for (const Effort effort : {Effort::fast, Effort::standard, Effort::best}) {
-    const std::vector<Candidate> choices = candidates(model, 3, effort);
-    const bool deep = std::any_of(choices.begin(), choices.end() - 1, [](const Candidate& choice) {
+    const std::vector<ShapeCandidate> choices = candidates(model, 3, effort);
+    const bool deep = std::any_of(choices.begin(), choices.end() - 1, [](const ShapeCandidate& choice) {
       return choice.shape->size == NetworkSize::cell_deep;
     });
     EXPECT_EQ(deep, effort == Effort::best);

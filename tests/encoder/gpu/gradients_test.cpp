@@ -57,8 +57,9 @@ NamedArrays cpu_gradients(Problem& problem, const Quantiser* quantiser) {
   for (uint32_t t = 0; t < problem.parameters.latents.size(); ++t) {
     TierLatents& tier = problem.parameters.latents[t];
     states.push_back({GridState(tier.fine), GridState(tier.coarse)});
-    states[t].fine.advance(still_epoch(false).fine, stream_key(kNoiseSeed, Stream::noise, 0, 2 * t));
-    states[t].coarse.advance(still_epoch(false).coarse, stream_key(kNoiseSeed, Stream::noise, 0, 2 * t + 1));
+    states[t].fine.advance(still_epoch(false).fine, stream_key(kNoiseSeed, RandomStream::noise, 0, 2 * t));
+    states[t].coarse.advance(still_epoch(false).coarse,
+                             stream_key(kNoiseSeed, RandomStream::noise, 0, 2 * t + 1));
   }
   NamedArrays arrays;
   FloatNetwork sums = zeroed(network);
