@@ -1,5 +1,6 @@
 #include "encoder/gpu/device_state.h"
 
+#include "encoder/gpu/card_samples.h"
 #include "encoder/train/perception.h"
 
 namespace weft::encoder {
@@ -15,29 +16,6 @@ using weft_train::LatentArguments;
 constexpr size_t kMostSlices = 25;
 
 size_t runs_of(size_t length, size_t count) { return (count + length - 1) / length; }
-
-size_t tile_samples(const TrainingSet& set) { return size_t{kPositions} * kTileCells * set.outputs; }
-
-// The card wants each texel's outputs together, so they are gathered a part at a time.
-template <class T>
-void upload_samples(DeviceArrays& arrays, const TrainingSet& set, const T* buffer,
-                    const T* (TrainingSet::*samples)(size_t tile, int position) const) {
-  constexpr size_t kPartSamples = 4 << 20;
-  std::vector<T> part;
-  size_t sent = 0;
-  for (size_t tile = 0; tile < set.tiles.size(); ++tile) {
-    for (int position = 0; position < kPositions; ++position) {
-      const T* values = (set.*samples)(tile, position);
-      for (int cell = 0; values != nullptr && cell < kTileCells; ++cell) {
-        for (int o = 0; o < set.outputs; ++o) part.push_back(values[o * kTileCells + cell]);
-      }
-    }
-    if (part.size() < kPartSamples && tile + 1 < set.tiles.size()) continue;
-    arrays.upload(buffer, part, sent);
-    sent += part.size();
-    part.clear();
-  }
-}
 
 size_t tile_records(bool coarse) {
   const size_t side = 1 + (coarse ? kCoarseSpan : kFineSpan);
@@ -160,8 +138,8 @@ void DeviceState::reserve_network() {
 
 void DeviceState::upload_targets() {
   arrays.upload(buffers.targets, std::array{describe_targets(set_)});
-  upload_samples(arrays, set_, buffers.codes, &TrainingSet::codes);
-  upload_samples(arrays, set_, buffers.importance, &TrainingSet::importance);
+  arrange_codes(set_, [&](auto part, size_t first) { arrays.upload(buffers.codes, part, first); });
+  arrange_importance(set_, [&](auto part, size_t first) { arrays.upload(buffers.importance, part, first); });
 }
 
 void DeviceState::upload_tiles() {
