@@ -18,6 +18,12 @@ test_packages=(
   chromium dpkg-dev file iproute2 make munge slurm-client slurmctld slurmd
 )
 
+# The programs among them. A package may count as installed although its program is gone, or is not on PATH.
+test_programs=(
+  aarch64-linux-gnu-g++ chromium clang++ clang++-19 clang-format clang-tidy cmake dpkg-shlibdeps file flake8 g++
+  glslangValidator hipcc ip make munged mypy ninja oiiotool pkg-config python3 qemu-aarch64 sbatch shellcheck slurmctld slurmd
+)
+
 # shellcheck disable=SC2034
 bench_packages=("${test_packages[@]}" python3-matplotlib)
 
@@ -52,4 +58,7 @@ use_conda_tools() {
   fi
   export PATH=$PATH:$folder/bin WEFT_NEW_GLSLANG=$folder/bin/glslangValidator
   [[ ! -x $folder/bin/nvcc ]] || export CUDA_PATH=$folder
+  test_programs+=(nvcc nvdisasm "$WEFT_NEW_GLSLANG")
+  # shellcheck disable=SC2034
+  every_tool_installed=yes
 }

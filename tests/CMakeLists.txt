@@ -34,13 +34,18 @@ function(weft_add_tests room)
   gtest_discover_tests(${room}_tests TEST_FILTER "Slow*" ${discovery} PROPERTIES LABELS ${arg_LABEL}-slow)
 endfunction()
 
-# Runs Python in the folder `python_tests`.
+# Runs Python in the folder `python_tests`. A name that starts with Slow gets the label `slow`.
 set(python_tests ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set(python_path PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
 function(weft_add_program_tests name)
-  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${ARGN} WORKING_DIRECTORY ${python_tests})
+  # With -v, unittest prints the reason for each skip, which scripts/test reports.
+  list(TRANSFORM ARGN REPLACE "^(unittest|.+\\.py)$" "\\1;-v" OUTPUT_VARIABLE arguments)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${arguments} WORKING_DIRECTORY ${python_tests})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-    "${python_path};WEFT=$<TARGET_FILE:weft>;WEFT_SANITIZED=${WEFT_SANITIZE};WEFT_CORPUS=${PROJECT_SOURCE_DIR}/../shared/corpus")
+    "${python_path};WEFT=$<TARGET_FILE:weft>;WEFT_BUILD=${PROJECT_BINARY_DIR};WEFT_SANITIZED=${WEFT_SANITIZE};WEFT_CORPUS=${PROJECT_SOURCE_DIR}/../shared/corpus")
+  if(name MATCHES ^Slow)
+    set_tests_properties(${name} PROPERTIES LABELS slow)
+  endif()
 endfunction()
 
 weft_add_tests(container weft_container FOLDER formats/container)

@@ -25,7 +25,7 @@ class Depfile(BatchCase):
 
     def start_project(self, tool, source):
         if not shutil.which(tool):
-            self.skipTest(f"there is no {tool}")
+            self.skipTest(f"{tool} is missing")
         (self.root / RULES[tool][0]).write_text(RULES[tool][1])
         depfile = "a'.d" if tool == "ninja" else "a.d"
         (self.root / "cook").write_text(shlex.join([WEFT, "compress", source, "-o", TARGET, "--depfile", depfile, *QUICK]))

@@ -107,7 +107,7 @@ TEST(SlowToolchain, TwoMaterialsShareAShader) {
 TEST(SlowToolchain, GlslangCompilesCooperativeVectors) {
   // Debian's glslang is too old, so scripts/test fetches another where it can.
   const char* compiler = std::getenv("WEFT_NEW_GLSLANG");
-  if (compiler == nullptr) GTEST_SKIP() << "WEFT_NEW_GLSLANG names no compiler";
+  if (compiler == nullptr) GTEST_SKIP() << "a recent glslang, which WEFT_NEW_GLSLANG names, is missing";
   const emulator::Workshop workshop(
       {generated("uniform", {.target = Target::glsl, .cooperative_vectors = true}, "tested")
            .stand_alone.text});

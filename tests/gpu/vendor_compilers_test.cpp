@@ -32,7 +32,7 @@ void expect_clean(Tool tool, const char* architecture, const char* dot, const ch
   EXPECT_GT(cost.registers, 4);
   EXPECT_EQ(cost.stack_bytes, 0);
   EXPECT_EQ(cost.shared_bytes, 2048);
-  if (tool != Tool::kClangHip && !emulator::is_on_path("nvdisasm")) return;
+  if (tool != Tool::kClangHip && !emulator::is_on_path("nvdisasm")) GTEST_SKIP() << "nvdisasm is missing";
   EXPECT_GT(cost.instructions, 50);
   for (const auto& [kernel, word] :
        {std::pair{"operations", dot}, {"multiply_bytes", bytes}, {"multiply_halves", halves}})
@@ -63,7 +63,7 @@ TEST(SlowVendorCompilers, HiprtcCompilesTheOperationsWithoutACard) {
   try {
     compiler.emplace(gpu::Kind::kHip);
   } catch (const gpu::Error& error) {
-    GTEST_SKIP() << error.what();
+    GTEST_SKIP() << "hiprtc is missing: " << error.what();
   }
   const gpu::Binary binary = compiler->compile(operations_for("gfx90a"), "gfx90a");
   EXPECT_EQ(binary.log, "");

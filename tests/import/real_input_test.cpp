@@ -40,8 +40,9 @@ float largest_difference(const Image& a, const Image& b) {
 class SlowOpenImageIo : public InputTest {
  protected:
   void SetUp() override {
-    if (std::string error; openimageio_reader(error) == nullptr) GTEST_SKIP() << "no OpenImageIO: " << error;
-    if (!oiiotool("--version")) GTEST_SKIP() << "no oiiotool";
+    if (std::string error; openimageio_reader(error) == nullptr)
+      GTEST_SKIP() << "OpenImageIO is missing: " << error;
+    if (!oiiotool("--version")) GTEST_SKIP() << "oiiotool is missing";
   }
 
   bool oiiotool(const std::string& arguments) const {

@@ -62,7 +62,7 @@ TEST(DeviceChoice, ACardThatIsAskedForNeverBecomesAnotherDevice) {
 }
 
 TEST(DeviceChoice, ACpuThatGivesOtherBytesHasAnotherIdentity) {
-  if ((hwy::SupportedTargets() & HWY_AVX2) == 0) GTEST_SKIP() << "this needs both kinds";
+  if ((hwy::SupportedTargets() & HWY_AVX2) == 0) GTEST_SKIP() << "this processor has no AVX2";
   EXPECT_EQ(choose_devices(request("cpu")).devices[0].identity, "cpu");
   hwy::SetSupportedTargetsForTest(HWY_SSE4);
   EXPECT_EQ(choose_devices(request("cpu")).devices[0].identity, "cpu, unfused");

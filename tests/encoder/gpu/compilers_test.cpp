@@ -31,7 +31,8 @@ void expect_clean(const std::string& architecture, const char* shape, int output
     EXPECT_EQ(cost.stack_bytes, 0) << name;
     EXPECT_EQ(cost.disassembly.find(nvidia ? "ATOM" : "atomic"), std::string::npos) << name;
   }
-  if (traits.matrix_unit == gpu::MatrixUnit::kNone || (nvidia && !emulator::is_on_path("nvdisasm"))) return;
+  if (traits.matrix_unit == gpu::MatrixUnit::kNone) return;
+  if (nvidia && !emulator::is_on_path("nvdisasm")) GTEST_SKIP() << "nvdisasm is missing";
   const char* product = nvidia ? "HMMA" : traits.wave_size == 64 ? "v_mfma_f32" : "v_wmma_f32";
   EXPECT_NE(compiled->kernels["run_pass"].disassembly.find(product), std::string::npos);
   EXPECT_EQ(compiled->kernels["sum_gradients"].disassembly.find(product) == std::string::npos,
@@ -53,7 +54,7 @@ TEST(SlowGpuCompilers, HiprtcCompilesTheKernels) {
   try {
     compiler.emplace(gpu::Kind::kHip);
   } catch (const gpu::Error& error) {
-    GTEST_SKIP() << error.what();
+    GTEST_SKIP() << "hiprtc is missing: " << error.what();
   }
   const gpu::Binary binary = compiler->compile(source_for(test::kSmallShape, 3), "gfx90a");
   EXPECT_EQ(binary.log, "");

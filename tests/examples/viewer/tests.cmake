@@ -9,7 +9,7 @@ endif()
 if(WEFT_BUILD_TOOLS AND WEFT_BUILD_EXAMPLES)
   foreach(suite Failures SlowSample SlowOddModel SlowMemory SlowInstalled)
     string(REPLACE Viewer.Slow SlowViewer. name Viewer.${suite})
-    add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest test_viewer.${suite}
+    add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest -v test_viewer.${suite}
              WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR})
     set_tests_properties(${name} PROPERTIES LABELS viewer ENVIRONMENT WEFT_BUILD=${PROJECT_BINARY_DIR})
     if(suite MATCHES ^Slow)

@@ -79,7 +79,7 @@ TEST(SlowCudaExample, DrawsTheColourOfTheMaterial) {
   for (int pixel = 0; pixel < 18 * 9; ++pixel) expected += "\xc8\x5a\x07";
   EXPECT_EQ(folder.read("a.ppm"), expected);
 
-  if (!emulator::is_on_path("nvcc")) return;
+  if (!emulator::is_on_path("nvcc")) GTEST_SKIP() << "nvcc is missing";
   const auto built =
       emulator::Workshop(program).compile({"nvcc", "-std=c++17", "-arch=sm_89", "-c", "kernel.cu"});
   EXPECT_TRUE(built.ok && built.output.empty()) << built.output;

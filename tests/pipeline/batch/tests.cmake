@@ -12,7 +12,7 @@ if(WEFT_BUILD_TOOLS)
   weft_add_program_tests(Program.BatchFarm -m unittest test_batch_farm.Shards test_batch_farm.ImitatedSlurm)
 
   add_test(NAME SlowProgram.BatchSlurm WORKING_DIRECTORY ${python_tests}
-    COMMAND ${CMAKE_CURRENT_LIST_DIR}/with_slurm.sh ${Python3_EXECUTABLE} -B -m unittest test_batch_farm.RealSlurm)
+    COMMAND ${CMAKE_CURRENT_LIST_DIR}/with_slurm.sh ${Python3_EXECUTABLE} -B -m unittest -v test_batch_farm.RealSlurm)
   set_tests_properties(SlowProgram.BatchSlurm PROPERTIES
     LABELS batch-slow SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT "${python_path};WEFT=$<TARGET_FILE:weft>")
 endif()
