@@ -3,11 +3,15 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 
+# Building this is enough for `cmake --install`.
+add_custom_target(weft_installable)
+
 # Installs the libraries weft_<name> as weft::<name>, in the file <set>.cmake.
 function(weft_install_libraries set include_folder)
   foreach(name IN LISTS ARGN)
     set_target_properties(weft_${name} PROPERTIES EXPORT_NAME ${name})
     install(TARGETS weft_${name} EXPORT ${set} INCLUDES DESTINATION ${include_folder})
+    add_dependencies(weft_installable weft_${name})
   endforeach()
   install(EXPORT ${set} NAMESPACE weft:: DESTINATION ${package_folder})
 endfunction()
@@ -37,7 +41,10 @@ if(WEFT_BUILD_TOOLS)
 
   install(FILES README.md TYPE DOC)
   install(DIRECTORY docs examples TYPE DOC)
+  install(CODE "set(source [==[${PROJECT_SOURCE_DIR}]==])\nset(doc_folder [==[${CMAKE_INSTALL_DOCDIR}]==])")
+  install(SCRIPT cmake/install_linked.cmake)
 
+  add_dependencies(weft_installable weft)
   if(TARGET weft_openimageio)
     # The program looks for this module beside itself, and a module does not belong in bin.
     install(TARGETS weft weft_openimageio DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/weft)

@@ -13,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 BUILD = Path(os.environ["WEFT_BUILD"])
 sys.path.append(str(SOURCE / "tests/support"))
+from links import broken_links  # noqa: E402
 from png_files import read_png  # noqa: E402
 
 STRICT_C = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")
@@ -44,6 +45,10 @@ class PackageTest(unittest.TestCase):
         _, rows = read_png(self.root / "maps/Stones_Roughness.png")
         return b"P5\n512 512\n255\n" + bytes(texel[0] for row in rows for texel in row)
 
+    def check_docs(self, prefix):
+        docs = prefix / "share/doc/weft"
+        self.assertEqual(broken_links(docs, {docs / "README.md", *docs.rglob("*.md")}), [])
+
     def check_example(self, program, image, **environment):
         self.run_here(program, "stones.weft", "Stones_Roughness", "map.pgm", **environment)
         self.assertTrue((self.root / "map.pgm").read_bytes() == image, "the example and `weft decompress` differ")
@@ -56,6 +61,7 @@ class Installed(PackageTest):
         prefix = (self.root / "first").rename(self.root / "moved here")
         for file in [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]:
             self.assertNotIn(str(SOURCE), file.read_text(), file)
+        self.check_docs(prefix)
 
         image = self.compress_sample(prefix / "bin/weft")
         example = self.build(prefix / "share/doc/weft/examples/c", f"-DCMAKE_PREFIX_PATH={prefix}") / "decode_map"
@@ -66,9 +72,10 @@ class Installed(PackageTest):
         trainer = self.build(HERE / "encoder", f"-DCMAKE_PREFIX_PATH={prefix}") / "uses_encoder"
         self.assertAlmostEqual(int(self.run_here(trainer)), 160, delta=8)
 
-        if (BUILD / "weft_openimageio.so").exists() and shutil.which("oiiotool"):
-            self.run_here("oiiotool", "Stones/Stones_Color.png", "-o", "wall_Color.tif")
-            self.assertIn("wall_Color", self.run_here(prefix / "bin/weft", "inspect", "wall_Color.tif"))
+        if not ((BUILD / "weft_openimageio.so").exists() and shutil.which("oiiotool")):
+            self.skipTest("OpenImageIO or oiiotool is missing")
+        self.run_here("oiiotool", "Stones/Stones_Color.png", "-o", "wall_Color.tif")
+        self.assertIn("wall_Color", self.run_here(prefix / "bin/weft", "inspect", "wall_Color.tif"))
 
 
 @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is not installed")
@@ -79,6 +86,7 @@ class Debian(PackageTest):
         self.assertIn("libtbb", self.run_here("dpkg-deb", "--field", package, "Depends"))
         self.run_here("dpkg-deb", "--extract", package, "root")
         prefix = self.root / "root/usr"
+        self.check_docs(prefix)
         library, = prefix.rglob("libweft_decoder.so")
         image = self.compress_sample(prefix / "bin/weft")
         self.assertIn("cuda", json.loads(self.run_here(prefix / "bin/weft", "devices", "--json")))
