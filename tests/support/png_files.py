@@ -17,6 +17,21 @@ def write_png(path, width, height, texel, depth=8):
     path.write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b""))
 
 
+def unfilter(kind, row, above, step):
+    """In place. Both rows start with a texel of zeros."""
+    if kind == 0:
+        return
+    for i in range(step, len(row)):
+        a, b = row[i - step], above[i]
+        if kind == 4:
+            c = above[i - step]
+            from_a, from_b, from_c = abs(b - c), abs(a - c), abs(a + b - 2 * c)
+            guess = a if from_b >= from_a <= from_c else b if from_b <= from_c else c
+        else:
+            guess = a if kind == 1 else b if kind == 2 else (a + b) // 2
+        row[i] = (row[i] + guess) & 255
+
+
 def read_png(path):
     """The bit depth, and rows of texels of samples."""
     data, at, packed = path.read_bytes(), 8, b""
@@ -25,17 +40,14 @@ def read_png(path):
         size, kind = struct.unpack_from(">I4s", data, at)
         packed += data[at + 8:at + 8 + size] if kind == b"IDAT" else b""
         at += 12 + size
-    size = depth // 8
-    step = size * next(count for count, kind in COLOR_TYPES.items() if kind == color_type)
+    channels = next(count for count, kind in COLOR_TYPES.items() if kind == color_type)
+    step = channels * depth // 8
     raw, above, rows = zlib.decompress(packed), bytes(step * (width + 1)), []
     for y in range(height):
         start = y * (1 + step * width)
         row = bytearray(step) + raw[start + 1:start + 1 + step * width]
-        for i in range(step, len(row)):
-            a, b, c = row[i - step], above[i], above[i - step]
-            paeth = min((a, b, c), key=lambda guess: abs(a + b - c - guess))
-            row[i] = (row[i] + (0, a, b, (a + b) // 2, paeth)[raw[start]]) % 256
-        rows.append([[int.from_bytes(row[i:i + size], "big") for i in range(x, x + step, size)]
-                     for x in range(step, len(row), step)])
+        unfilter(raw[start], row, above, step)
+        samples = iter(struct.unpack_from(f">{width * channels}{'B' if depth == 8 else 'H'}", row, step))
+        rows.append(list(map(list, zip(*[samples] * channels))))
         above = row
     return depth, rows
