@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
         for (const weft::Map& map :
              weft::generate_material(static_cast<weft::Generated>(kind), side, side).maps) {
           outputs.stage(std::filesystem::path(arguments[2]) / (map.name + ".png"),
-                        weft::encode_png(map.levels[0]));
+                        weft::encode_png(map.levels[0]), {});
         }
         outputs.commit();
       });

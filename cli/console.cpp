@@ -5,7 +5,7 @@
 #include <cmath>
 #include <iostream>
 
-#include "platform/os.h"
+#include "platform/environment.h"
 
 namespace weft {
 namespace {

@@ -1,5 +1,7 @@
 #include <CLI/CLI.hpp>
+#include <cstdlib>
 #include <iostream>
+#include <mutex>
 
 #include "cli/commands/batch_commands.h"
 #include "cli/commands/codegen_commands.h"
@@ -59,9 +61,30 @@ int run(int argc, char** argv) {
   }
 }
 
+// A library's own thread has nobody to catch what it throws, as when the system refuses it memory or another
+// thread. An end with no exception is a fault in the program, and still aborts.
+[[noreturn]] void end_with_uncaught_error() {
+  // Several threads can fail at once, and only the first reports.
+  static std::mutex first;
+  first.lock();
+  try {
+    if (const std::exception_ptr error = std::current_exception()) std::rethrow_exception(error);
+  } catch (const std::bad_alloc&) {
+    weft::print_error("ran out of memory");
+    std::_Exit(kFailed);
+  } catch (const std::exception& error) {
+    weft::print_error(error.what());
+    std::_Exit(kFailed);
+  } catch (...) {
+    std::abort();
+  }
+  std::abort();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::set_terminate(end_with_uncaught_error);
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {

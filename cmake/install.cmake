@@ -34,8 +34,8 @@ if(WEFT_BUILD_TOOLS)
   # The encoder's headers include each other by folder, so they get a root of their own.
   set(encoder_headers ${CMAKE_INSTALL_INCLUDEDIR}/weft-encoder)
   target_compile_features(weft_encoder INTERFACE cxx_std_20)
-  weft_install_libraries(weft-encoder ${encoder_headers} encoder material codes quality container gpu)
-  foreach(folder encoder material codes quality formats/container gpu)
+  weft_install_libraries(weft-encoder ${encoder_headers} encoder material codes quality container gpu platform)
+  foreach(folder encoder material codes quality formats/container gpu platform)
     install(DIRECTORY ${folder}/ DESTINATION ${encoder_headers}/${folder} FILES_MATCHING PATTERN *.h PATTERN include EXCLUDE)
   endforeach()
 

@@ -1,6 +1,6 @@
 find_path(WEFT_XXHASH_FOLDER xxhash.h REQUIRED)
 
-weft_add_room(gpu)
+weft_add_room(gpu USES platform)
 target_include_directories(weft_gpu SYSTEM PRIVATE ${WEFT_XXHASH_FOLDER})
 target_link_libraries(weft_gpu PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")

@@ -4,9 +4,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <cstdlib>
 #include <fstream>
-#include <random>
+
+#include "platform/environment.h"
+#include "platform/folders.h"
+#include "platform/staging.h"
 
 namespace weft::gpu {
 namespace {
@@ -42,12 +44,9 @@ std::string cache_key(const Source& source, const std::vector<std::string>& sett
 }
 
 KernelCache KernelCache::for_user() {
-  if (const char* folder = std::getenv("WEFT_KERNEL_CACHE")) return KernelCache(folder);
-  for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", "weft"}, {"HOME", ".cache/weft"}}) {
-    const char* folder = std::getenv(variable);
-    if (folder != nullptr && *folder != 0) return KernelCache(fs::path(folder) / below / "kernels");
-  }
-  return KernelCache({});
+  if (const auto named = os::environment_variable("WEFT_KERNEL_CACHE")) return KernelCache(*named);
+  const fs::path folder = user_cache_folder();
+  return KernelCache(folder.empty() ? folder : folder / "kernels");
 }
 
 std::optional<std::string> KernelCache::find(const std::string& key) const {
@@ -65,14 +64,13 @@ std::optional<std::string> KernelCache::find(const std::string& key) const {
 
 void KernelCache::store(const std::string& key, std::string_view code) const {
   if (folder_.empty()) return;
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  const fs::path temporary = folder_ / fmt::format("{}.{:08x}.part", key, std::random_device()());
-  std::ofstream out(temporary, std::ios::binary);
-  out << code << seal(key, code);
-  out.close();
-  if (out) fs::rename(temporary, folder_ / key, error);
-  if (!out || error) fs::remove(temporary, error);
+  const std::string entry = std::string(code) + seal(key, code);
+  sweep_staging(folder_);
+  try {
+    replace_file(folder_ / key, std::as_bytes(std::span(entry)), folder_);
+  } catch (const WriteError&) {
+    // The kernel is compiled again next time.
+  }
 }
 
 }  // namespace weft::gpu

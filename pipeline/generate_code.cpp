@@ -4,6 +4,7 @@
 
 #include "material/roles.h"
 #include "pipeline/json_report.h"
+#include "pipeline/output_kinds.h"
 #include "pipeline/weft_file.h"
 #include "platform/outputs.h"
 
@@ -68,13 +69,13 @@ std::string generate_code(const CodegenRequest& request, bool json) {
     throw std::runtime_error(fmt::format("{}: {}", request.file.string(), error.what()));
   }
 
-  Outputs outputs({request.file});
+  Outputs outputs({request.file}, request.replace);
   std::vector<std::string> paths;
   std::vector<const codegen::File*> files{&code.header, &code.stand_alone};
   if (code.tiles) files.push_back(&*code.tiles);
   for (const codegen::File* made : files) {
     paths.push_back((request.folder / made->name).string());
-    outputs.stage(paths.back(), std::as_bytes(std::span(made->text)));
+    outputs.stage(paths.back(), std::as_bytes(std::span(made->text)), kCodeOutput);
   }
   outputs.commit();
 

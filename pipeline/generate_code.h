@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "codegen/codegen.h"
+#include "platform/outputs.h"
 
 namespace weft {
 
@@ -12,6 +13,7 @@ struct CodegenRequest {
   codegen::Options options;
   std::vector<std::string> maps;  // Names of maps, or roles. Empty means all.
   bool dump_graph = false;
+  Replace replace = Replace::ours;
 };
 
 // Writes the files, all or none, and returns the report. Errors are std::runtime_error and name the file.

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "platform/outputs.h"
+#include "platform/folders.h"
 
 namespace weft {
 

@@ -7,6 +7,7 @@
 #include "codegen/codegen.h"
 #include "formats/container/reader.h"
 #include "pipeline/json_report.h"
+#include "pipeline/output_kinds.h"
 #include "pipeline/weft_file.h"
 #include "platform/outputs.h"
 
@@ -78,18 +79,17 @@ std::vector<std::string_view> stored_layouts(container::Bytes file, const contai
 }
 
 std::string pack(const std::filesystem::path& input, const std::filesystem::path& output,
-                 const std::vector<container::Layout>& layouts, bool json) {
+                 const std::vector<container::Layout>& layouts, Replace replace, bool json) {
   const WeftFile file(input);
+  Outputs outputs({}, replace);
+  outputs.check(output, kWeftOutput);
   std::vector<uint8_t> packed;
   try {
     packed = with_layouts(file.bytes(), layouts);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{}: {}", input.string(), error.what()));
   }
-  // Renaming over a link would replace the link, and leave its target stale.
-  Outputs outputs({});
-  outputs.stage(std::filesystem::is_symlink(output) ? std::filesystem::weakly_canonical(output) : output,
-                std::as_bytes(std::span(packed)));
+  outputs.stage(output, std::as_bytes(std::span(packed)), kWeftOutput);
   outputs.commit();
 
   const container::Model& model = file.model();

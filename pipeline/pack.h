@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/container/layouts.h"
+#include "platform/outputs.h"
 
 namespace weft {
 
@@ -26,6 +27,6 @@ namespace weft {
 
 // `output` may be `input`. Returns the report. Errors are std::runtime_error and name the file.
 [[nodiscard]] std::string pack(const std::filesystem::path& input, const std::filesystem::path& output,
-                               const std::vector<container::Layout>& layouts, bool json);
+                               const std::vector<container::Layout>& layouts, Replace replace, bool json);
 
 }  // namespace weft

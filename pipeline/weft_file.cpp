@@ -6,7 +6,7 @@
 
 #include "encoder/encoder.h"
 #include "formats/container/sections.h"
-#include "platform/os.h"
+#include "platform/limits.h"
 
 namespace weft {
 namespace {

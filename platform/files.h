@@ -1,13 +1,11 @@
-// Every call to the operating system that the standard library does not cover.
+// Single files, where the standard library has no call.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
-#include <string>
 
 namespace weft::os {
 
@@ -19,12 +17,16 @@ enum class Flush { now, later };
 void write_new_file(const std::filesystem::path& path, std::span<const std::byte> bytes,
                     Flush flush = Flush::now);
 
+// Whether a write failed for want of room, on the disk or within a quota.
+[[nodiscard]] bool means_full(std::error_code code);
+
 // What changes whenever a file's bytes do. Times are nanoseconds since 1970.
 struct FileStamp {
   uint64_t size = 0;
   uint64_t inode = 0;
   int64_t modified = 0;
   int64_t changed = 0;  // Unlike `modified`, no program can set this back.
+  uint64_t device = 0;  // With `inode`, it tells this file from all others, but only on this machine.
 };
 
 // Nothing unless `path` is, or links to, a regular file.
@@ -32,17 +34,30 @@ struct FileStamp {
 // Makes now the file's time, if this user may write to it.
 void touch(const std::filesystem::path& path);
 
-// Bytes that this process can still allocate, within its control group's and its own limits.
-[[nodiscard]] uint64_t available_memory();
+// A lock that ends with this object or with the process, however that ends. It never waits.
+class FileLock {
+ public:
+  enum class Mode {
+    create,  // Makes the file, which must not exist, and locks it against all others.
+    share,
+  };
+  enum class State {
+    taken,
+    busy,
+    unavailable,  // The file cannot be opened, or its file system has no locks.
+  };
 
-// Makes Ctrl-C and a termination request set the returned flag. A second one ends the process.
-const std::atomic<bool>& catch_interrupts();
+  // Throws std::system_error if it cannot create the file.
+  FileLock(const std::filesystem::path& path, Mode mode);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
 
-[[nodiscard]] bool stderr_is_terminal();
-[[nodiscard]] int process_id();
-[[nodiscard]] std::filesystem::path executable_path();
+  [[nodiscard]] State state() const { return state_; }
 
-// A function from a shared module, which stays loaded. Null, with `error` set, on failure.
-[[nodiscard]] void* load_function(const std::filesystem::path& module, const char* name, std::string& error);
+ private:
+  intptr_t file_;
+  State state_ = State::unavailable;
+};
 
 }  // namespace weft::os

@@ -1,27 +1,20 @@
-#include "platform/os.h"
+#include "platform/limits.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
+#include <pthread.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <limits>
+#include <mutex>
 #include <optional>
-#include <system_error>
+#include <vector>
 
 namespace weft::os {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::atomic<bool> interrupted{false};
-
-void on_interrupt(int /*signal*/) { interrupted = true; }
 
 std::optional<uint64_t> read_number(const fs::path& path, const std::string& after_word = "") {
   std::ifstream in(path);
@@ -60,73 +53,46 @@ uint64_t limit_headroom(int resource, const std::string& usage_field) {
   return limit.rlim_cur - std::min<uint64_t>(limit.rlim_cur, used);
 }
 
-int write_all(int file, std::span<const std::byte> bytes, Flush flush) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return errno;
-    if (written > 0) bytes = bytes.subspan(static_cast<size_t>(written));
+uint64_t address_headroom() {
+  return std::min(limit_headroom(RLIMIT_AS, "VmSize:"), limit_headroom(RLIMIT_DATA, "VmData:"));
+}
+
+// Users, control groups and the kernel each have a limit, and other processes count too. So this tries.
+int count_startable_threads(int most, size_t stack_bytes) {
+  std::mutex gate;
+  const auto wait_at_gate = [](void* mutex) -> void* {
+    const std::lock_guard pass(*static_cast<std::mutex*>(mutex));
+    return nullptr;
+  };
+  std::vector<pthread_t> threads(most);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  int started = 0;
+  {
+    const std::lock_guard closed(gate);
+    while (started < most && pthread_create(&threads[started], &attributes, wait_at_gate, &gate) == 0)
+      ++started;
   }
-  return flush == Flush::later || fsync(file) == 0 || errno == EINVAL ? 0 : errno;
+  for (int i = 0; i < started; ++i) pthread_join(threads[i], nullptr);
+  pthread_attr_destroy(&attributes);
+  return started;
 }
 
 }  // namespace
 
-void write_new_file(const fs::path& path, std::span<const std::byte> bytes, Flush flush) {
-  // Past a file size limit the write must fail, not kill the process and leave the file.
-  std::signal(SIGXFSZ, SIG_IGN);
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0) throw std::system_error(errno, std::generic_category());
-  int error = write_all(file, bytes, flush);
-  if (close(file) != 0 && error == 0) error = errno;
-  if (error != 0) {
-    unlink(path.c_str());
-    throw std::system_error(error, std::generic_category());
-  }
-}
-
-std::optional<FileStamp> stamp_of(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  const auto nanoseconds = [](const timespec& time) {
-    constexpr int64_t kMostSeconds = 9'000'000'000;  // A file can claim any year.
-    return std::clamp<int64_t>(time.tv_sec, -kMostSeconds, kMostSeconds) * 1'000'000'000 + time.tv_nsec;
-  };
-  return FileStamp{static_cast<uint64_t>(status.st_size), status.st_ino, nanoseconds(status.st_mtim),
-                   nanoseconds(status.st_ctim)};
-}
-
-void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
-
 uint64_t available_memory() {
   const auto free_kib = read_number("/proc/meminfo", "MemAvailable:");
   return std::min({free_kib ? *free_kib * 1024 : std::numeric_limits<uint64_t>::max(),
-                   control_group_headroom(), limit_headroom(RLIMIT_AS, "VmSize:"),
-                   limit_headroom(RLIMIT_DATA, "VmData:")});
+                   control_group_headroom(), address_headroom()});
 }
 
-const std::atomic<bool>& catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = on_interrupt;
-  action.sa_flags = SA_RESETHAND;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  return interrupted;
-}
-
-bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
-
-int process_id() { return getpid(); }
-
-fs::path executable_path() {
-  std::error_code ignored;
-  return fs::read_symlink("/proc/self/exe", ignored);
-}
-
-void* load_function(const fs::path& module, const char* name, std::string& error) {
-  void* handle = dlopen(module.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void* function = handle != nullptr ? dlsym(handle, name) : nullptr;
-  if (function == nullptr) error = dlerror();
-  return function;
+int affordable_threads(int wanted, size_t stack_bytes) {
+  // The C library sets this much address space aside for each thread that allocates.
+  constexpr uint64_t kHeapBytes = 64 << 20;
+  const auto fitting =
+      static_cast<int>(std::min<uint64_t>(wanted, address_headroom() / 4 / (stack_bytes + kHeapBytes)));
+  return count_startable_threads(2 * fitting, stack_bytes) / 2;
 }
 
 }  // namespace weft::os

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
+#include <fstream>
 #include <stdexcept>
 #include <system_error>
-
-#include "platform/os.h"
 
 namespace weft {
 
@@ -19,35 +17,95 @@ namespace {
   throw std::runtime_error(fmt::format("{}: cannot write: {}", path.string(), cause));
 }
 
+// Renaming over a link would replace the link, and leave its target stale. The target need not exist.
+fs::path behind_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  for (int links = 0; fs::is_symlink(path); ++links) {
+    if (links == kMostLinks)
+      throw std::system_error(make_error_code(std::errc::too_many_symbolic_link_levels));
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+std::string start_of(const fs::path& path, size_t most) {
+  const std::optional<os::FileStamp> stamp = os::stamp_of(path);
+  if (!stamp) return {};
+  std::string start(std::min<uint64_t>(stamp->size, most), 0);
+  std::ifstream in(path, std::ios::binary);
+  start.resize(in.read(start.data(), std::ssize(start)).gcount());
+  return start;
+}
+
 }  // namespace
 
-Outputs::Outputs(std::vector<fs::path> inputs) : inputs_(std::move(inputs)) {}
+bool holds_output(const fs::path& path, const OutputKind& kind) {
+  const std::string start = start_of(path, kind.start_bytes);
+  return !start.empty() && (kind.is_ours == nullptr || kind.is_ours(start));
+}
+
+void refuse_foreign_file(const fs::path& path, const OutputKind& kind) {
+  const std::optional<os::FileStamp> stamp = os::stamp_of(path);
+  if (kind.is_ours == nullptr || !stamp || stamp->size == 0 || holds_output(path, kind)) return;
+  // `echo >` and editors leave one of these in a file that is meant to be empty.
+  const std::string start = start_of(path, 4);
+  if (start == "\n" || start == "\r\n" || start == "\xEF\xBB\xBF") return;
+  throw std::runtime_error(fmt::format(
+      "{}: {}, and it may be an original; move it, choose another output, or add --replace", path.string(),
+      start.empty() ? "this file cannot be read" : "Weft did not write this file as such an output"));
+}
+
+Outputs::Outputs(const std::vector<fs::path>& inputs, Replace replace) : replace_(replace) {
+  for (const fs::path& input : inputs) {
+    if (const std::optional<os::FileStamp> stamp = os::stamp_of(input))
+      inputs_.emplace(stamp->device, stamp->inode);
+  }
+}
 
 Outputs::~Outputs() {
-  std::error_code ignored;
-  for (const Staged& file : staged_) fs::remove(file.temporary, ignored);
+  discard();
   // Only an empty folder can be removed, so this keeps those that hold committed files.
+  std::error_code ignored;
   for (auto folder = created_folders_.rbegin(); folder != created_folders_.rend(); ++folder) {
     fs::remove(*folder, ignored);
   }
 }
 
-void Outputs::check(const fs::path& path) { fs::remove(write_temporary(path, {})); }
-
-void Outputs::stage(const fs::path& path, std::span<const std::byte> bytes) {
-  if (std::any_of(staged_.begin(), staged_.end(), [&](const Staged& file) { return file.final == path; })) {
-    fail(path, "two outputs have this name; rename one of their sources");
+void Outputs::check(const fs::path& path, const OutputKind& kind) {
+  try {
+    prepare(path, kind);
+  } catch (const std::system_error& error) {
+    throw WriteError(path, error.code());
   }
-  staged_.push_back({write_temporary(path, bytes), path});
+}
+
+void Outputs::stage(const fs::path& path, std::span<const std::byte> bytes, const OutputKind& kind) {
+  try {
+    const fs::path place = prepare(path, kind);
+    if (staged_places_.contains(place)) fail(path, "two outputs have this name; rename one of their sources");
+    staged_.push_back({staging_.write(place.parent_path(), bytes, os::Flush::now), place, path});
+    staged_places_.insert(place);
+  } catch (const std::system_error& error) {
+    throw WriteError(path, error.code());
+  }
 }
 
 void Outputs::commit() {
   for (const Staged& file : staged_) {
     std::error_code error;
-    fs::rename(file.temporary, file.final, error);
-    if (error) fail(file.final, error.message());
+    fs::rename(file.temporary, file.place, error);
+    if (!error) continue;
+    const fs::path name = file.name;
+    discard();
+    throw WriteError(name, error);
   }
+  discard();
+}
+
+void Outputs::discard() {
+  staging_.clear();
   staged_.clear();
+  staged_places_.clear();
 }
 
 void Outputs::create_folders(const fs::path& folder) {
@@ -56,43 +114,23 @@ void Outputs::create_folders(const fs::path& folder) {
   if (fs::create_directory(folder)) created_folders_.push_back(folder);
 }
 
-fs::path Outputs::write_temporary(const fs::path& path, std::span<const std::byte> bytes) {
-  try {
-    if (fs::is_directory(path) || !path.has_filename()) fail(path, "it is a folder; name a file");
-    if (fs::exists(path)) {
-      if (!fs::is_regular_file(path)) fail(path, "it is not a regular file");
-      for (const fs::path& input : inputs_) {
-        std::error_code missing;
-        if (fs::equivalent(path, input, missing)) fail(path, "it is an input; choose another output");
-      }
-    }
-    create_folders(path.parent_path());
-    fs::path temporary = path.parent_path() / temporary_name();
-    os::write_new_file(temporary, bytes);
-    return temporary;
-  } catch (const std::system_error& error) {
-    fail(path, error.code().message());
+fs::path Outputs::prepare(const fs::path& path, const OutputKind& kind) {
+  if (fs::is_directory(path) || !path.has_filename()) fail(path, "it is a folder; name a file");
+  if (fs::exists(path)) {
+    const std::optional<os::FileStamp> stamp = os::stamp_of(path);
+    if (!stamp) fail(path, "it is not a regular file");
+    if (inputs_.contains({stamp->device, stamp->inode})) fail(path, "it is an input; choose another output");
+    if (replace_ == Replace::ours) refuse_foreign_file(path, kind);
   }
-}
-
-std::string temporary_name() {
-  // Machines that share a folder can share a process id.
-  return fmt::format(".weft-{}-{:08x}.tmp", os::process_id(), std::random_device()());
-}
-
-bool is_temporary_name(std::string_view name) { return name.starts_with(".weft-") && name.ends_with(".tmp"); }
-
-std::string safe_file_name(std::string_view name) {
-  constexpr std::string_view kReserved = "/\\:*?\"<>|";
-  constexpr size_t kMaxBytes = 240;  // Leaves room for a mip number and an extension.
-  size_t length = std::min(name.size(), kMaxBytes);
-  while (length > 0 && length < name.size() && (name[length] & 0xC0) == 0x80) --length;
-  std::string safe(name.substr(0, length));
-  for (char& c : safe) {
-    if (static_cast<unsigned char>(c) < 0x20 || kReserved.find(c) != std::string_view::npos) c = '_';
+  const fs::path target = behind_links(path);
+  create_folders(target.parent_path());
+  const fs::path folder = fs::canonical(target.parent_path() / ".");
+  if (!prepared_folders_.contains(folder)) {
+    sweep_staging(folder);
+    Staging().write(folder, {}, os::Flush::later);
+    prepared_folders_.insert(folder);
   }
-  if (safe.find_first_not_of('.') == std::string::npos) safe.insert(0, "_");
-  return safe;
+  return folder / target.filename();
 }
 
 }  // namespace weft

@@ -1,4 +1,4 @@
-#include "platform/programs.h"
+#include "platform/processes.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -57,6 +57,13 @@ ProgramResult run_program(std::vector<std::string> words) {
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   return {WIFEXITED(status) && WEXITSTATUS(status) == 0, output.text(), errors.text()};
+}
+
+int process_id() { return getpid(); }
+
+std::filesystem::path executable_path() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
 }
 
 }  // namespace weft::os

@@ -1,6 +1,7 @@
-// Running other programs.
+// This process, and running other programs.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,5 +16,8 @@ struct ProgramResult {
 // Runs a program from the PATH, with no shell, and waits for it. Ctrl-C does not reach it.
 // Throws std::system_error if it cannot be started.
 [[nodiscard]] ProgramResult run_program(std::vector<std::string> words);
+
+[[nodiscard]] int process_id();
+[[nodiscard]] std::filesystem::path executable_path();
 
 }  // namespace weft::os

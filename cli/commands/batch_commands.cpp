@@ -14,7 +14,7 @@
 #include "pipeline/batch/byte_sizes.h"
 #include "pipeline/batch/cache/cache_upkeep.h"
 #include "pipeline/batch/farm/farm_task.h"
-#include "platform/os.h"
+#include "platform/signals.h"
 
 namespace weft {
 namespace {
@@ -165,6 +165,7 @@ void add_batch_command(CLI::App& app) {
       ->check(check_not_empty);
   add_compress_options(*command, arguments->checked);
   add_device_option(*command, request.device);
+  add_replace_flag(*command, arguments->request.replace);
   add_threads_option(*command, request.threads);
   add_byte_count_option(*command, "--memory", request.memory,
                         "The most memory for the materials in training");

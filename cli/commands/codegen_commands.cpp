@@ -22,6 +22,7 @@ struct PackArguments {
   std::string file;
   std::string output;
   std::vector<container::Layout> layouts;
+  Replace replace = Replace::ours;
   bool json = false;
 };
 
@@ -84,6 +85,7 @@ void add_codegen_command(CLI::App& app) {
                     "For GLSL and HLSL: also write a shader that decodes tiles to BC4, BC5 and BC7");
   command->add_option("--name", options.name, "What every identifier and file name starts with");
   command->add_flag("--dump-graph", arguments->request.dump_graph, "Show the graph after its passes");
+  add_replace_flag(*command, arguments->request.replace);
   add_json_flag(*command, arguments->json);
   command->callback([arguments] { run_codegen(*arguments); });
 }
@@ -95,9 +97,11 @@ void add_pack_command(CLI::App& app) {
   add_output_option(*command, arguments->output, "The new file, which may be FILE");
   add_layout_option(*command, arguments->layouts);
   command->get_option("--layout")->required()->allow_extra_args();
+  add_replace_flag(*command, arguments->replace);
   add_json_flag(*command, arguments->json);
-  command->callback(
-      [arguments] { print(pack(arguments->file, arguments->output, arguments->layouts, arguments->json)); });
+  command->callback([arguments] {
+    print(pack(arguments->file, arguments->output, arguments->layouts, arguments->replace, arguments->json));
+  });
 }
 
 }  // namespace weft

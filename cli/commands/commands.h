@@ -3,9 +3,10 @@
 
 #include <string>
 
+#include "platform/outputs.h"
+
 namespace CLI {
 class App;
-class Option;
 }  // namespace CLI
 
 namespace weft {
@@ -18,7 +19,7 @@ void add_shapes_command(CLI::App& app);
 
 // The options that several commands share.
 void add_json_flag(CLI::App& command, bool& json);
-CLI::Option* add_replace_flag(CLI::App& command, bool& replace);
+void add_replace_flag(CLI::App& command, Replace& replace);
 void add_output_option(CLI::App& command, std::string& path, const char* help);
 void add_threads_option(CLI::App& command, int& threads);
 

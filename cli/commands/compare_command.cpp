@@ -54,6 +54,7 @@ void add_compare_command(CLI::App& app) {
       ->check(not_empty);
   command->add_flag("--bc5-normals", arguments->request.normals_in_bc5,
                     "Put normals in BC5 and rebuild Z, in the sets and when transcoding");
+  add_replace_flag(*command, arguments->request.replace);
   add_threads_option(*command, arguments->threads);
   add_json_flag(*command, arguments->json);
   add_input_options(*command, arguments->request.input_options);

@@ -5,7 +5,7 @@
 #include "cli/options/compress_options.h"
 #include "cli/options/device_option.h"
 #include "pipeline/compress/compress.h"
-#include "platform/os.h"
+#include "platform/signals.h"
 #include "platform/threads.h"
 
 namespace weft {
@@ -71,6 +71,7 @@ void add_compress_command(CLI::App& app) {
   command->add_option("--depfile", arguments->depfile, "Also write what was read, for Ninja or Make");
   add_compress_options(*command, arguments->request.options);
   add_device_option(*command, arguments->device);
+  add_replace_flag(*command, arguments->request.replace);
   add_threads_option(*command, arguments->threads);
   add_json_flag(*command, arguments->json);
   command->callback([arguments] { run(*arguments); });

@@ -5,7 +5,7 @@
 #include "cli/console.h"
 #include "pipeline/decompress/decompress.h"
 #include "pipeline/info.h"
-#include "platform/os.h"
+#include "platform/signals.h"
 #include "platform/threads.h"
 
 namespace weft {
@@ -19,7 +19,7 @@ struct FileArguments {
   std::string device = "auto";
   int threads = 0;
   bool no_srgb_tag = false;
-  bool replace = false;
+  Replace replace = Replace::ours;
   bool json = false;
 };
 
@@ -38,7 +38,7 @@ void run_decompress(const FileArguments& arguments) {
   if (arguments.no_srgb_tag && arguments.format != "dds")
     throw CLI::ValidationError("--no-srgb-tag", "needs --format dds");
   request.srgb_tags = !arguments.no_srgb_tag;
-  request.replaces_any_image = arguments.replace;
+  request.replace = arguments.replace;
   if (arguments.format == "dds" && arguments.device != "auto" && arguments.device != "cpu")
     throw CLI::ValidationError("--device", "only the CPU writes DDS");
   const std::shared_ptr<gpu::Device> device = open_decoding_device(arguments.device);
@@ -57,8 +57,9 @@ void add_json_flag(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON object");
 }
 
-CLI::Option* add_replace_flag(CLI::App& command, bool& replace) {
-  return command.add_flag("--replace", replace, "Also replace images that Weft did not write");
+void add_replace_flag(CLI::App& command, Replace& replace) {
+  command.add_flag_callback(
+      "--replace", [&replace] { replace = Replace::any; }, "Also replace files that Weft did not write");
 }
 
 void add_output_option(CLI::App& command, std::string& path, const char* help) {

@@ -8,6 +8,7 @@
 #include "cli/console.h"
 #include "cli/options/input_options.h"
 #include "pipeline/inspect/inspect.h"
+#include "platform/threads.h"
 
 namespace weft {
 namespace {
@@ -17,7 +18,7 @@ struct InspectArguments {
   InputOptions options;
   std::string dump_folder;
   std::string manifest_file;
-  bool replace = false;
+  Replace replace = Replace::ours;
   bool json = false;
 };
 
@@ -28,14 +29,15 @@ InspectRequest make_request(InspectArguments arguments, bool wants_manifest) {
   if (arguments.inputs.empty()) throw CLI::RequiredError("INPUT");
   InspectRequest request{{arguments.inputs.begin(), arguments.inputs.end()}, arguments.options, {}, {}};
   if (!arguments.dump_folder.empty()) request.dump_folder = arguments.dump_folder;
-  request.replaces_any_image = arguments.replace;
+  request.replace = arguments.replace;
   if (wants_manifest) request.manifest_file = arguments.manifest_file == "-" ? "" : arguments.manifest_file;
   return request;
 }
 
 void run(const InspectRequest& request, bool json) {
   std::vector<std::string> warnings;
-  const Inspection inspection = inspect(request, warnings);
+  Inspection inspection;
+  with_threads(0, [&] { inspection = inspect(request, warnings); });
   for (const std::string& warning : warnings) print_warning(warning);
   if (json) return print(inspection_json(inspection, warnings));
   print(inspection.manifest.empty() ? inspection_text(inspection) : inspection.manifest);
@@ -52,7 +54,7 @@ void add_inspect_command(CLI::App& app) {
       ->add_option("--dump", arguments->dump_folder,
                    "Write the values as loaded, and their mips, as float EXR")
       ->type_name("DIR");
-  add_replace_flag(*command, arguments->replace)->needs("--dump");
+  add_replace_flag(*command, arguments->replace);
   const CLI::Option* manifest =
       command
           ->add_option("--manifest", arguments->manifest_file,

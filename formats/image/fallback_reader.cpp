@@ -1,6 +1,7 @@
 #include "formats/image/fallback_reader.h"
 
-#include "platform/os.h"
+#include "platform/processes.h"
+#include "platform/shared_library.h"
 
 namespace weft {
 namespace {
@@ -15,9 +16,10 @@ Module open_module() {
   std::error_code ignored;
   if (!std::filesystem::exists(file, ignored))
     return {nullptr, "this build lacks it (no " + file.string() + ")"};
-  std::string error;
-  void* function = os::load_function(file, "weft_openimageio_codec", error);
-  if (function == nullptr) return {nullptr, "it did not load (" + error + ")"};
+  os::SharedLibrary::Failure failure{"it is not Weft's module"};
+  const std::optional<os::SharedLibrary> module = os::SharedLibrary::open(file, failure);
+  void* function = module ? module->symbol("weft_openimageio_codec") : nullptr;
+  if (function == nullptr) return {nullptr, "it did not load (" + failure.reason + ")"};
   return {reinterpret_cast<const ImageCodec* (*)()>(function)(), ""};
 }
 

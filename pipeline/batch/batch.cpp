@@ -12,7 +12,10 @@
 #include "pipeline/batch/ledger.h"
 #include "pipeline/batch/plan/plan.h"
 #include "pipeline/batch/plan/workload.h"
+#include "pipeline/output_kinds.h"
+#include "platform/folders.h"
 #include "platform/outputs.h"
+#include "platform/staging.h"
 #include "platform/threads.h"
 
 namespace weft::batch {
@@ -31,7 +34,7 @@ class Batch {
       : request_(request),
         observer_(observer),
         result_{request.input, request.output, request.dry_run},
-        outputs_(request.output, index_),
+        outputs_(request.output, index_, request.replace),
         ledger_(request, outputs_, observer, result_),
         machine_{{}, request.threads, request.memory} {}
 
@@ -78,7 +81,7 @@ class Batch {
     if (request_.writes_models && fs::equivalent(request_.input, request_.output, missing))
       refuse(request_.output.string(),
              "is the input, where the written models would count as sources; give -o another folder");
-    if (request_.html && !request_.dry_run) Outputs({}).check(*request_.html);
+    if (request_.html && !request_.dry_run) Outputs({}, request_.replace).check(*request_.html, kPageOutput);
   }
 
   void choose_backend() {
@@ -127,7 +130,7 @@ class Batch {
   }
 
   void build(const std::vector<Item*>& work) {
-    Outputs({}).check(index_file());
+    Outputs({}).check(index_file(), {});
     try {
       if (farm_) return farm_->build(work);
       observer_.training(result_.devices);
@@ -199,8 +202,8 @@ class Batch {
     }
     if (!request_.html) return;
     noting_errors([&] {
-      Outputs copy({});
-      copy.stage(*request_.html, bytes);
+      Outputs copy({}, request_.replace);
+      copy.stage(*request_.html, bytes, kPageOutput);
       copy.commit();
     });
   }

@@ -4,6 +4,7 @@
 #include "pipeline/batch/batch_result.h"
 #include "pipeline/batch/farm/farm_options.h"
 #include "pipeline/batch/plan/material_options.h"
+#include "platform/outputs.h"
 
 namespace weft::batch {
 
@@ -27,6 +28,7 @@ struct BatchRequest {
   bool dry_run = false;
   bool rehash = false;
   bool prune = false;
+  Replace replace = Replace::ours;
 };
 
 // Told of each thing as it happens, by one thread at a time.

@@ -5,7 +5,7 @@
 #include "pipeline/batch/admission.h"
 #include "pipeline/batch/plan/workload.h"
 #include "pipeline/compress/compress_report.h"
-#include "platform/os.h"
+#include "platform/limits.h"
 #include "platform/threads.h"
 
 namespace weft::batch {

@@ -4,7 +4,8 @@
 
 #include "pipeline/batch/cache/sealed_file.h"
 #include "pipeline/batch/plan/workload.h"
-#include "platform/os.h"
+#include "platform/files.h"
+#include "platform/staging.h"
 
 namespace weft::batch {
 
@@ -35,6 +36,11 @@ void Ledger::look_up(Item& item) {
   if (!item.material.error.empty()) return fail(item, item.material.error);
   Row& row = *account_of(item).row;
   const std::optional<Record> record = outputs_.record_of(item.output);
+  try {
+    if (!record) outputs_.check_place(item.output);
+  } catch (const std::runtime_error& foreign) {
+    return fail(item, foreign.what());
+  }
   // A machine with cards of several kinds takes what any of them made.
   const std::vector<encoder::TrainingDevice>& devices = result_.devices.devices;
   const bool same_backend =
@@ -113,10 +119,14 @@ bool Ledger::store(const Digest& key, const Entry& entry) {
 
 bool Ledger::deliver(const Item& item, const MaterialKey& key, const Entry& entry, Row::Status status) {
   try {
+    outputs_.check_place(item.output);
     if (!request_.dry_run) outputs_.put({item.output, item.source->path, key, entry.facts}, entry.file);
   } catch (const WriteError& error) {
     fail(item, error.what());
     return !error.full();
+  } catch (const std::runtime_error& foreign) {
+    fail(item, foreign.what());
+    return true;
   }
   settle(item, entry.facts, status);
   return true;

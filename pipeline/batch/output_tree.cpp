@@ -3,14 +3,17 @@
 #include <algorithm>
 
 #include "pipeline/batch/cache/sealed_file.h"
-#include "platform/os.h"
+#include "pipeline/output_kinds.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "platform/staging.h"
 
 namespace weft::batch {
 
 namespace fs = std::filesystem;
 
-OutputTree::OutputTree(const fs::path& folder, FileIndex& index)
-    : folder_(folder), state_(folder / ".weft-batch"), index_(index) {}
+OutputTree::OutputTree(const fs::path& folder, FileIndex& index, Replace replace)
+    : folder_(folder), state_(folder / ".weft-batch"), index_(index), replace_(replace) {}
 
 fs::path OutputTree::record_file(const fs::path& output) const {
   return state_ / "records" / digest_of_text(output.generic_string());
@@ -43,6 +46,10 @@ bool OutputTree::is_intact(const Record& record) const {
   }
 }
 
+void OutputTree::check_place(const fs::path& output) const {
+  if (replace_ == Replace::ours && !record_of(output)) refuse_foreign_file(folder_ / output, kWeftOutput);
+}
+
 void OutputTree::put(Record record, Bytes bytes) const {
   record.digest = digest_of(bytes);
   const Report stored{{"output", record.output.generic_string()},
@@ -68,8 +75,10 @@ void OutputTree::put(Record record, Bytes bytes) const {
 void OutputTree::put_unless_foreign(const Record& record, Bytes bytes) const {
   Record same = record;
   same.digest = digest_of(bytes);
-  if (os::stamp_of(folder_ / record.output) && !record_of(record.output) && !is_intact(same))
-    refuse((folder_ / record.output).string(), "is not replaced, since Weft did not write it; move it away");
+  if (replace_ == Replace::ours && os::stamp_of(folder_ / record.output) && !record_of(record.output) &&
+      !is_intact(same))
+    refuse((folder_ / record.output).string(),
+           "is not replaced, since Weft did not write it; move it away, or add --replace");
   put(record, bytes);
 }
 

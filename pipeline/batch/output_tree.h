@@ -7,6 +7,7 @@
 #include "pipeline/batch/cache/file_index.h"
 #include "pipeline/batch/cache/material_key.h"
 #include "pipeline/json_report.h"
+#include "platform/outputs.h"
 
 namespace weft::batch {
 
@@ -20,7 +21,7 @@ struct Record {
 
 class OutputTree {
  public:
-  OutputTree(const std::filesystem::path& folder, FileIndex& index);
+  OutputTree(const std::filesystem::path& folder, FileIndex& index, Replace replace);
 
   // Where batch keeps its own files.
   [[nodiscard]] const std::filesystem::path& state() const { return state_; }
@@ -29,6 +30,9 @@ class OutputTree {
   [[nodiscard]] std::optional<Record> record_of(const std::filesystem::path& output) const;
   // Whether the output still is what was written.
   [[nodiscard]] bool is_intact(const Record& record) const;
+
+  // Throws std::runtime_error if a material's place holds a file that has no record and is not a .weft file.
+  void check_place(const std::filesystem::path& output) const;
 
   // Sets the record's digest. A file that already has these bytes keeps its time. Throws WriteError.
   void put(Record record, Bytes bytes) const;
@@ -47,6 +51,7 @@ class OutputTree {
   std::filesystem::path folder_;
   std::filesystem::path state_;
   FileIndex& index_;
+  Replace replace_;
 };
 
 }  // namespace weft::batch

@@ -3,6 +3,7 @@
 #include "pipeline/compare/codecs.h"
 #include "pipeline/compare/matching_source.h"
 #include "pipeline/compare/page.h"
+#include "pipeline/output_kinds.h"
 #include "platform/outputs.h"
 
 namespace weft {
@@ -54,10 +55,10 @@ Comparison compare(const CompareRequest& request) {
   if (!request.against.empty())
     codecs.push_back(open_dds_folder(model, request.against, input.files, result.warnings));
   input.files.push_back(request.file);
-  Outputs outputs(input.files);
+  Outputs outputs(input.files, request.replace);
   std::optional<ComparePage> page;
   if (!request.html.empty()) {
-    outputs.check(request.html);
+    outputs.check(request.html, kPageOutput);
     page.emplace(model, request.whole_page);
   }
 
@@ -65,7 +66,7 @@ Comparison compare(const CompareRequest& request) {
   result.rows = score_codecs(material, model, codecs, request, page ? &*page : nullptr);
   if (page) {
     const std::string html = page->html(result);
-    outputs.stage(request.html, std::as_bytes(std::span(html)));
+    outputs.stage(request.html, std::as_bytes(std::span(html)), kPageOutput);
     outputs.commit();
   }
   return result;

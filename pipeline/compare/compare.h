@@ -6,6 +6,7 @@
 
 #include "import/input_options.h"
 #include "pipeline/blocks/mip_score.h"
+#include "platform/outputs.h"
 
 namespace weft {
 
@@ -15,7 +16,8 @@ struct CompareRequest {
   std::filesystem::path file;
   std::filesystem::path against;  // A folder of DDS files, or empty.
   std::filesystem::path html;     // The page to write, or empty.
-  bool whole_page = false;        // Whether the page has every texel, however large the material.
+  Replace replace = Replace::ours;
+  bool whole_page = false;  // Whether the page has every texel, however large the material.
   bool normals_in_bc5 = false;
   std::function<void(std::string_view material, double done)> progress = [](auto...) {};
 };

@@ -6,7 +6,7 @@
 #include "encoder/encoder.h"
 #include "material/channels.h"
 #include "material/roles.h"
-#include "platform/os.h"
+#include "platform/limits.h"
 #include "quality/mip_quality.h"
 
 namespace weft {

@@ -10,8 +10,10 @@
 #include "pipeline/blocks/block_plan.h"
 #include "pipeline/compress/depfile.h"
 #include "pipeline/compress/model_output.h"
+#include "pipeline/output_kinds.h"
 #include "pipeline/pack.h"
-#include "platform/os.h"
+#include "platform/folders.h"
+#include "platform/limits.h"
 #include "platform/outputs.h"
 
 namespace weft {
@@ -23,11 +25,7 @@ std::vector<fs::path> output_files(const Input& input, const fs::path& output) {
   const bool names_a_file = lower_case(output.extension().string()) == ".weft";
   const bool names_a_folder =
       fs::is_directory(output) || !output.has_filename() || (input.is_model() && !names_a_file);
-  if (input.materials.size() == 1 && !names_a_folder) {
-    // Renaming over a link would replace the link, and leave its target stale.
-    return {fs::is_symlink(output) ? fs::weakly_canonical(output.parent_path() / fs::read_symlink(output))
-                                   : output};
-  }
+  if (input.materials.size() == 1 && !names_a_folder) return {output};
   if (!names_a_folder && names_a_file) {
     throw std::runtime_error(
         fmt::format("{}: the input has {} materials, such as {} and {}; give -o a folder", output.string(),
@@ -91,36 +89,34 @@ class Compression {
   Compression(const CompressRequest& request, const CompressObserver& observer)
       : request_(request),
         observer_(observer),
-        input_(resolve_input(request.inputs, request.options.input)) {}
+        input_(resolve_input(request.inputs, request.options.input)),
+        outputs_(input_.files, request.replace) {}
 
   Compressed run() {
     for (const std::string& warning : input_.warnings) warn(warning);
     const std::vector<fs::path> files = output_files(input_, request_.output);
-    Outputs model_outputs(input_.files);
-    for (const fs::path& file : files) model_outputs.check(file);
+    for (const fs::path& file : files) outputs_.check(file, kWeftOutput);
     if (request_.depfile) check_depfile(*request_.depfile, files);
     if (request_.gltf_output) {
       if (!input_.is_model()) throw std::runtime_error("--gltf needs one glTF model as the input");
       // Tried now so that a fault shows before training, and staged afterwards so that a kill leaves nothing.
-      Outputs trial(input_.files);
-      stage_model(input_, files, *request_.gltf_output, trial);
+      stage_model(input_, files, *request_.gltf_output, outputs_);
+      outputs_.discard();
     }
     for (size_t m = 0; m < files.size(); ++m) try_material(input_.materials[m], files[m]);
     if (request_.gltf_output && result_.materials.size() == files.size()) {
-      stage_model(input_, files, *request_.gltf_output, model_outputs);
-      model_outputs.commit();
+      stage_model(input_, files, *request_.gltf_output, outputs_);
+      outputs_.commit();
       result_.model = request_.gltf_output;
     }
     if (request_.depfile && result_.errors.empty())
-      write_depfile(*request_.depfile, targets(files), dependencies(*request_.depfile, files));
+      write_depfile(*request_.depfile, targets(files), dependencies(*request_.depfile, files),
+                    request_.replace);
     return std::move(result_);
   }
 
  private:
   [[nodiscard]] std::vector<fs::path> targets(std::vector<fs::path> files) const {
-    // A build system knows the file by the name that it gave, even if that is a link.
-    if (files.size() == 1 && fs::is_symlink(request_.output) && !fs::is_directory(request_.output))
-      files = {request_.output};
     if (request_.gltf_output) files.push_back(*request_.gltf_output);
     return files;
   }
@@ -140,7 +136,7 @@ class Compression {
     // An earlier depfile in the input's folder may be replaced, but no image may.
     std::vector<fs::path> kept = dependencies(depfile, files);
     std::copy_if(input_.files.begin(), input_.files.end(), std::back_inserter(kept), has_image_extension);
-    Outputs(kept).check(depfile);
+    Outputs(kept, request_.replace).check(depfile, kDepfileOutput);
   }
 
   void warn(const std::string& warning) {
@@ -162,9 +158,8 @@ class Compression {
     CompressObserver recording = observer_;
     recording.warning = [this](const std::string& warning) { warn(warning); };
     CompressedMaterial made = compress_material(source, request_.options, recording);
-    Outputs outputs(input_.files);
-    outputs.stage(file, std::as_bytes(std::span(made.file)));
-    outputs.commit();
+    outputs_.stage(file, std::as_bytes(std::span(made.file)), kWeftOutput);
+    outputs_.commit();
     made.result.file = file;
     if (const auto shortfall = quality_shortfall(made.result.mip_psnr.front(), request_.options.input)) {
       made.missed_targets.push_back(*shortfall);
@@ -179,6 +174,7 @@ class Compression {
   const CompressRequest& request_;
   const CompressObserver& observer_;
   Input input_;
+  Outputs outputs_;
   Compressed result_;
 };
 

@@ -9,6 +9,7 @@
 #include "import/input_options.h"
 #include "pipeline/blocks/block_set.h"
 #include "pipeline/interrupted.h"
+#include "platform/outputs.h"
 #include "quality/metrics.h"
 
 namespace weft {
@@ -28,6 +29,7 @@ struct CompressRequest {
   std::optional<std::filesystem::path> gltf_output;
   std::optional<std::filesystem::path> depfile;  // Written only if all else is.
   CompressOptions options;
+  Replace replace = Replace::ours;
 };
 
 struct MapResult {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "formats/gltf/gltf.h"
+#include "pipeline/output_kinds.h"
 #include "platform/outputs.h"
 
 namespace weft {
@@ -92,7 +93,7 @@ std::vector<fs::path> dependencies_of(const Input& input, const std::vector<fs::
 }
 
 void write_depfile(const fs::path& file, const std::vector<fs::path>& targets,
-                   const std::vector<fs::path>& dependencies) {
+                   const std::vector<fs::path>& dependencies, Replace replace) {
   std::string rule;
   for (const fs::path& target : targets)
     rule += (rule.empty() ? "" : " ") + escaped_for_make(target.string());
@@ -106,8 +107,8 @@ void write_depfile(const fs::path& file, const std::vector<fs::path>& targets,
     empty_rules += name + ":\n";
   }
   rule += '\n' + empty_rules;
-  Outputs outputs(dependencies);
-  outputs.stage(file, std::as_bytes(std::span(rule)));
+  Outputs outputs(dependencies, replace);
+  outputs.stage(file, std::as_bytes(std::span(rule)), kDepfileOutput);
   outputs.commit();
 }
 

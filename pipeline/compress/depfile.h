@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "import/input.h"
+#include "platform/outputs.h"
 
 namespace weft {
 
@@ -16,6 +17,6 @@ namespace weft {
 // Writes a rule that both Make and Ninja read. The two have no common spelling for some characters, so a
 // dependency that has one is named through a symbolic link.
 void write_depfile(const std::filesystem::path& file, const std::vector<std::filesystem::path>& targets,
-                   const std::vector<std::filesystem::path>& dependencies);
+                   const std::vector<std::filesystem::path>& dependencies, Replace replace);
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "formats/gltf/gltf.h"
+#include "pipeline/output_kinds.h"
 
 namespace weft {
 
@@ -12,7 +13,7 @@ void stage_model(const Input& input, const std::vector<std::filesystem::path>& w
   if (weft_files.size() != input.materials.size())
     throw std::invalid_argument("each material needs a Weft file");
   for (const ModelFile& file : write_model(*input.model, input.materials, weft_files, out)) {
-    outputs.stage(file.path, file.bytes);
+    outputs.stage(file.path, file.bytes, file.path == out ? kModelOutput : kModelBufferOutput);
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include "encoder/encoder.h"
 #include "formats/image/image_writer.h"
-#include "formats/image/signature.h"
 #include "gpu/discovery.h"
 #include "material/channels.h"
 #include "pipeline/blocks/transcoding.h"
@@ -13,8 +12,9 @@
 #include "pipeline/interrupted.h"
 #include "pipeline/json_report.h"
 #include "pipeline/map_files.h"
+#include "pipeline/output_kinds.h"
 #include "pipeline/weft_file.h"
-#include "platform/os.h"
+#include "platform/limits.h"
 #include "platform/outputs.h"
 
 namespace weft {
@@ -23,6 +23,21 @@ namespace {
 OutputFormat format_of(const container::Map& map, const DecompressRequest& request) {
   return request.format.value_or(map.source_type == container::SourceType::f32 ? OutputFormat::exr
                                                                                : OutputFormat::png);
+}
+
+std::filesystem::path output_file(const container::Map& map, int mip, const DecompressRequest& request) {
+  const OutputFormat format = format_of(map, request);
+  return request.folder / map_file_name(map.name, mip,
+                                        format == OutputFormat::dds   ? "dds"
+                                        : format == OutputFormat::exr ? "exr"
+                                                                      : "png");
+}
+
+void check_outputs(const container::Model& model, const DecompressRequest& request, Outputs& outputs) {
+  const int last = request.mip.value_or(request.format == OutputFormat::dds ? 0 : model.mip_count() - 1);
+  for (int mip = request.mip.value_or(0); mip <= last; ++mip) {
+    for (const container::Map& map : model.maps) outputs.check(output_file(map, mip, request), kImageOutput);
+  }
 }
 
 void check_request(const container::Model& model, const DecompressRequest& request) {
@@ -91,9 +106,8 @@ void stage_images(const WeftFile& file, const DecompressRequest& request, Output
     });
     for (int m = 0; m < model.maps.count; ++m) {
       if (request.interrupted()) throw Interrupted();
-      const bool exr = format_of(model.maps[m], request) == OutputFormat::exr;
-      result.files.push_back(request.folder / map_file_name(model.maps[m].name, mip, exr ? "exr" : "png"));
-      outputs.stage(result.files.back(), encoded[m]);
+      result.files.push_back(output_file(model.maps[m], mip, request));
+      outputs.stage(result.files.back(), encoded[m], kImageOutput);
     }
   }
 }
@@ -111,8 +125,8 @@ void stage_dds(const WeftFile& file, const DecompressRequest& request, Outputs& 
   for (int m = 0; m < model.maps.count; ++m) {
     if (request.interrupted()) throw Interrupted();
     chains[m].srgb = chains[m].srgb && request.srgb_tags;
-    result.files.push_back(request.folder / map_file_name(model.maps[m].name, top, "dds"));
-    outputs.stage(result.files.back(), encode_dds(std::exchange(chains[m], {})));
+    result.files.push_back(output_file(model.maps[m], top, request));
+    outputs.stage(result.files.back(), encode_dds(std::exchange(chains[m], {})), kImageOutput);
   }
 }
 
@@ -141,13 +155,13 @@ Decompressed decompress(const DecompressRequest& request) {
     throw std::runtime_error(fmt::format("{}: {}", request.file.string(), error.what()));
   }
   Decompressed result{{}, clamping_warnings(model, request)};
-  Outputs outputs({request.file});
+  Outputs outputs({request.file}, request.replace);
+  check_outputs(model, request, outputs);
   if (request.format == OutputFormat::dds) {
     stage_dds(file, request, outputs, result);
   } else {
     stage_images(file, request, outputs, result);
   }
-  if (!request.replaces_any_image) refuse_foreign_images(result.files);
   outputs.commit();
   return result;
 }

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/outputs.h"
+
 namespace weft::gpu {
 class Device;
 }
@@ -21,9 +23,9 @@ struct DecompressRequest {
   std::optional<int> mip = 0;          // Nothing means all. A DDS file has this mip and the smaller ones.
   std::optional<OutputFormat> format;  // By default EXR for a map whose source was float, else PNG.
   std::function<bool()> interrupted = [] { return false; };
-  bool srgb_tags = true;            // Whether a DDS file of sRGB values says so.
-  bool replaces_any_image = false;  // Otherwise only those that Weft wrote.
-  gpu::Device* device = nullptr;    // Decodes images in place of the CPU. DDS does not use it.
+  bool srgb_tags = true;  // Whether a DDS file of sRGB values says so.
+  Replace replace = Replace::ours;
+  gpu::Device* device = nullptr;  // Decodes images in place of the CPU. DDS does not use it.
 };
 
 struct Decompressed {

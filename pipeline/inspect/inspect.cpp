@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "formats/image/image_writer.h"
-#include "formats/image/signature.h"
 #include "formats/limits.h"
 #include "formats/manifest/manifest.h"
 #include "material/channels.h"
 #include "pipeline/map_files.h"
-#include "platform/os.h"
+#include "pipeline/output_kinds.h"
+#include "platform/folders.h"
+#include "platform/limits.h"
 #include "platform/outputs.h"
 
 namespace weft {
@@ -33,7 +34,8 @@ void stage_levels(const Material& material, const fs::path& folder, Outputs& out
   for (const Map& map : material.maps) {
     for (size_t mip = 0; mip < map.levels.size(); ++mip) {
       written.push_back(folder / map_file_name(map.name, static_cast<int>(mip), "exr"));
-      outputs.stage(written.back(), encode_exr(image_for_export(map.levels[mip], map.channels)));
+      outputs.stage(written.back(), encode_exr(image_for_export(map.levels[mip], map.channels)),
+                    kImageOutput);
     }
   }
 }
@@ -46,7 +48,7 @@ void add_manifest(const fs::path& file, Outputs& outputs, Inspection& inspection
     return;
   }
   const std::string text = write_manifest(sources, file.parent_path());
-  outputs.stage(file, std::as_bytes(std::span(text)));
+  outputs.stage(file, std::as_bytes(std::span(text)), kManifestOutput);
   inspection.written.push_back(file);
 }
 
@@ -55,7 +57,9 @@ void add_manifest(const fs::path& file, Outputs& outputs, Inspection& inspection
 Inspection inspect(const InspectRequest& request, std::vector<std::string>& warnings) {
   const Input input = resolve_input(request.inputs, request.options);
   warnings.insert(warnings.end(), input.warnings.begin(), input.warnings.end());
-  Outputs outputs(input.files);
+  Outputs outputs(input.files, request.replace);
+  if (request.manifest_file && !request.manifest_file->empty())
+    outputs.check(*request.manifest_file, kManifestOutput);
   Inspection inspection{{}, input.notes, {}, ""};
   std::vector<std::string> errors;
   for (const MaterialSource& source : input.materials) {
@@ -73,7 +77,6 @@ Inspection inspect(const InspectRequest& request, std::vector<std::string>& warn
     }
   }
   if (!errors.empty()) throw std::runtime_error(fmt::format("{}", fmt::join(errors, "\n")));
-  if (!request.replaces_any_image) refuse_foreign_images(inspection.written);
   if (request.manifest_file) add_manifest(*request.manifest_file, outputs, inspection);
   outputs.commit();
   return inspection;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "import/input.h"
+#include "platform/outputs.h"
 
 namespace weft {
 
@@ -16,7 +17,7 @@ struct InspectRequest {
   std::optional<std::filesystem::path> dump_folder;
   // If empty, the manifest goes in the result instead of a file.
   std::optional<std::filesystem::path> manifest_file;
-  bool replaces_any_image = false;
+  Replace replace = Replace::ours;
 };
 
 struct Inspection {

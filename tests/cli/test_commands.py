@@ -11,6 +11,8 @@ from command_case import QUICK, WEFT, CommandTest, color
 from format_reader import WeftFile
 from png_files import read_png, write_png
 
+OLD_OUTPUT = b"WEFT\r\n\x1a\nold"
+
 
 class RoundTrip(CommandTest):
     def test_maps_come_back_with_their_names_channels_and_depth(self):
@@ -189,11 +191,11 @@ class Failures(CommandTest):
         self.assertEqual(len(self.names("out")), 1)
 
     def test_a_full_disk_leaves_the_old_output_whole(self):
-        (self.root / "a.weft").write_text("old")
+        (self.root / "a.weft").write_bytes(OLD_OUTPUT)
         result = self.weft("compress", self.source, "-o", "a.weft", *QUICK, status=1,
                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
         self.assertIn("a.weft: cannot write", result.stderr)
-        self.assertEqual((self.root / "a.weft").read_text(), "old")
+        self.assertEqual((self.root / "a.weft").read_bytes(), OLD_OUTPUT)
         self.assertEqual(self.names(), ["a.weft", "wall"])
 
     @unittest.skipIf(os.environ.get("WEFT_SANITIZED") == "ON", "the sanitizer reserves more than the limit")
@@ -204,7 +206,7 @@ class Failures(CommandTest):
         self.assertRegex(result.stderr, r"needs about \d{5} MB of memory")
 
     def test_the_bar_shows_time_left_and_a_signal_leaves_the_old_output_whole(self):
-        (self.root / "a.weft").write_text("old")
+        (self.root / "a.weft").write_bytes(OLD_OUTPUT)
         for sent, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
             screen, terminal = pty.openpty()
             with subprocess.Popen([WEFT, "compress", "wall", "-o", "a.weft", "--bpp", "20", "--epochs", "100000"],
@@ -217,5 +219,5 @@ class Failures(CommandTest):
                 self.assertEqual(process.wait(), status)
             os.close(screen)
             self.assertRegex(shown.decode(), r"wall training \[[# ]+\] +\d+%, \w+ left")
-            self.assertEqual((self.root / "a.weft").read_text(), "old")
+            self.assertEqual((self.root / "a.weft").read_bytes(), OLD_OUTPUT)
             self.assertEqual(self.names(), ["a.weft", "wall"])

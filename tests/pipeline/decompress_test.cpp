@@ -20,7 +20,7 @@ class Decompress : public testing::Test {
  protected:
   fs::path save(const std::string& name, std::span<const std::byte> bytes) {
     Outputs outputs({});
-    outputs.stage(folder_.path() / name, bytes);
+    outputs.stage(folder_.path() / name, bytes, {});
     outputs.commit();
     return folder_.path() / name;
   }

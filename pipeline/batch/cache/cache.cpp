@@ -3,7 +3,8 @@
 #include <chrono>
 
 #include "pipeline/batch/cache/sealed_file.h"
-#include "platform/os.h"
+#include "platform/files.h"
+#include "platform/staging.h"
 
 namespace weft::batch {
 

@@ -3,23 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "pipeline/batch/byte_sizes.h"
 #include "pipeline/batch/cache/cache.h"
 #include "pipeline/batch/cache/sealed_file.h"
-#include "platform/os.h"
+#include "platform/environment.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "platform/staging.h"
 
 namespace weft::batch {
 
 namespace fs = std::filesystem;
 
 namespace {
-
-fs::path path_in_environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 struct EntryFile {
   fs::path path;
@@ -42,10 +39,8 @@ std::vector<EntryFile> list_entries(const fs::path& folder) {
 }  // namespace
 
 fs::path default_cache_folder() {
-  if (fs::path named = path_in_environment("WEFT_CACHE"); !named.empty()) return named;
-  if (const fs::path caches = path_in_environment("XDG_CACHE_HOME"); caches.is_absolute())
-    return caches / "weft";
-  if (const fs::path home = path_in_environment("HOME"); !home.empty()) return home / ".cache" / "weft";
+  if (fs::path named = os::environment_variable("WEFT_CACHE").value_or(""); !named.empty()) return named;
+  if (fs::path folder = user_cache_folder(); !folder.empty()) return folder;
   throw std::runtime_error("there is no home folder to keep the cache in; give --cache, or set WEFT_CACHE");
 }
 

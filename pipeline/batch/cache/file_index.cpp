@@ -7,7 +7,8 @@
 #include "import/source_headers.h"
 #include "pipeline/batch/cache/material_key.h"
 #include "pipeline/batch/cache/sealed_file.h"
-#include "platform/os.h"
+#include "platform/files.h"
+#include "platform/staging.h"
 
 namespace weft::batch {
 namespace {

@@ -7,7 +7,7 @@
 #include "pipeline/batch/farm/farm_round.h"
 #include "pipeline/batch/farm/slurm.h"
 #include "pipeline/batch/plan/workload.h"
-#include "platform/os.h"
+#include "platform/processes.h"
 
 namespace weft::batch {
 

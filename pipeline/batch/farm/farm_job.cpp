@@ -1,6 +1,7 @@
 #include "pipeline/batch/farm/farm_job.h"
 
 #include "pipeline/batch/cache/sealed_file.h"
+#include "platform/staging.h"
 
 namespace weft::batch {
 

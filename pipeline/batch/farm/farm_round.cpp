@@ -10,7 +10,11 @@
 #include "formats/limits.h"
 #include "pipeline/batch/cache/sealed_file.h"
 #include "pipeline/batch/farm/slurm.h"
-#include "platform/os.h"
+#include "platform/environment.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "platform/processes.h"
+#include "platform/staging.h"
 
 namespace weft::batch {
 
@@ -28,7 +32,7 @@ constexpr Seconds kLongestSilence(900);
 std::string memory_directive(const FarmJob& job, const FarmOptions& options) {
   const auto asks_for_memory = [](const std::string& argument) { return argument.starts_with("--mem-per-"); };
   if (std::ranges::any_of(options.sbatch_arguments, asks_for_memory) ||
-      std::getenv("SBATCH_MEM_PER_CPU") != nullptr || std::getenv("SBATCH_MEM_PER_GPU") != nullptr)
+      os::environment_variable("SBATCH_MEM_PER_CPU") || os::environment_variable("SBATCH_MEM_PER_GPU"))
     return "";
   // For the program itself, and for a card's driver.
   const uint64_t overhead = job.device.kind == encoder::DeviceRequest::Kind::cpu ? 256 : 2048;

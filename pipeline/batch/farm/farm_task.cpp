@@ -8,6 +8,8 @@
 #include "pipeline/batch/builder.h"
 #include "pipeline/batch/cache/sealed_file.h"
 #include "pipeline/batch/farm/farm_job.h"
+#include "platform/environment.h"
+#include "platform/staging.h"
 #include "platform/threads.h"
 
 namespace weft::batch {
@@ -18,8 +20,8 @@ namespace {
 
 // Not every site confines a task to the cores that it was given.
 int allotted_cores() {
-  const char* count = std::getenv("SLURM_CPUS_ON_NODE");
-  return count != nullptr ? std::clamp<int>(std::atoi(count), 0, std::thread::hardware_concurrency()) : 0;
+  const std::string count = os::environment_variable("SLURM_CPUS_ON_NODE").value_or("");
+  return std::clamp<int>(std::atoi(count.c_str()), 0, std::thread::hardware_concurrency());
 }
 
 class FarmTask {

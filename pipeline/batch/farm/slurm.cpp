@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "formats/notes.h"
-#include "platform/programs.h"
+#include "platform/processes.h"
 
 namespace weft::batch {
 namespace {

@@ -8,7 +8,7 @@
 #include "import/input.h"
 #include "import/names/folder.h"
 #include "import/source_headers.h"
-#include "platform/outputs.h"
+#include "platform/folders.h"
 
 namespace weft::batch {
 
