@@ -5,7 +5,6 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/options/compress_options.h"
-#include "cli/options/input_options.h"
 
 namespace weft {
 namespace {
@@ -31,16 +30,7 @@ batch::MaterialOptions parse_option_values(const OptionValues& values) {
       arguments.insert(arguments.begin(), fmt::format("--{}={}", name, word));
   }
   options.command.parse(arguments);
-  std::string key_text;
-  for (const auto& given : values) {
-    const CLI::Option* option = options.command.get_option("--" + given.first);
-    const std::vector<std::string>& words = option->results();
-    if (option->get_group() == kInputOptionsGroup || words == std::vector{option->get_default_str()})
-      continue;
-    for (const std::string& word : words)
-      key_text += fmt::format("--{}={}:{} ", given.first, word.size(), word);
-  }
-  return {values, options.parsed, key_text};
+  return {values, options.parsed};
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ Report row_report(const Row& row, const BatchResult& result) {
   if (!row.facts.is_null()) {
     report.update(row.facts);
     report.erase("missed_targets");
+    report.erase("guesses");
     report["target_met"] = row.error.empty();
     report["seconds"] = row.seconds;
   }

@@ -21,9 +21,10 @@ Made train_item(const Item& item, const std::string& root_prefix, const encoder:
   options.encode.memory_limit = memory;
   std::vector<std::string> warnings;
   CompressObserver observer;
-  observer.warning = [&](const std::string& warning) {
-    warnings.push_back(warning.substr(warning.starts_with(root_prefix) ? root_prefix.size() : 0));
+  const auto within_tree = [&](const std::string& text) {
+    return text.substr(text.starts_with(root_prefix) ? root_prefix.size() : 0);
   };
+  observer.warning = [&](const std::string& warning) { warnings.push_back(within_tree(warning)); };
   observer.progress = [&](std::string_view, std::string_view, double done) { events.progress(item, done); };
   observer.interrupted = events.interrupted;
 
@@ -39,6 +40,11 @@ Made train_item(const Item& item, const std::string& root_prefix, const encoder:
   facts.erase("file");
   facts.erase("seconds");
   facts["warnings"] = warnings;
+  Report& guesses = facts["guesses"] = Report::array();
+  for (const Note& note : compressed.notes.all) {
+    if (note.kind == Note::Kind::guess)
+      guesses.push_back(Report::array({within_tree(note.subject), note.text}));
+  }
   facts["missed_targets"] = compressed.missed_targets;
   const Bytes file = std::as_bytes(std::span(compressed.file));
   return {device.identity, {std::move(facts), {file.begin(), file.end()}}, compressed.result.seconds};

@@ -64,6 +64,7 @@ void Ledger::look_up(Item& item) {
 bool Ledger::use_output(const Item& item, const Record& record) {
   if (!outputs_.is_intact(record)) return false;
   account_of(item).row->reason = "it is up to date";
+  if (fails_on_guesses(item, record.facts)) return true;
   const bool lacks_entry = !request_.dry_run && !cache_failed_ && !cache_.mark_used(item.key.digest());
   if (!lacks_entry && record.source == item.source->path) {
     settle(item, record.facts, Row::Status::cached);
@@ -84,9 +85,16 @@ bool Ledger::use_output(const Item& item, const Record& record) {
 std::vector<Item*> Ledger::list_work() {
   std::vector<Item*> work;
   std::map<Digest, Account*> firsts;
+  // Of copies, one that allows guesses is built if there is any, since a strict one's failure is its own.
+  for (const bool strict : {false, true}) {
+    for (auto& [item, account] : accounts_) {
+      if (!account.settled && item->material.strict == strict)
+        firsts.try_emplace(item->key.digest(), &account);
+    }
+  }
   for (auto& [item, account] : accounts_) {
     if (account.settled) continue;
-    Account& first = *firsts.try_emplace(item->key.digest(), &account).first->second;
+    Account& first = *firsts.at(item->key.digest());
     account.row->status = &first == &account ? Row::Status::built : Row::Status::cached;
     if (&first != &account) {
       first.copies.push_back(item);
@@ -117,7 +125,24 @@ bool Ledger::store(const Digest& key, const Entry& entry) {
   }
 }
 
+bool Ledger::fails_on_guesses(const Item& item, const Report& facts) {
+  if (!item.material.strict) return false;
+  Notes notes;
+  for (const Report& guess : facts.at("guesses"))
+    notes.guess(guess.at(0).get<std::string>(), guess.at(1).get<std::string>());
+  std::vector<std::string>& warnings = account_of(item).row->warnings;
+  try {
+    notes.report(true, warnings);
+    return false;
+  } catch (const std::runtime_error& guesses) {
+    for (const Report& warning : facts.at("warnings")) warnings.push_back(warning);
+    fail(item, guesses.what());
+    return true;
+  }
+}
+
 bool Ledger::deliver(const Item& item, const MaterialKey& key, const Entry& entry, Row::Status status) {
+  if (fails_on_guesses(item, entry.facts)) return true;
   try {
     outputs_.check_place(item.output);
     if (!request_.dry_run) outputs_.put({item.output, item.source->path, key, entry.facts}, entry.file);

@@ -40,6 +40,8 @@ class Ledger {
   Account& account_of(const Item& item) { return accounts_.at(&item); }
   bool use_output(const Item& item, const Record& record);
   bool store(const Digest& key, const Entry& entry);
+  // Whether the item has guesses that its options forbid. It has then failed.
+  bool fails_on_guesses(const Item& item, const Report& facts);
   // Returns false if the disk is full.
   bool deliver(const Item& item, const MaterialKey& key, const Entry& entry, Row::Status status);
   void settle(const Item& item, const Report& facts, Row::Status status);

@@ -194,7 +194,8 @@ CompressedMaterial compress_material(const MaterialSource& source, const Compres
   };
   if (source.error.empty()) check_memory(source, encoding);
   std::vector<std::string> warnings;
-  Material material = load_material(source, warnings);
+  LoadedMaterial loaded = load_and_explain(source, warnings);
+  Material& material = loaded.material;
   for (std::string& warning : plan_blocks(options.match, material, encoding))
     warnings.push_back(std::move(warning));
   for (const std::string& warning : warnings) observer.warning(warning);
@@ -205,7 +206,8 @@ CompressedMaterial compress_material(const MaterialSource& source, const Compres
     observer.warning(fmt::format("{}: {}", source.name, warning));
   MaterialResult result = measure(material, encoded);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return {std::move(encoded.file), std::move(result), std::move(encoded.missed_targets)};
+  return {std::move(encoded.file), std::move(result), std::move(encoded.missed_targets),
+          std::move(loaded.notes)};
 }
 
 std::optional<std::string> quality_shortfall(double psnr, const InputOptions& options) {

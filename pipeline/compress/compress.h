@@ -76,6 +76,7 @@ struct CompressedMaterial {
   std::vector<uint8_t> file;
   MaterialResult result;  // Its `file` is not set.
   std::vector<std::string> missed_targets;
+  Notes notes;  // From loading.
 };
 
 // Loads, trains and measures, and writes nothing. `options.input` has already been applied to `source`.

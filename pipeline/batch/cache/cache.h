@@ -12,7 +12,7 @@
 namespace weft::batch {
 
 struct Entry {
-  // As compress reports a material, with "warnings" and "missed_targets".
+  // As compress reports a material, with "warnings", "missed_targets" and the "guesses" that loading made.
   Report facts = Report::object();
   std::vector<std::byte> file;
 };

@@ -31,9 +31,11 @@ class Spelling {
     if constexpr (std::ranges::range<Value>) {
       add(value.size());
       for (const auto& item : value) add(item);
+    } else if constexpr (std::is_enum_v<Value>) {
+      add(static_cast<int>(value));
     } else {
-      static_assert(std::is_arithmetic_v<Value> || std::is_enum_v<Value>);
-      fmt::format_to(std::back_inserter(text_), "{} ", static_cast<double>(value));
+      static_assert(std::is_arithmetic_v<Value>);
+      fmt::format_to(std::back_inserter(text_), "{} ", value);
     }
   }
 
@@ -77,8 +79,24 @@ class Spelling {
 
   void add(const MaterialSource& source) {
     const auto& [name, width, height, channel_estimate, memory_estimate, maps, wrap, discard_hidden, bpp,
-                 psnr, conventions, names_are_fixed, strict, error] = source;
-    add_all(name, width, height, maps, wrap, discard_hidden, bpp, psnr, conventions, names_are_fixed, strict);
+                 psnr, conventions, names_are_fixed, judged_afterwards, error] = source;
+    add_all(name, width, height, maps, wrap, discard_hidden, bpp, psnr, conventions, names_are_fixed);
+  }
+
+  void add(const encoder::FitSettings& fit) {
+    const auto& [effort, epochs, perceptual, seed, keyed_as_backend] = fit;
+    add_all(effort, epochs, perceptual, seed);
+  }
+
+  void add(const encoder::EncodeOptions& options) {
+    const auto& [bpp, psnr, shape, mips_per_tier, fit, not_yet_planned, memory_limit, progress] = options;
+    add_all(bpp, psnr, shape, mips_per_tier, fit);
+  }
+
+  // Values and not words, so that neither a spelling nor a default that the command line gives is hidden.
+  void add(const CompressOptions& options) {
+    const auto& [in_the_description, encode, match, layouts] = options;
+    add_all(encode, match, layouts);
   }
 
   std::string text_;
@@ -107,6 +125,8 @@ std::string MaterialKey::changes_since(const MaterialKey& old) const {
 }
 
 Digest description_digest(const MaterialSource& source) { return Spelling(source).digest(); }
+
+Digest options_digest(const CompressOptions& options) { return Spelling(options).digest(); }
 
 Digest images_digest(const MaterialSource& source, const std::function<Digest(const ImageSource&)>& digest) {
   std::string all;

@@ -5,17 +5,18 @@
 
 #include "formats/source.h"
 #include "pipeline/batch/cache/digest.h"
+#include "pipeline/compress/compress.h"
 
 namespace weft::batch {
 
-// A hash of the program's sources, compiler and image libraries, which the build makes.
+// A hash of the sources, compiler and libraries that can change a file, which the build makes.
 extern const char* const kEncoderVersion;
 
 // Kept in parts, so that a rebuild can be explained.
 struct MaterialKey {
   Digest images;
   Digest description;
-  std::string options;  // Those that do not work through the description.
+  Digest options;  // Those that do not work through the description.
   std::string encoder = kEncoderVersion;
   std::string backend;  // A TrainingDevice's identity.
 
@@ -26,6 +27,7 @@ struct MaterialKey {
 };
 
 [[nodiscard]] Digest description_digest(const MaterialSource& source);
+[[nodiscard]] Digest options_digest(const CompressOptions& options);
 [[nodiscard]] Digest images_digest(const MaterialSource& source,
                                    const std::function<Digest(const ImageSource&)>& digest);
 

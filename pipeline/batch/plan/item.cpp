@@ -138,7 +138,7 @@ Described describe(const fs::path& root, const std::shared_ptr<const Source>& so
 void make_key(Item& item, FileIndex& index) {
   if (!item.material.error.empty()) return;
   item.key.description = description_digest(item.material);
-  item.key.options = item.options->key_text;
+  item.key.options = options_digest(item.options->parsed);
   try {
     item.key.images = images_digest(item.material, [&](const ImageSource& image) {
       const auto embedded = item.embedded_images.find(image.label());

@@ -12,8 +12,6 @@ namespace weft::batch {
 struct MaterialOptions {
   OptionValues values;
   CompressOptions parsed;
-  // For the key: all of `values` but defaults, and those that work through the material's description.
-  std::string key_text;
 };
 
 struct OptionParser {

@@ -6,10 +6,10 @@ import re
 
 from batch_case import AWKWARD, QUICK, BatchCase, counts, files_under, model_of, write_json
 
-# A use of each of compress's options that changes the file, or the materials that can be built.
+# A use of each of compress's options that changes the file.
 SAMPLES = {
     "bpp": 20, "psnr": 30, "shape": "cell-l-f9c6", "mips-per-tier": 1, "effort": "fast", "epochs": 5, "perceptual": True,
-    "seed": 7, "strict": True, "source-normals": "directx", "normals": "directx", "microsurface": "gloss", "pack": "ORM",
+    "seed": 7, "source-normals": "directx", "normals": "directx", "microsurface": "gloss", "pack": "ORM",
     "wrap": "repeat", "alpha-cutoff": 0.25, "discard-hidden": True, "weight": "normal=2", "min-psnr": "normal=20",
     "plain": "normal", "match": "bc1", "keep-bcn": "normal=bc5", "layout": "dot4,sm_89"}
 # These say where files go or how the machine is used, and are not for one material.
@@ -93,7 +93,7 @@ class Settings(BatchCase):
         return set(re.findall(r"^  (?:-\w,)?--([a-z-]+)", self.weft(command, "--help"), re.MULTILINE))
 
     def test_every_option_of_compress_works_on_the_command_line_and_in_the_file_and_is_in_the_key(self):
-        self.assertEqual(self.options_of("compress") - OF_THE_RUN - {"depfile"}, set(SAMPLES), "give each option a sample")
+        self.assertEqual(self.options_of("compress") - OF_THE_RUN - {"depfile", "strict"}, set(SAMPLES), "give each option a sample")
         self.assertLessEqual(OF_THE_RUN, self.options_of("batch"))
         self.material("wall", side=8)
         write_json(self.assets / "weft.json", {"options": {"epochs": 1}})

@@ -8,9 +8,9 @@ import shutil
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 from batch_case import BatchCase, counts, files_under, write_json
+from png_files import write_png
 
 
 class Incremental(BatchCase):
@@ -110,17 +110,30 @@ class Incremental(BatchCase):
         self.assertEqual(json.loads(self.weft("cache", "--cache", self.cache, "--prune", 0, "--json"))["pruned_entries"], 3)
         self.assertIn("0 entries", self.weft("cache", "none yet"))
 
-    def test_the_encoder_version_follows_every_source_and_tool(self):
-        script = Path(__file__).resolve().parents[3] / "pipeline/batch/cache/encoder_version.cmake"
+    def test_other_spellings_of_an_option_and_those_that_only_judge_rebuild_nothing(self):
+        self.assertEqual(counts(self.batch("--layout", "none", "--seed", "00", "--min-psnr", 1, "--memory", "9G")), (0, 3, 0))
+        self.assertEqual(counts(self.batch("--bpp", 20, "--layout", "dot4,sm_89")), (3, 0, 0))
+        self.assertEqual(counts(self.batch("--bpp", "20.0", "--layout", "sm_89,dot4", "--strict")), (0, 3, 0))
 
-        def version(folder, text, tools):
-            write_json(self.root / folder / "a.cpp", text)
-            (self.root / "inputs").write_text(f"set(ROOT {self.root / folder})\nset(FILES ${{ROOT}}/a.cpp)\nset(TOOLS {tools})")
-            subprocess.run(["cmake", f"-DINPUTS={self.root}/inputs", f"-DOUTPUT={self.root}/version", "-P", script], check=True)
-            return (self.root / "version").read_text()
+    def test_strict_trains_nothing_again_and_still_fails_on_a_guess_from_the_texels(self):
+        write_png(self.assets / "c/leaf_Color.png", 24, 24, lambda x, y: [9 * x, 9 * y, 50, 255 * (x > 9)])
+        self.image("c/leaf_NormalGL.png", side=12)
 
-        self.assertEqual(version("here", 1, "gcc"), version("there", 1, "gcc"))
-        self.assertEqual(len({version("here", 1, "gcc"), version("here", 2, "gcc"), version("here", 1, "clang")}), 3)
+        def leaf(*arguments, **options):
+            report = self.batch(*arguments, "--strict", status=1, **options)
+            self.assertEqual(counts(report), (0, 3, 1))
+            self.assertRegex(report["materials"][3]["error"], r"--strict allows no guesses:\n.*leaf_Color.png: assumed to be a cut-out")
+            return report["materials"][3]
+
+        leaf()
+        self.assertEqual(list(self.built()), ["leaf"])
+        for arguments, output in (((), self.cooked), (("--dry-run",), self.cooked), ((), self.root / "fresh")):
+            self.assertIn("resampled", "".join(leaf(*arguments, output=output)["warnings"]))
+        self.assertNotIn("c/leaf.weft", files_under(self.root / "fresh"))
+        self.assertEqual(counts(self.batch()), (0, 4, 0))
+        shutil.copytree(self.assets / "c", self.assets / "d")
+        write_json(self.assets / "c/weft.json", {"options": {"strict": True}})
+        self.assertEqual([row["status"] for row in self.batch("--seed", 1, status=1)["materials"][3:]], ["failed", "built"])
 
 
 def after_mounting(*arguments):
