@@ -16,6 +16,9 @@ namespace {
 // A file system's clock can tick this seldom, so a file this new could change again and keep its stamp.
 constexpr std::chrono::seconds kCoarsestTick(2);
 
+// Raise it when the rows change.
+constexpr int kIndexLayout = 1;
+
 bool is_known(const Digest& digest) { return !digest.empty(); }
 bool is_known(const ImageInfo& header) { return header.width > 0; }
 
@@ -23,7 +26,9 @@ bool is_known(const ImageInfo& header) { return header.width > 0; }
 
 void FileIndex::load(const std::filesystem::path& file) {
   const std::optional<Sealed> sealed = read_sealed(file);
-  if (!sealed || sealed->facts.value("encoder", "") != kEncoderVersion) return;
+  if (!sealed || sealed->facts.value("encoder", "") != kEncoderVersion ||
+      sealed->facts.value("layout", 0) != kIndexLayout)
+    return;
   for (const Report& row : sealed->facts.at("files")) {
     files_[row.at(0)] = {row.at(1),
                          {row.at(2), row.at(3), row.at(4), row.at(5), row.at(6), row.at(7), row.at(8)}};
@@ -42,7 +47,9 @@ void FileIndex::save(const std::filesystem::path& file, const std::filesystem::p
       rows.push_back({name, known.digest, format, width, height, channels, type, floating, ignored});
   }
   try {
-    replace_file(file, seal({{"encoder", kEncoderVersion}, {"files", std::move(rows)}}), staging);
+    replace_file(file,
+                 seal({{"encoder", kEncoderVersion}, {"layout", kIndexLayout}, {"files", std::move(rows)}}),
+                 staging);
   } catch (const WriteError&) {
     // The next run reads the files again.
   }
