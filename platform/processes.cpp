@@ -35,9 +35,15 @@ class Capture {
 
 }  // namespace
 
-ProgramResult run_program(std::vector<std::string> words) {
+ProgramResult run_program(std::vector<std::string> words, bool (*withheld)(std::string_view variable)) {
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+  std::vector<char*> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (withheld == nullptr || !withheld(text.substr(0, text.find('=')))) variables.push_back(*entry);
+  }
+  variables.push_back(nullptr);
   const Capture output;
   const Capture errors;
   posix_spawn_file_actions_t actions;
@@ -49,7 +55,8 @@ ProgramResult run_program(std::vector<std::string> words) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category());

@@ -4,8 +4,6 @@
 
 #include <random>
 
-#include "pipeline/batch/farm/farm_round.h"
-#include "pipeline/batch/farm/slurm.h"
 #include "pipeline/batch/plan/workload.h"
 #include "platform/processes.h"
 
@@ -18,9 +16,10 @@ Farm::Farm(const fs::path& root, const fs::path& cache, const fs::path& jobs, Fa
     : job_{fs::absolute(root), fs::absolute(cache)},
       folder_(fs::absolute(jobs) / fmt::format("{}-{:08x}", os::process_id(), std::random_device()())),
       options_(std::move(options)),
+      sbatch_(read_sbatch_request(options_.sbatch_arguments)),
       memory_(machine.memory),
       events_(events) {
-  std::vector<std::string>& arguments = options_.sbatch_arguments;
+  std::vector<std::string>& arguments = sbatch_.arguments;
   if (machine.threads > 0)
     arguments.insert(arguments.begin(), fmt::format("--cpus-per-task={}", machine.threads));
 }
@@ -40,12 +39,20 @@ fs::path Farm::next_job_file() {
 
 bool Farm::must_ask_a_node(const encoder::DeviceRequest& request) const {
   using Kind = encoder::DeviceRequest::Kind;
-  const auto asks_for_cards = [](const std::string& argument) {
-    return argument.starts_with("--gpus") || argument.starts_with("-G") ||
-           (argument.starts_with("--gres") && argument.find("gpu") != std::string::npos);
-  };
-  return request.kind == Kind::automatic ? std::ranges::any_of(options_.sbatch_arguments, asks_for_cards)
-                                         : request.kind != Kind::cpu;
+  return request.kind == Kind::automatic ? sbatch_.asks_for_cards : request.kind != Kind::cpu;
+}
+
+std::map<std::string, std::string> Farm::run(const std::function<FarmJob(size_t)>& make_job,
+                                             const AnswerTaker& take) {
+  SlurmSite& site = site_ ? *site_ : site_.emplace(sbatch_);
+  while (true) {
+    const FarmJob job = make_job(std::min(options_.most_shards, site.most_tasks));
+    try {
+      return run_round(job, next_job_file(), site, options_, events_, take);
+    } catch (const TooManyTasks&) {
+      if (!site.lower_limits(job.shards.size())) throw;
+    }
+  }
 }
 
 encoder::DeviceChoice Farm::pin_backend(const encoder::DeviceRequest& request) {
@@ -63,7 +70,7 @@ encoder::DeviceChoice Farm::pin_backend(const encoder::DeviceRequest& request) {
     choice.why_cpu = answer.facts.value("why_cpu", "");
   };
   for (int attempt = 0; must_ask_a_node(request); ++attempt) {
-    const auto missing = run_round(question, next_job_file(), {{kBackendAnswer, 0}}, options_, events_, take);
+    const auto missing = run([&](size_t) { return question; }, take);
     if (missing.empty()) break;
     if (attempt < options_.retries) continue;
     keeps_logs_ = true;
@@ -101,16 +108,10 @@ void Farm::build(const std::vector<Item*>& items) {
     entry.facts.erase("seconds");
     events_.made(item, {job_.backend, std::move(entry), seconds});
   };
-  const size_t most_shards = std::min(options_.most_shards, slurm_array_limit());
   std::vector<Item*> left = items;
   for (int attempt = 0; !left.empty(); ++attempt) {
     // Split anew, so that a material that kills its task does not keep taking the same others with it.
-    const FarmJob job = job_for(left, most_shards);
-    Awaited awaited;
-    for (size_t task = 0; task < job.shards.size(); ++task) {
-      for (const FarmMaterial& material : job.shards[task]) awaited[material.key] = task;
-    }
-    const auto missing = run_round(job, next_job_file(), std::move(awaited), options_, events_, take);
+    const auto missing = run([&](size_t most_shards) { return job_for(left, most_shards); }, take);
     std::erase_if(left, [&](const Item* item) { return !missing.contains(item->key.digest()); });
     if (!left.empty() && attempt < options_.retries) {
       events_.note(fmt::format("trying {} materials again: {}", left.size(), missing.begin()->second));

@@ -2,7 +2,7 @@
 
 #include "pipeline/batch/builder.h"
 #include "pipeline/batch/farm/farm_job.h"
-#include "pipeline/batch/farm/farm_options.h"
+#include "pipeline/batch/farm/farm_round.h"
 
 namespace weft::batch {
 
@@ -28,11 +28,16 @@ class Farm {
 
  private:
   [[nodiscard]] FarmJob job_for(const std::vector<Item*>& items, size_t most_shards) const;
+  // run_round() for a job of at most that many tasks, made again with fewer for as long as Slurm refuses it.
+  [[nodiscard]] std::map<std::string, std::string> run(const std::function<FarmJob(size_t)>& make_job,
+                                                       const AnswerTaker& take);
   [[nodiscard]] std::filesystem::path next_job_file();
 
   FarmJob job_;  // Without materials.
   std::filesystem::path folder_;
   FarmOptions options_;
+  SbatchRequest sbatch_;
+  std::optional<SlurmSite> site_;  // Not asked until there is something to submit.
   std::optional<uint64_t> memory_;
   const BuildEvents& events_;
   int rounds_ = 0;

@@ -5,6 +5,9 @@
 
 namespace weft::batch {
 
+// Raise it when a job's or an answer's contents change.
+constexpr int kJobLayout = 1;
+
 void write_job(const std::filesystem::path& file, const FarmJob& job) {
   Report sources = Report::array();
   for (const Source& source : job.sources) sources.push_back({source.kind, source.path, source.images});
@@ -14,15 +17,11 @@ void write_job(const std::filesystem::path& file, const FarmJob& job) {
     for (const FarmMaterial& material : shard)
       rows.push_back({material.source, material.output, material.options, material.key});
   }
-  const Report facts{{"encoder", kEncoderVersion},
-                     {"root", job.root},
-                     {"cache", job.cache},
-                     {"device", job.device.kind},
-                     {"card", job.device.index.value_or(-1)},
-                     {"backend", job.backend},
-                     {"memory", job.memory},
-                     {"sources", std::move(sources)},
-                     {"shards", std::move(shards)}};
+  const Report facts{
+      {"encoder", kEncoderVersion}, {"layout", kJobLayout},      {"root", job.root},
+      {"cache", job.cache},         {"device", job.device.kind}, {"card", job.device.index.value_or(-1)},
+      {"backend", job.backend},     {"memory", job.memory},      {"sources", std::move(sources)},
+      {"shards", std::move(shards)}};
   replace_file(file, seal(facts), file.parent_path());
 }
 
@@ -31,7 +30,7 @@ FarmJob read_job(const std::filesystem::path& file) {
   if (!sealed)
     refuse(file.string(), "cannot be read here; every node must reach the output folder by this path");
   const Report& facts = sealed->facts;
-  if (facts.value("encoder", "") != kEncoderVersion)
+  if (facts.value("encoder", "") != kEncoderVersion || facts.value("layout", 0) != kJobLayout)
     refuse(file.string(), "is from another build of weft; every node must have the same one");
   FarmJob job{facts.value("root", ""),
               facts.value("cache", ""),

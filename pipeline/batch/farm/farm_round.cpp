@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <fstream>
 #include <thread>
 
 #include "formats/limits.h"
 #include "pipeline/batch/cache/sealed_file.h"
-#include "pipeline/batch/farm/slurm.h"
-#include "platform/environment.h"
 #include "platform/files.h"
 #include "platform/folders.h"
 #include "platform/processes.h"
@@ -29,11 +26,8 @@ using Seconds = std::chrono::duration<double>;
 constexpr Seconds kLongestSilence(900);
 
 // sbatch refuses a request for memory that is made in two ways.
-std::string memory_directive(const FarmJob& job, const FarmOptions& options) {
-  const auto asks_for_memory = [](const std::string& argument) { return argument.starts_with("--mem-per-"); };
-  if (std::ranges::any_of(options.sbatch_arguments, asks_for_memory) ||
-      os::environment_variable("SBATCH_MEM_PER_CPU") || os::environment_variable("SBATCH_MEM_PER_GPU"))
-    return "";
+std::string memory_directive(const FarmJob& job, const SbatchRequest& request) {
+  if (request.asks_for_memory_per_unit) return "";
   // For the program itself, and for a card's driver.
   const uint64_t overhead = job.device.kind == encoder::DeviceRequest::Kind::cpu ? 256 : 2048;
   return fmt::format("#SBATCH --mem={}M\n", job.memory / kMiB + overhead);
@@ -41,13 +35,14 @@ std::string memory_directive(const FarmJob& job, const FarmOptions& options) {
 
 // Slurm would expand a % in the name of a log, so the script opens its own. No path is in a directive,
 // and any option that is given to sbatch overrides these.
-fs::path write_script(const FarmJob& job, const fs::path& file, const FarmOptions& options) {
+fs::path write_script(const FarmJob& job, const fs::path& file, const SbatchRequest& request,
+                      std::optional<size_t> task) {
   const std::string text = fmt::format(
       "#!/bin/sh\n#SBATCH --job-name=weft\n#SBATCH --output=/dev/null\n{0}"
-      "exec {1} batch-task {2} \"$SLURM_ARRAY_TASK_ID\" >>{2}.\"$SLURM_ARRAY_TASK_ID\".log 2>&1\n",
-      memory_directive(job, options), shell_quoted(os::executable_path().string()),
-      shell_quoted(file.string()));
-  fs::path script = file.string() + ".sh";
+      "exec {1} batch-task {2} {3} >>{2}.{3}.log 2>&1\n",
+      memory_directive(job, request), shell_quoted(os::executable_path().string()),
+      shell_quoted(file.string()), task ? std::to_string(*task) : "\"$SLURM_ARRAY_TASK_ID\"");
+  fs::path script = file.string() + (task ? fmt::format(".{}.sh", *task) : ".sh");
   replace_file(script, std::as_bytes(std::span(text)), file.parent_path());
   return script;
 }
@@ -59,17 +54,33 @@ std::string last_line_of(const fs::path& file) {
   return last;
 }
 
+// The names of the answers that are awaited, each with the task that owes it.
+using Awaited = std::map<std::string, size_t>;
+
+Awaited answers_to(const FarmJob& job) {
+  if (job.backend.empty()) return {{kBackendAnswer, 0}};
+  Awaited awaited;
+  for (size_t task = 0; task < job.shards.size(); ++task) {
+    for (const FarmMaterial& material : job.shards[task]) awaited[material.key] = task;
+  }
+  return awaited;
+}
+
 class Round {
  public:
-  Round(const FarmJob& job, const fs::path& file, Awaited awaited, const FarmOptions& options,
+  Round(const FarmJob& job, const fs::path& file, const SlurmSite& site, const FarmOptions& options,
         const BuildEvents& events, const AnswerTaker& take)
       : file_(file),
-        awaited_(std::move(awaited)),
+        awaited_(answers_to(job)),
         options_(options),
         events_(events),
         take_(take),
-        array_(write_script(job, file, options), job.shards.size(), options.sbatch_arguments) {
-    events_.note(fmt::format("submitted Slurm job {}, of {} tasks", array_.id(), job.shards.size()));
+        tasks_(site, events.note) {
+    tasks_.submit(job.shards.size(), [&](std::optional<size_t> task) {
+      if (events_.interrupted()) throw Interrupted();
+      return write_script(job, file, site.request, task);
+    });
+    events_.note(fmt::format("submitted Slurm job {}, of {} tasks", tasks_.ids(), job.shards.size()));
   }
 
   std::map<std::string, std::string> run() {
@@ -88,22 +99,22 @@ class Round {
 
  private:
   [[nodiscard]] bool died(size_t task) const {
-    return !array_.end_of(task).empty() && array_.end_of(task) != "COMPLETED";
+    return !tasks_.end_of(task).empty() && tasks_.end_of(task) != "COMPLETED";
   }
 
   void wait_for_tasks() {
     const Clock::time_point start = Clock::now();
     std::string shown;
-    for (Clock::time_point heard = start; !array_.ended(); collect()) {
+    for (Clock::time_point heard = start; !tasks_.ended(); collect()) {
       pause(start);
-      const std::optional<std::string> complaint = array_.refresh();
-      const std::string status = complaint.value_or(array_.status());
-      if (std::exchange(shown, status) != status && !array_.ended())
-        events_.note(fmt::format("Slurm job {}: {}", array_.id(), status));
+      const std::optional<std::string> complaint = tasks_.refresh();
+      const std::string status = complaint.value_or(tasks_.status());
+      if (std::exchange(shown, status) != status && !tasks_.ended())
+        events_.note(fmt::format("Slurm job {}: {}", tasks_.ids(), status));
       if (!complaint) heard = Clock::now();
       if (complaint && Clock::now() - heard > kLongestSilence)
         throw std::runtime_error(
-            fmt::format("Slurm no longer answers about job {}: {}", array_.id(), *complaint));
+            fmt::format("Slurm no longer answers about job {}: {}", tasks_.ids(), *complaint));
     }
   }
 
@@ -131,8 +142,8 @@ class Round {
 
   [[nodiscard]] std::string explain(size_t task) const {
     const fs::path log = fmt::format("{}.{}.log", file_.string(), task);
-    std::string text = fmt::format("Slurm task {}_{} ", array_.id(), task);
-    text += died(task) ? "ended as " + array_.end_of(task)
+    std::string text = fmt::format("Slurm task {} ", tasks_.id_of(task));
+    text += died(task) ? "ended as " + tasks_.end_of(task)
                        : fmt::format("ended, and no result showed within {} s", options_.latency_seconds);
     if (!os::stamp_of(log))
       return text + "; it left no log, so check that the nodes can write to the output folder";
@@ -145,16 +156,16 @@ class Round {
   const FarmOptions& options_;
   const BuildEvents& events_;
   const AnswerTaker& take_;
-  SlurmArray array_;
+  SlurmTasks tasks_;
 };
 
 }  // namespace
 
-std::map<std::string, std::string> run_round(const FarmJob& job, const fs::path& file, Awaited awaited,
+std::map<std::string, std::string> run_round(const FarmJob& job, const fs::path& file, const SlurmSite& site,
                                              const FarmOptions& options, const BuildEvents& events,
                                              const AnswerTaker& take) {
   write_job(file, job);
-  return Round(job, file, std::move(awaited), options, events, take).run();
+  return Round(job, file, site, options, events, take).run();
 }
 
 }  // namespace weft::batch
