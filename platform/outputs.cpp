@@ -52,7 +52,7 @@ void refuse_foreign_file(const fs::path& path, const OutputKind& kind) {
   if (start == "\n" || start == "\r\n" || start == "\xEF\xBB\xBF") return;
   throw std::runtime_error(fmt::format(
       "{}: {}, and it may be an original; move it, choose another output, or add --replace", path.string(),
-      start.empty() ? "this file cannot be read" : "Weft did not write this file as such an output"));
+      start.empty() ? "it cannot be read" : "Weft did not write it as such an output"));
 }
 
 Outputs::Outputs(const std::vector<fs::path>& inputs, Replace replace) : replace_(replace) {

@@ -12,6 +12,7 @@
 #include "pipeline/batch/ledger.h"
 #include "pipeline/batch/plan/plan.h"
 #include "pipeline/batch/plan/workload.h"
+#include "pipeline/batch/stale_outputs.h"
 #include "pipeline/output_kinds.h"
 #include "platform/folders.h"
 #include "platform/outputs.h"
@@ -24,8 +25,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* kIndexPage = "index.html";
-
 fs::path model_output(const Source& model) { return model.output_folder() / model.path.filename(); }
 
 class Batch {
@@ -34,7 +33,7 @@ class Batch {
       : request_(request),
         observer_(observer),
         result_{request.input, request.output, request.dry_run},
-        outputs_(request.output, index_, request.replace),
+        outputs_(request.output, request.input, index_, request.replace),
         ledger_(request, outputs_, observer, result_),
         machine_{{}, request.threads, request.memory} {}
 
@@ -42,11 +41,13 @@ class Batch {
     check_request();
     if (!request_.rehash) index_.load(index_file());
     with_threads(request_.farm ? 0 : request_.threads, [&] {
-      plan_ = make_plan(request_.input, {request_.output, request_.cache}, parser, request_.options, index_);
+      outputs_.read_records();
+      plan_ = make_plan(request_.input, {request_.output, request_.cache}, parser, request_.options, index_,
+                        [this](const fs::path& source) { return outputs_.built_from(source); });
       for (const std::string& warning : plan_.warnings) ledger_.warn(warning);
       choose_backend();
       // Before the rest: where letter case is ignored, an old name can mean a new output.
-      if (!request_.shard) find_stale_outputs();
+      review_outputs();
       look_up(own_items());
     });
     const std::vector<Item*> work = ledger_.list_work();
@@ -121,6 +122,7 @@ class Batch {
     ledger_.open(items);
     tbb::parallel_for_each(items, [&](Item* item) {
       if (observer_.interrupted()) return;
+      spare_last_good_output(*item);
       make_key(*item, index_);
       ledger_.look_up(*item);
     });
@@ -141,35 +143,26 @@ class Batch {
     }
   }
 
-  // A source that cannot be read today is not gone.
-  [[nodiscard]] bool may_still_exist(const Record& record) const {
-    return std::ranges::any_of(plan_.bad_sources, [&](const BadSource& bad) {
-      return (record.source / "").native().starts_with((bad.path / "").native());
-    });
+  // A manifest that cannot be read may leave its images to be built by their names, under its own.
+  void spare_last_good_output(Item& item) const {
+    const Record* record = plan_.bad_sources.empty() ? nullptr : outputs_.record_of(item.output);
+    if (record == nullptr || record->recovered || record->source == item.source->path) return;
+    if (plan_.bad_source_over(record->source) == nullptr || !item.material.error.empty()) return;
+    item.material.error = fmt::format("is not replaced, since it was built from {}, which cannot be read now",
+                                      (request_.input / record->source).string());
   }
 
-  void find_stale_outputs() {
+  void review_outputs() {
     std::vector<fs::path> expected{kIndexPage};
     for (const Item& item : plan_.items) expected.push_back(item.output);
     if (request_.writes_models)
       std::ranges::transform(plan_.models, std::back_inserter(expected),
                              [](const auto& model) { return model_output(*model); });
-    for (const Record& record : outputs_.records_except(expected)) {
-      if (!may_still_exist(record)) noting_errors([&] { settle_stale(record); });
-    }
-  }
-
-  void settle_stale(const Record& record) {
-    const fs::path file = request_.output / record.output;
-    std::error_code ignored;
-    const bool there = fs::exists(file, ignored);
-    if (!request_.prune) {
-      if (there) result_.stale.push_back(record.output);
-    } else if (request_.dry_run ? outputs_.is_intact(record) : outputs_.remove(record)) {
-      result_.pruned.push_back(record.output);
-    } else if (there) {
-      ledger_.warn(file.string() + ": is not removed, since it is no longer what Weft wrote");
-    }
+    if (const auto damage = outputs_.recover_records(expected, !request_.dry_run)) ledger_.warn(*damage);
+    if (request_.shard) return;
+    for (const std::string& warning :
+         settle_stale_outputs(request_, plan_, std::move(expected), outputs_, result_))
+      ledger_.warn(warning);
   }
 
   void write_model_of(const Source& source) {
@@ -185,8 +178,8 @@ class Batch {
     if (std::ranges::any_of(result_.rows, lacks_file)) return;
     // It keeps its extension, so it stays one file.
     const fs::path output = model_output(source);
-    outputs_.put_unless_foreign({output, source.path},
-                                write_model(model, sets, files, request_.output / output).front().bytes);
+    outputs_.put({output, source.path},
+                 write_model(model, sets, files, request_.output / output).front().bytes);
     result_.models.push_back(output);
   }
 
@@ -194,7 +187,7 @@ class Batch {
     const std::string page = index_page(result_);
     const Bytes bytes = std::as_bytes(std::span(page));
     try {
-      if (!request_.shard) outputs_.put_unless_foreign({kIndexPage, {}}, bytes);
+      if (!request_.shard) outputs_.put({kIndexPage, {}}, bytes);
     } catch (const WriteError& error) {
       result_.errors.emplace_back(error.what());
     } catch (const std::runtime_error& foreign) {

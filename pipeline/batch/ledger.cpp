@@ -35,19 +35,22 @@ void Ledger::open(const std::vector<Item*>& items) {
 void Ledger::look_up(Item& item) {
   if (!item.material.error.empty()) return fail(item, item.material.error);
   Row& row = *account_of(item).row;
-  const std::optional<Record> record = outputs_.record_of(item.output);
+  const Record* record = outputs_.record_of(item.output);
   try {
-    if (!record) outputs_.check_place(item.output);
+    // Before any training is spent on it.
+    if (record == nullptr) outputs_.refuse_foreign(item.output, std::nullopt);
   } catch (const std::runtime_error& foreign) {
     return fail(item, foreign.what());
   }
   // A machine with cards of several kinds takes what any of them made.
   const std::vector<encoder::TrainingDevice>& devices = result_.devices.devices;
-  const bool same_backend =
-      record && std::ranges::count(devices, record->key.backend, &encoder::TrainingDevice::identity) > 0;
+  const bool same_backend = record != nullptr && std::ranges::count(devices, record->key.backend,
+                                                                    &encoder::TrainingDevice::identity) > 0;
   item.key.backend = same_backend ? record->key.backend : devices.front().identity;
-  row.reason = record ? item.key.changes_since(record->key) : "it is new";
-  if (row.reason.empty() && record && use_output(item, *record)) return;
+  row.reason = record == nullptr   ? "it is new"
+               : record->recovered ? "its record was damaged"
+                                   : item.key.changes_since(record->key);
+  if (record != nullptr && row.reason.empty() && use_output(item, *record)) return;
   if (row.reason.empty()) row.reason = "its output is missing or altered";
   for (const encoder::TrainingDevice& device : devices) {
     const MaterialKey key = item.key.on(device.identity);
@@ -66,7 +69,7 @@ bool Ledger::use_output(const Item& item, const Record& record) {
   account_of(item).row->reason = "it is up to date";
   if (fails_on_guesses(item, record.facts)) return true;
   const bool lacks_entry = !request_.dry_run && !cache_failed_ && !cache_.mark_used(item.key.digest());
-  if (!lacks_entry && record.source == item.source->path) {
+  if (!lacks_entry && record.source == item.source->path && outputs_.names_this_tree(record)) {
     settle(item, record.facts, Row::Status::cached);
     return true;
   }
@@ -144,8 +147,8 @@ bool Ledger::fails_on_guesses(const Item& item, const Report& facts) {
 bool Ledger::deliver(const Item& item, const MaterialKey& key, const Entry& entry, Row::Status status) {
   if (fails_on_guesses(item, entry.facts)) return true;
   try {
-    outputs_.check_place(item.output);
-    if (!request_.dry_run) outputs_.put({item.output, item.source->path, key, entry.facts}, entry.file);
+    request_.dry_run ? outputs_.refuse_foreign(item.output, digest_of(entry.file))
+                     : outputs_.put({item.output, item.source->path, key, entry.facts}, entry.file);
   } catch (const WriteError& error) {
     fail(item, error.what());
     return !error.full();

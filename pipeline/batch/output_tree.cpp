@@ -1,7 +1,11 @@
 #include "pipeline/batch/output_tree.h"
 
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 
+#include "pipeline/batch/batch_result.h"
 #include "pipeline/batch/cache/sealed_file.h"
 #include "pipeline/output_kinds.h"
 #include "platform/files.h"
@@ -12,15 +16,37 @@ namespace weft::batch {
 
 namespace fs = std::filesystem;
 
-OutputTree::OutputTree(const fs::path& folder, FileIndex& index, Replace replace)
-    : folder_(folder), state_(folder / ".weft-batch"), index_(index), replace_(replace) {}
+namespace {
 
-fs::path OutputTree::record_file(const fs::path& output) const {
-  return state_ / "records" / digest_of_text(output.generic_string());
+Digest record_name(const fs::path& output) { return digest_of_text(output.generic_string()); }
+
+// With a final slash, so that it starts the same text of all that lies in it.
+std::string as_folder(const fs::path& source) { return (source / "").generic_string(); }
+
+const OutputKind& kind_of(const fs::path& output) {
+  static const OutputKind index{[](std::string_view start) { return start.find(kIndexTitle) != start.npos; }};
+  return output == kIndexPage ? index : has_model_extension(output) ? kModelOutput : kWeftOutput;
 }
 
-std::optional<Record> OutputTree::read_record(const fs::path& file) const {
-  std::optional<Sealed> sealed = read_sealed(file);
+// Relative, so that it still holds when a project is copied along with its outputs.
+fs::path way_to_tree(const fs::path& folder, const fs::path& tree) {
+  std::error_code unknown;
+  return fs::relative(fs::absolute(tree, unknown), fs::absolute(folder, unknown), unknown);
+}
+
+}  // namespace
+
+OutputTree::OutputTree(const fs::path& folder, const fs::path& tree, FileIndex& index, Replace replace)
+    : folder_(folder),
+      tree_(way_to_tree(folder, tree)),
+      state_(folder / ".weft-batch"),
+      index_(index),
+      replace_(replace) {}
+
+fs::path OutputTree::record_file(const Digest& name) const { return state_ / "records" / name; }
+
+std::optional<Record> OutputTree::read_record(const Digest& name) const {
+  std::optional<Sealed> sealed = read_sealed(record_file(name));
   if (!sealed) return std::nullopt;
   Report& stored = sealed->facts;
   const auto text = [&](const char* key) { return stored.value(key, ""); };
@@ -28,14 +54,130 @@ std::optional<Record> OutputTree::read_record(const fs::path& file) const {
                 text("source"),
                 {text("images"), text("description"), text("options"), text("encoder"), text("backend")},
                 std::move(stored["material"]),
-                text("digest")};
+                text("digest"),
+                text("tree"),
+                stored.value("recovered", false)};
   const bool inside = record.output.is_relative() && std::ranges::count(record.output, "..") == 0;
-  if (!inside || record_file(record.output) != file) return std::nullopt;
+  if (!inside || record_name(record.output) != name) return std::nullopt;
   return record;
 }
 
-std::optional<Record> OutputTree::record_of(const fs::path& output) const {
-  return read_record(record_file(output));
+void OutputTree::write_record(const Record& record) const {
+  const Report stored{{"output", record.output.generic_string()},
+                      {"source", record.source.generic_string()},
+                      {"images", record.key.images},
+                      {"description", record.key.description},
+                      {"options", record.key.options},
+                      {"encoder", record.key.encoder},
+                      {"backend", record.key.backend},
+                      {"material", record.facts},
+                      {"digest", record.digest},
+                      {"tree", record.tree.generic_string()},
+                      {"recovered", record.recovered}};
+  const fs::path file = record_file(record_name(record.output));
+  const std::optional<Sealed> old = read_sealed(file);
+  if (!old || old->facts != stored) replace_file(file, seal(stored), staging());
+}
+
+void OutputTree::read_records() {
+  std::vector<Digest> names;
+  for (const fs::path& file : entries_if_any(record_file(""))) {
+    if (is_digest(file.filename().string())) names.push_back(file.filename().string());
+  }
+  std::vector<std::optional<Record>> found(names.size());
+  tbb::parallel_for(size_t{0}, names.size(), [&](size_t i) { found[i] = read_record(names[i]); });
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (std::optional<Record>& record = found[i]) {
+      const Record& kept = records_[names[i]] = std::move(*record);
+      by_source_.emplace(as_folder(kept.source), &kept);
+    } else if (os::stamp_of(record_file(names[i]))) {
+      damaged_.insert(names[i]);
+    }
+  }
+  all_lost_ = names.empty() && holds_wefts_file(kIndexPage);
+}
+
+bool OutputTree::holds_wefts_file(const fs::path& output) const {
+  return holds_output(folder_ / output, kind_of(output));
+}
+
+// A record is named for its output, so even an empty one says that Weft wrote there.
+std::vector<fs::path> OutputTree::outputs_of_damaged_records() const {
+  std::vector<fs::path> outputs;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder_, fs::directory_options::skip_permission_denied, error);
+       !error && entry != end(entry); entry.increment(error)) {
+    fs::path output = entry->path().lexically_relative(folder_);
+    if (output == state_.filename()) entry.disable_recursion_pending();
+    if (damaged_.contains(record_name(output))) outputs.push_back(std::move(output));
+  }
+  return outputs;
+}
+
+void OutputTree::recover(const fs::path& output, bool saves) {
+  const Digest name = record_name(output);
+  if (records_.contains(name) || !holds_wefts_file(output) || read_record(name)) return;
+  try {
+    const Digest digest = index_.digest(ImageSource(folder_ / output));
+    records_[name] = {.output = output, .source = {}, .digest = digest, .recovered = true};
+    if (saves) write_record(records_[name]);
+  } catch (const std::runtime_error&) {
+    // Writing the output itself will name the cause.
+  }
+}
+
+std::optional<std::string> OutputTree::recover_records(const std::vector<fs::path>& expected, bool saves) {
+  if (!all_lost_ && damaged_.empty()) {
+    recover(kIndexPage, saves);
+    return std::nullopt;
+  }
+  for (const fs::path& output : expected) {
+    if (all_lost_ || damaged_.contains(record_name(output))) recover(output, saves);
+  }
+  const std::string folder = (state_ / "records").string();
+  if (all_lost_)
+    return folder + ": is missing, so it is made anew; --prune cannot know the outputs of sources now gone";
+  for (const fs::path& output : outputs_of_damaged_records()) recover(output, saves);
+  for (const Digest& name : damaged_) {
+    std::error_code ignored;
+    if (saves && !records_.contains(name) && !read_record(name)) fs::remove(record_file(name), ignored);
+  }
+  return fmt::format("{}: has {} damaged {} made anew from the outputs", folder, damaged_.size(),
+                     damaged_.size() == 1 ? "record, which is" : "records, which are");
+}
+
+const Record* OutputTree::record_of(const fs::path& output) const {
+  const auto found = records_.find(record_name(output));
+  return found != records_.end() ? &found->second : nullptr;
+}
+
+std::vector<const Record*> OutputTree::records_except(const std::vector<fs::path>& outputs) const {
+  std::set<std::string_view> expected;
+  for (const fs::path& output : outputs) expected.insert(output.native());
+  std::vector<const Record*> records;
+  for (const auto& [name, record] : records_) {
+    if (!expected.contains(record.output.native())) records.push_back(&record);
+  }
+  std::ranges::sort(records, {}, &Record::output);
+  return records;
+}
+
+std::optional<fs::path> OutputTree::built_from(const fs::path& source) const {
+  const std::string start = as_folder(source);
+  for (auto at = by_source_.lower_bound(start); at != by_source_.end() && at->first.starts_with(start);
+       ++at) {
+    const Record& record = *at->second;
+    if (os::stamp_of(folder_ / record.output) && !other_tree_of(record)) return folder_ / record.output;
+  }
+  return std::nullopt;
+}
+
+std::optional<fs::path> OutputTree::other_tree_of(const Record& record) const {
+  if (record.tree.empty() || names_this_tree(record)) return std::nullopt;
+  std::error_code gone;
+  fs::path other = fs::canonical(folder_ / record.tree, gone);
+  if (gone || fs::equivalent(other, folder_ / tree_, gone)) return std::nullopt;
+  return other;
 }
 
 bool OutputTree::is_intact(const Record& record) const {
@@ -46,52 +188,39 @@ bool OutputTree::is_intact(const Record& record) const {
   }
 }
 
-void OutputTree::check_place(const fs::path& output) const {
-  if (replace_ == Replace::ours && !record_of(output)) refuse_foreign_file(folder_ / output, kWeftOutput);
+bool OutputTree::is_superseded(const Record& record) const {
+  const std::optional<Record> now = read_record(record_name(record.output));
+  if (!now) return !record.recovered;
+  return now->source != record.source || now->tree != record.tree || now->digest != record.digest;
+}
+
+void OutputTree::refuse_foreign(const fs::path& output, const std::optional<Digest>& coming) const {
+  const fs::path file = folder_ / output;
+  std::error_code ignored;
+  if (replace_ == Replace::any || !fs::exists(fs::symlink_status(file, ignored))) return;
+  // Read after the file is seen, since another batch may just have written both.
+  const bool recorded = record_of(output) != nullptr || read_record(record_name(output));
+  // Nobody edits a .weft file, so whatever else has come in place of one is damage.
+  if (recorded && (&kind_of(output) == &kWeftOutput || holds_wefts_file(output))) return;
+  if (!os::stamp_of(file))
+    refuse(file.string(), "is not replaced, since it is no regular file; move it away");
+  refuse_foreign_file(file, kind_of(output));
+  if (coming && holds_wefts_file(output) && !is_intact({.output = output, .source = {}, .digest = *coming}))
+    refuse(file.string(), "is not replaced, since no batch wrote it here; move it away, or add --replace");
 }
 
 void OutputTree::put(Record record, Bytes bytes) const {
   record.digest = digest_of(bytes);
-  const Report stored{{"output", record.output.generic_string()},
-                      {"source", record.source.generic_string()},
-                      {"images", record.key.images},
-                      {"description", record.key.description},
-                      {"options", record.key.options},
-                      {"encoder", record.key.encoder},
-                      {"backend", record.key.backend},
-                      {"material", record.facts},
-                      {"digest", record.digest}};
+  record.tree = tree_;
+  refuse_foreign(record.output, record.digest);
   // The record goes first, so that no kill leaves a file that Weft wrote and does not know.
   const fs::path file = folder_ / record.output;
-  const std::optional<Sealed> old = read_sealed(record_file(record.output));
   try {
-    if (!old || old->facts != stored) replace_file(record_file(record.output), seal(stored), staging());
+    write_record(record);
   } catch (const WriteError& error) {
     throw WriteError(file, error.code);
   }
   if (!os::stamp_of(file) || !is_intact(record)) replace_file(file, bytes, staging(), os::Flush::now);
-}
-
-void OutputTree::put_unless_foreign(const Record& record, Bytes bytes) const {
-  Record same = record;
-  same.digest = digest_of(bytes);
-  if (replace_ == Replace::ours && os::stamp_of(folder_ / record.output) && !record_of(record.output) &&
-      !is_intact(same))
-    refuse((folder_ / record.output).string(),
-           "is not replaced, since Weft did not write it; move it away, or add --replace");
-  put(record, bytes);
-}
-
-std::vector<Record> OutputTree::records_except(const std::vector<fs::path>& outputs) const {
-  std::set<std::string> expected;
-  for (const fs::path& output : outputs) expected.insert(record_file(output).native());
-  std::vector<Record> records;
-  for (const fs::path& file : entries_if_any(state_ / "records")) {
-    if (expected.contains(file.native())) continue;
-    if (std::optional<Record> record = read_record(file)) records.push_back(std::move(*record));
-  }
-  std::ranges::sort(records, {}, &Record::output);
-  return records;
 }
 
 bool OutputTree::remove(const Record& record) const {
@@ -106,7 +235,7 @@ bool OutputTree::remove(const Record& record) const {
     while (!folder.empty() && !fs::is_symlink(folder_ / folder, error) && fs::remove(folder_ / folder, error))
       folder = folder.parent_path();
   }
-  fs::remove(record_file(record.output), error);
+  fs::remove(record_file(record_name(record.output)), error);
   return ours;
 }
 

@@ -25,6 +25,25 @@ std::string start_of_text(const fs::path& file, uint64_t most) {
   return text;
 }
 
+// Whatever lies between two quotes, in either order, since one may be missing and the text is not JSON.
+std::set<std::string> quoted_words(std::string_view text) {
+  constexpr std::string_view kPunctuation = " \t:,[]{}";
+  constexpr size_t kLongestPath = 4096;
+  std::set<std::string> words;
+  for (const char* ends : {"\"\r\n", "'\r\n"}) {
+    for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+      end = std::min(text.find_first_of(ends, start), text.size());
+      const std::string_view word = text.substr(start, end - start);
+      const size_t first = word.find_first_not_of(kPunctuation);
+      if (word.size() > kLongestPath || word.find('.') == word.npos) continue;
+      // A name can itself start with a bracket.
+      words.emplace(word);
+      words.emplace(word.substr(first, word.find_last_not_of(kPunctuation) + 1 - first));
+    }
+  }
+  return words;
+}
+
 }  // namespace
 
 bool looks_like_manifest(const fs::path& file) {
@@ -61,16 +80,25 @@ void Claims::add_mentioned(const fs::path& document, const std::vector<TreeFolde
     return;
   }
   std::ranges::replace(text, '\\', '/');
-  text.erase(std::unique(text.begin(), text.end(), [](char a, char b) { return a == '/' && b == '/'; }),
-             text.end());
-  const std::string top = (document.parent_path() / "").generic_string();
+  std::set<std::string> mentioned;
+  for (const std::string& word : quoted_words(text)) {
+    // A file beside the document stands in for one on another machine.
+    const bool absolute = word.starts_with('/') || word.find(":/") != std::string::npos;
+    const fs::path path = document.parent_path() / (absolute ? fs::path(word).filename() : fs::path(word));
+    mentioned.insert(lower_case(path.lexically_normal().generic_string()));
+  }
   for (const TreeFolder& folder : folders) {
     for (const fs::path& name : folder.images) {
-      const std::string path = (folder.path / name).generic_string();
-      if (path.starts_with(top) && text.find(lower_case(path.substr(top.size()))) != std::string::npos)
-        places_.insert((folder.real / name).string());
+      if (mentioned.contains(lower_case((folder.path / name).generic_string())))
+        mentioned_places_.insert((folder.real / name).string());
     }
   }
+}
+
+bool Claims::mentions_any(const TreeFolder& folder) const {
+  return !mentioned_places_.empty() && std::ranges::any_of(folder.images, [&](const fs::path& name) {
+    return mentioned_places_.contains((folder.real / name).string());
+  });
 }
 
 bool Claims::covers(const std::vector<ImageSource>& images) {
@@ -78,9 +106,10 @@ bool Claims::covers(const std::vector<ImageSource>& images) {
                              [&](const ImageSource& image) { return places_.contains(place_of(image)); });
 }
 
-std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Notes& notes) const {
+std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Mentions mentions, Notes& notes) const {
   const auto is_claimed = [&](const fs::path& name) {
-    return places_.contains((folder.real / name).string());
+    const std::string place = (folder.real / name).string();
+    return places_.contains(place) || (mentions == Mentions::count && mentioned_places_.contains(place));
   };
   if (std::ranges::none_of(folder.images, is_claimed)) return folder.images;
   std::vector<fs::path> readable;

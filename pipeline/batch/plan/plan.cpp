@@ -51,13 +51,14 @@ void note_idle_selectors(const std::vector<Item>& items, Notes& notes) {
 
 class Planner {
  public:
-  Planner(const fs::path& root, TreeRules& rules, FileIndex& index)
-      : root_(root), rules_(rules), index_(index), claims_(root) {}
+  Planner(const fs::path& root, TreeRules& rules, FileIndex& index, const EarlierOutput& earlier_output)
+      : root_(root), rules_(rules), index_(index), earlier_output_(earlier_output), claims_(root) {}
 
   Plan run(const std::vector<fs::path>& skipped) && {
-    folders_ = walk_tree(root_, skipped, rules_, notes_);
+    folders_ = walk_tree(root_, skipped, earlier_output_, rules_, notes_);
     add_documents();
     add_loose_images();
+    find_withheld_outputs();
     if (plan_.items.empty() && plan_.bad_sources.empty())
       refuse(root_.string(),
              "holds no materials, or weft.json excludes them all; nothing was written or removed");
@@ -76,11 +77,19 @@ class Planner {
       names.push_back(output);
       return rules_.excludes(output) ? nullptr : rules_.options_for(reading.folder->path, names);
     };
+    const fs::path& path = reading.source->path;
+    std::optional<fs::path> earlier;
     try {
-      if (reading.source->kind != Source::Kind::manifest || looks_like_manifest(root_ / reading.source->path))
-        reading.described = describe(root_, reading.source, choose, index_);
+      if (reading.source->kind == Source::Kind::manifest && !looks_like_manifest(root_ / path)) {
+        // A manifest that was cut short or mistyped can look like any other JSON.
+        earlier = earlier_output_(path);
+        if (!earlier) return;
+      }
+      reading.described = describe(root_, reading.source, choose, index_);
     } catch (const std::runtime_error& error) {
       reading.error = error.what();
+      if (earlier)
+        reading.error += fmt::format("; if it is no longer a manifest, remove {}", earlier->string());
     }
   }
 
@@ -120,7 +129,8 @@ class Planner {
   void add_loose_images() {
     std::vector<Reading> readings;
     for (const TreeFolder& folder : folders_) {
-      const Source source{Source::Kind::images, folder.path, claims_.free_images(folder, notes_)};
+      const Source source{Source::Kind::images, folder.path,
+                          claims_.free_images(folder, Claims::Mentions::count, notes_)};
       readings.push_back({std::make_shared<Source>(source), &folder, {}, folder.error});
     }
     tbb::parallel_for_each(readings, [this](Reading& reading) {
@@ -129,9 +139,22 @@ class Planner {
     for (Reading& reading : readings) add(reading);
   }
 
+  void find_withheld_outputs() {
+    for (const TreeFolder& folder : folders_) {
+      if (!claims_.mentions_any(folder)) continue;
+      Notes repeated;
+      const Source source{Source::Kind::images, folder.path,
+                          claims_.free_images(folder, Claims::Mentions::ignore, repeated)};
+      Reading reading{std::make_shared<Source>(source), &folder};
+      read(reading);
+      for (const Item& item : reading.described.items) plan_.withheld.push_back(item.output);
+    }
+  }
+
   const fs::path& root_;
   TreeRules& rules_;
   FileIndex& index_;
+  const EarlierOutput& earlier_output_;
   Claims claims_;
   std::vector<TreeFolder> folders_;
   Notes notes_;
@@ -140,10 +163,17 @@ class Planner {
 
 }  // namespace
 
+const BadSource* Plan::bad_source_over(const fs::path& source) const {
+  const auto found = std::ranges::find_if(bad_sources, [&](const BadSource& bad) {
+    return (source / "").native().starts_with((bad.path / "").native());
+  });
+  return found != bad_sources.end() ? &*found : nullptr;
+}
+
 Plan make_plan(const fs::path& root, const std::vector<fs::path>& skipped, const OptionParser& parser,
-               const OptionValues& command_line, FileIndex& index) {
+               const OptionValues& command_line, FileIndex& index, const EarlierOutput& earlier_output) {
   TreeRules rules(parser, command_line);
-  return Planner(root, rules, index).run(skipped);
+  return Planner(root, rules, index, earlier_output).run(skipped);
 }
 
 }  // namespace weft::batch

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/batch/plan/item.h"
+#include "pipeline/batch/plan/tree_walk.h"
 
 namespace weft::batch {
 
@@ -12,8 +13,13 @@ struct BadSource {
 };
 
 struct Plan {
+  // The one that is `source` or holds it, or null.
+  [[nodiscard]] const BadSource* bad_source_over(const std::filesystem::path& source) const;
+
   std::vector<Item> items;  // In the order of their outputs.
   std::vector<BadSource> bad_sources;
+  // Outputs that the tree would have if its bad sources claimed no images.
+  std::vector<std::filesystem::path> withheld;
   std::vector<std::shared_ptr<const Source>> models;  // Those whose materials are all among the items.
   std::vector<std::string> warnings;
 };
@@ -22,6 +28,7 @@ struct Plan {
 // weft.json, for a tree with no materials, and if two materials would have one output.
 [[nodiscard]] Plan make_plan(const std::filesystem::path& root,
                              const std::vector<std::filesystem::path>& skipped, const OptionParser& parser,
-                             const OptionValues& command_line, FileIndex& index);
+                             const OptionValues& command_line, FileIndex& index,
+                             const EarlierOutput& earlier_output);
 
 }  // namespace weft::batch

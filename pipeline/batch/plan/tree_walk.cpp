@@ -17,8 +17,13 @@ bool lies_within(const fs::path& inner, const fs::path& outer) {
 
 class Walker {
  public:
-  Walker(const fs::path& root, const std::vector<fs::path>& skipped, TreeRules& rules, Notes& notes)
-      : root_(root), real_root_(fs::canonical(root)), rules_(rules), notes_(notes) {
+  Walker(const fs::path& root, const std::vector<fs::path>& skipped, const EarlierOutput& earlier_output,
+         TreeRules& rules, Notes& notes)
+      : root_(root),
+        real_root_(fs::canonical(root)),
+        earlier_output_(earlier_output),
+        rules_(rules),
+        notes_(notes) {
     for (const fs::path& folder : skipped) {
       std::error_code missing;
       visited_.insert(fs::canonical(folder, missing).native());
@@ -67,16 +72,33 @@ class Walker {
       folder.images.push_back(name);
     } else if (has_model_extension(name) || extension_of(name) == "json") {
       folder.documents.push_back(name);
-    } else if (error && !name.has_extension()) {
-      notes_.warn((root_ / folder.path / name).string(), "skipped: " + error.message());
+    } else if (error && !is_clutter_folder(name)) {
+      note_unreachable(folder.path / name, error);
     }
+  }
+
+  void note_unreachable(const fs::path& path, std::error_code error) {
+    const bool may_be_folder = !path.has_extension() && error != std::errc::too_many_symbolic_link_levels;
+    if (may_be_folder || earlier_output_(path))
+      return add_offline(path, "cannot be reached: " + error.message());
+    notes_.warn((root_ / path).string(), "skipped: " + error.message());
+  }
+
+  void add_offline(const fs::path& path, const std::string& cause) {
+    folders_.push_back({path, {}});
+    folders_.back().error = (root_ / path).string() + ": " + cause +
+                            "; bring it back, or if it is gone remove the link or exclude it in weft.json";
   }
 
   void enter(const fs::directory_entry& entry, const fs::path& path) {
     std::error_code error;
     const bool is_link = entry.is_symlink(error);
     const fs::path real = is_link ? fs::canonical(entry.path(), error) : entry.path();
-    if (is_link && (error || lies_within(real, real_root_) || lies_within(entry.path(), real))) {
+    if (error) {
+      note_unreachable(path, error);
+    } else if (is_link && earlier_output_(path) && fs::is_empty(real, error)) {
+      add_offline(path, "leads to an empty folder, as a share that is not mounted does");
+    } else if (is_link && (lies_within(real, real_root_) || lies_within(entry.path(), real))) {
       notes_.warn((root_ / path).string(), "skipped: a link that leads back into the tree, or above it");
     } else if (visited_.insert(real.native()).second) {
       visit(path, real);
@@ -87,6 +109,7 @@ class Walker {
 
   const fs::path& root_;
   fs::path real_root_;
+  const EarlierOutput& earlier_output_;
   TreeRules& rules_;
   Notes& notes_;
   std::set<std::string> visited_;
@@ -96,11 +119,11 @@ class Walker {
 }  // namespace
 
 std::vector<TreeFolder> walk_tree(const fs::path& root, const std::vector<fs::path>& skipped,
-                                  TreeRules& rules, Notes& notes) {
+                                  const EarlierOutput& earlier_output, TreeRules& rules, Notes& notes) {
   std::error_code ignored;
   if (!fs::is_directory(root, ignored))
     refuse(root.string(), "is not a folder; give the top of a tree, or use `weft compress` for one file");
-  return Walker(root, skipped, rules, notes).run();
+  return Walker(root, skipped, earlier_output, rules, notes).run();
 }
 
 }  // namespace weft::batch

@@ -4,6 +4,10 @@
 
 namespace weft::batch {
 
+// An output that an earlier run built from a path in the tree, or from something in it, if there is one.
+using EarlierOutput =
+    std::function<std::optional<std::filesystem::path>(const std::filesystem::path& source)>;
+
 struct TreeFolder {
   std::filesystem::path path;  // From the tree's top, for which it is empty.
   std::filesystem::path real;  // Absolute, and without links.
@@ -14,9 +18,11 @@ struct TreeFolder {
 };
 
 // Every folder of the tree that is not excluded, hidden or one of `skipped`, each once however many links
-// lead to it. Gives `rules` each weft.json on the way.
+// lead to it. What may be a folder that is offline is one with an error. Gives `rules` each weft.json on the
+// way.
 [[nodiscard]] std::vector<TreeFolder> walk_tree(const std::filesystem::path& root,
                                                 const std::vector<std::filesystem::path>& skipped,
-                                                TreeRules& rules, Notes& notes);
+                                                const EarlierOutput& earlier_output, TreeRules& rules,
+                                                Notes& notes);
 
 }  // namespace weft::batch

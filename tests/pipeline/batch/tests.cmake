@@ -9,6 +9,7 @@ if(WEFT_BUILD_TOOLS)
   foreach(suite Incremental Faults)
     weft_add_program_tests(Program.Batch${suite} -m unittest test_batch_cache.${suite})
   endforeach()
+  weft_add_program_tests(Program.BatchOutputs -m unittest test_batch_outputs)
   weft_add_program_tests(Program.BatchEncoderVersion -m unittest test_encoder_version)
   weft_add_program_tests(Program.BatchFarm -m unittest test_batch_farm.Shards test_batch_farm.ImitatedSlurm)
 
