@@ -8,8 +8,11 @@ namespace {
 
 constexpr std::string_view kMetalPrelude = R"(#include <metal_stdlib>
 
+// Some of Apple's compilers declare this only in the namespace.
+using metal::uint;
+
 struct $Material {{
-  device const uint8_t* bytes;  // From weft_write_gpu_buffer, at a multiple of 64.
+  device const unsigned char* bytes;  // From weft_write_gpu_buffer, at a multiple of 64.
 {}}};
 
 #define $Quad metal::uint4
@@ -28,12 +31,12 @@ struct $Job {{
 #define $WRITE(index, word) results[index] = word
 #define $READ(index) lookups[index]
 
-kernel void $decode_main(device const uint8_t* materials [[buffer(0)]], device uint* results [[buffer(1)]],
+kernel void $decode_main(device const unsigned char* materials [[buffer(0)]], device uint* results [[buffer(1)]],
                          constant $Job& job [[buffer(3)]], {1}metal::uint2 id [[thread_position_in_grid]]) {{
   $Material m = {{materials + job.material{2}}};
 {3}}}
 
-kernel void $sample_main(device const uint8_t* materials [[buffer(0)]], device uint* results [[buffer(1)]],
+kernel void $sample_main(device const unsigned char* materials [[buffer(0)]], device uint* results [[buffer(1)]],
                          device const uint* lookups [[buffer(2)]], constant $Job& job [[buffer(3)]],
                          {1}metal::uint2 id [[thread_position_in_grid]]) {{
   $Material m = {{materials + job.material{2}}};

@@ -8,17 +8,16 @@
 namespace weft::test {
 namespace {
 
-// As much of Metal as generated code uses.
+// As much of Metal as generated code uses. Its types are only in the namespace, as in the strictest releases.
 constexpr const char* kMetalLibrary = R"(
 #pragma GCC diagnostic ignored "-Wattributes"
-using uint = unsigned;
-using uint8_t = unsigned char;
 template <class To, class From> To as_type(From from) { return __builtin_bit_cast(To, from); }
 namespace metal {
+using uint = unsigned;
 struct alignas(8) uint2 { uint x, y; uint2(uint a, uint b) : x(a), y(b) {} };
 struct alignas(16) uint4 { uint x, y, z, w; uint4() = default; uint4(uint a, uint b, uint c, uint d) : x(a), y(b), z(c), w(d) {} };
 template <class T> struct texture2d {
-  const uint8_t* texels;
+  const unsigned char* texels;
   uint width, bytes;
   uint4 read(uint2 at) const { uint4 texel(0, 0, 0, 1); __builtin_memcpy(&texel, texels + (at.y * width + at.x) * bytes, bytes); return texel; }
 };
@@ -40,7 +39,7 @@ constexpr const char* kMetalCaller = R"(
 #undef kernel
 #undef constant
 #include "gpu/warp.h"
-WEFT_KERNEL(64) run(const uint8_t* materials, uint* results, const uint* lookups, const tested_Job* job,
+WEFT_KERNEL(64) run(const unsigned char* materials, uint* results, const uint* lookups, const tested_Job* job,
                     const metal::texture2d<uint>* planes, uint across) {{
   const uint i = weft_gpu::block_index() * 64 + weft_gpu::thread_index();
   if (job->count == 0) tested_decode_main(materials, results, *job, {0}{{i % across, i / across}});
