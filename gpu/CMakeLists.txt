@@ -2,7 +2,7 @@ find_path(WEFT_XXHASH_FOLDER xxhash.h REQUIRED)
 
 weft_add_room(gpu USES platform)
 target_include_directories(weft_gpu SYSTEM PRIVATE ${WEFT_XXHASH_FOLDER})
-target_link_libraries(weft_gpu PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+target_link_libraries(weft_gpu PRIVATE fmt::fmt)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # It only passes calls on, so optimising it further would only slow the build.
   target_compile_options(weft_gpu PRIVATE $<$<CONFIG:Release>:-O1>)

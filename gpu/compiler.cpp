@@ -12,15 +12,17 @@ namespace {
 
 Library::Search compiler_search(Kind kind, int driver_major) {
   if (kind == Kind::kHip) {
-    // Before ROCm 5.3, hipRTC was part of the runtime.
-    Library::Search search{"hipRTC, ROCm's run-time compiler,", "WEFT_HIPRTC_LIBRARY", "ROCM_PATH", {}};
+    Library::Search search{
+        "hipRTC, ROCm's run-time compiler,", "WEFT_HIPRTC_LIBRARY", toolkit_folders(kind), {}};
     if (driver_major > 0) search.names.push_back(fmt::format("libhiprtc.so.{}", driver_major));
+    // Before ROCm 5.3, hipRTC was part of the runtime, which could not load a later release's code.
+    if (driver_major == 5) search.names.emplace_back("libamdhip64.so.5");
     search.names.insert(search.names.end(), {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5",
                                              "libhiprtc.so", "libamdhip64.so.5"});
     return search;
   }
   Library::Search search{
-      "NVRTC, the CUDA toolkit's run-time compiler,", "WEFT_NVRTC_LIBRARY", "CUDA_PATH", {}};
+      "NVRTC, the CUDA toolkit's run-time compiler,", "WEFT_NVRTC_LIBRARY", toolkit_folders(kind), {}};
   for (int major = driver_major > 0 ? driver_major : 13; major >= 12; --major)
     search.names.push_back(fmt::format("libnvrtc.so.{}", major));
   search.names.insert(search.names.end(), {"libnvrtc.so.11.2", "libnvrtc.so"});
@@ -56,12 +58,40 @@ Compiler::Compiler(Kind kind, int driver_major) : kind_(kind) {
   version_ = fmt::format("{} {}.{}", cuda ? "NVRTC" : "hipRTC", major, minor);
   // The version leaves out patches, and hipRTC's is the same for many releases.
   identity_ = library.identity(cuda ? "nvrtcVersion" : "hiprtcVersion");
+  if (!cuda) return;
+
+#define WEFT_BIND(name, ...) library.bind(api_.name, #name);
+  WEFT_NVRTC_ONLY_FUNCTIONS(WEFT_BIND)
+#undef WEFT_BIND
+  // NVRTC opens this by its bare name, which fails outside the loader's folders unless it is loaded already.
+  library.load_beside("nvrtcVersion", fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+  int count = 0;
+  check(api_.nvrtcGetNumSupportedArchs(&count));
+  capabilities_.resize(count);
+  check(api_.nvrtcGetSupportedArchs(capabilities_.data()));
+}
+
+void Compiler::check(int status) const {
+  if (status != 0) throw Error(fmt::format("{} failed with status {}", version_, status));
+}
+
+std::string Compiler::target_for(const std::string& architecture) const {
+  if (describe_architecture(architecture).kind != kind_)
+    throw Error(fmt::format("{} does not compile for {}", version_, architecture));
+  if (kind_ == Kind::kHip) return architecture;
+  const int capability = std::stoi(architecture.substr(3));
+  int nearest = 0;
+  for (const int known : capabilities_)
+    if (known <= capability) nearest = std::max(nearest, known);
+  if (nearest == 0) {
+    throw Error(fmt::format("{} no longer compiles for {}; name an older toolkit's in WEFT_NVRTC_LIBRARY",
+                            version_, architecture));
+  }
+  return nearest == capability ? architecture : fmt::format("compute_{}", nearest);
 }
 
 std::vector<std::string> Compiler::options_for(const std::string& architecture) const {
-  if (describe_architecture(architecture).kind != kind_)
-    throw Error(fmt::format("{} does not compile for {}", version_, architecture));
-  std::vector<std::string> options = {"-std=c++17", "--gpu-architecture=" + architecture};
+  std::vector<std::string> options = {"-std=c++17", "--gpu-architecture=" + target_for(architecture)};
   if (kind_ == Kind::kHip) options.emplace_back("-O3");
   return options;
 }
@@ -79,9 +109,6 @@ Binary Compiler::compile(const Source& source, const std::string& architecture,
     texts.push_back(with_flat_includes(header.text, headers));
   }
 
-  const auto check = [&](int status) {
-    if (status != 0) throw Error(fmt::format("{} failed with status {}", version_, status));
-  };
   Handle program = nullptr;
   check(api_.create(&program, with_flat_includes(source.text, headers).c_str(), "kernel.cu",
                     static_cast<int>(names.size()), c_strings(texts).data(), c_strings(names).data()));
@@ -98,9 +125,10 @@ Binary Compiler::compile(const Source& source, const std::string& architecture,
   std::string log = fetch(api_.log_size, api_.log);
   log.erase(log.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
   if (status != 0) {
-    throw Error(fmt::format("{} could not compile a kernel for {}; a new card may need a newer {}\n{}",
-                            version_, architecture, kind_ == Kind::kCuda ? "CUDA toolkit" : "ROCm", log));
+    throw Error(fmt::format("{} could not compile a kernel for {}{}\n{}", version_, architecture,
+                            kind_ == Kind::kHip ? "; a new card may need a newer ROCm" : "", log));
   }
+  if (target_for(architecture) != architecture) return {fetch(api_.nvrtcGetPTXSize, api_.nvrtcGetPTX), log};
   return {fetch(api_.code_size, api_.code), log};
 }
 

@@ -11,7 +11,7 @@
 namespace weft::gpu {
 
 struct Binary {
-  std::string code;  // What the driver loads.
+  std::string code;  // What the driver loads: machine code, or PTX for a card that NVRTC does not know.
   std::string log;   // Warnings.
 };
 
@@ -32,12 +32,16 @@ class Compiler {
                                      const KernelCache& cache) const;
 
  private:
+  void check(int status) const;
+  // The architecture itself or, if NVRTC does not know it, the newest virtual one that it can run.
+  [[nodiscard]] std::string target_for(const std::string& architecture) const;
   [[nodiscard]] std::vector<std::string> options_for(const std::string& architecture) const;
 
   Kind kind_;
   CompilerApi api_;
   std::string version_;
   std::string identity_;
+  std::vector<int> capabilities_;  // Those that NVRTC knows, such as 89.
 };
 
 }  // namespace weft::gpu

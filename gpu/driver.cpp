@@ -10,11 +10,13 @@ namespace weft::gpu {
 namespace {
 
 Library::Search driver_search(Kind kind) {
-  if (kind == Kind::kCuda) return {"the NVIDIA driver", "WEFT_CUDA_LIBRARY", "CUDA_PATH", {"libcuda.so.1"}};
+  if (kind == Kind::kCuda)
+    return {"the NVIDIA driver", "WEFT_CUDA_LIBRARY", toolkit_folders(kind), {"libcuda.so.1"}};
+  // The name with no number may be a distribution's ROCm 5, beside a newer one from AMD.
   return {"ROCm's HIP runtime",
           "WEFT_HIP_LIBRARY",
-          "ROCM_PATH",
-          {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}};
+          toolkit_folders(kind),
+          {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so", "libamdhip64.so.5"}};
 }
 
 }  // namespace

@@ -1,47 +1,57 @@
 #include "gpu/library.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <filesystem>
+#include <tuple>
 
-#include "gpu/source.h"
+#include "platform/environment.h"
 
 namespace weft::gpu {
 namespace {
 
 std::vector<std::string> files_to_try(const Library::Search& search) {
-  const char* chosen = std::getenv(search.variable);
-  if (chosen != nullptr && *chosen != 0) return {chosen};
+  const std::string chosen = os::environment_variable(search.variable).value_or("");
+  if (!chosen.empty()) return {chosen};
   std::vector<std::string> files;
-  const char* toolkit = std::getenv(search.toolkit_variable);
   for (const std::string& name : search.names) {
     files.push_back(name);
-    if (toolkit == nullptr || *toolkit == 0) continue;
-    for (const char* folder : {"lib64", "lib"})
-      files.push_back(fmt::format("{}/{}/{}", toolkit, folder, name));
+    for (const std::string& toolkit : search.toolkits)
+      for (const char* folder : {"lib64", "lib"})
+        files.push_back(fmt::format("{}/{}/{}", toolkit, folder, name));
   }
   return files;
 }
 
 }  // namespace
 
+std::vector<std::string> toolkit_folders(Kind kind) {
+  const auto named = [](const char* variable) { return os::environment_variable(variable).value_or(""); };
+  std::vector<std::string> folders = {named("ROCM_PATH"), "/opt/rocm"};
+  // The numbered folders serve a driver that is older than the default toolkit.
+  if (kind == Kind::kCuda) {
+    folders = {named("CUDA_PATH"),   named("CUDA_HOME"),   "/usr/local/cuda",
+               "/usr/local/cuda-13", "/usr/local/cuda-12", "/opt/cuda"};
+  }
+  std::erase(folders, "");
+  return folders;
+}
+
 Library::Library(const Search& search) {
   std::string reason;
   for (const std::string& file : files_to_try(search)) {
-    handle_ = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    os::SharedLibrary::Failure failure;
+    library_ = os::SharedLibrary::open(file, failure);
     name_ = file;
-    if (handle_ != nullptr) return;
+    if (library_) return;
     // A file that is there and will not load says more than one that is absent.
-    const std::string error = dlerror();
-    if (reason.empty() || !error.starts_with(file + ": cannot open")) reason = error;
+    if (reason.empty() || !failure.absent) reason = failure.reason;
   }
   throw Error(fmt::format("{} could not be loaded ({}); install it, or name its library in {}", search.what,
                           reason, search.variable));
 }
 
-void* Library::find(const char* name) const { return dlsym(handle_, name); }
+void* Library::find(const char* name) const { return library_ ? library_->symbol(name) : nullptr; }
 
 void* Library::require(const char* name) const {
   void* function = find(name);
@@ -49,11 +59,14 @@ void* Library::require(const char* name) const {
   return function;
 }
 
+void Library::load_beside(const char* function, const std::string& name) const {
+  os::SharedLibrary::Failure ignored;
+  std::ignore = os::SharedLibrary::open(os::file_holding(require(function)).parent_path() / name, ignored);
+}
+
 std::string Library::identity(const char* function) const {
-  Dl_info info{};
-  if (dladdr(require(function), &info) == 0) return name_;
   std::error_code ignored;
-  const std::filesystem::path file = std::filesystem::canonical(info.dli_fname, ignored);
+  const std::filesystem::path file = os::file_holding(require(function));
   return fmt::format("{} {} {}", file.string(), std::filesystem::file_size(file, ignored),
                      std::filesystem::last_write_time(file, ignored).time_since_epoch().count());
 }

@@ -67,6 +67,11 @@ using Handle = void*;
   X(log, nvrtcGetProgramLog, hiprtcGetProgramLog, Handle, char*)                                           \
   X(code_size, nvrtcGetCUBINSize, hiprtcGetCodeSize, Handle, size_t*)                                      \
   X(code, nvrtcGetCUBIN, hiprtcGetCode, Handle, char*)
+#define WEFT_NVRTC_ONLY_FUNCTIONS(X)       \
+  X(nvrtcGetNumSupportedArchs, int, int*)  \
+  X(nvrtcGetSupportedArchs, int, int*)     \
+  X(nvrtcGetPTXSize, int, Handle, size_t*) \
+  X(nvrtcGetPTX, int, Handle, char*)
 
 #define WEFT_SHARED_MEMBER(name, cuda, hip, ...) int (*name)(__VA_ARGS__) = nullptr;
 #define WEFT_OWN_MEMBER(name, result, ...) result (*name)(__VA_ARGS__) = nullptr;
@@ -77,6 +82,7 @@ struct DriverApi {
 };
 struct CompilerApi {
   WEFT_COMPILER_FUNCTIONS(WEFT_SHARED_MEMBER)
+  WEFT_NVRTC_ONLY_FUNCTIONS(WEFT_OWN_MEMBER)
 };
 #undef WEFT_SHARED_MEMBER
 #undef WEFT_OWN_MEMBER

@@ -2,9 +2,11 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <thread>
 
 #include "gpu/discovery.h"
+#include "gpu/library.h"
 #include "tests/gpu/expect_error.h"
 #include "tests/gpu/mocks/vendor.h"
 #include "tests/support/temp_folder.h"
@@ -17,6 +19,22 @@ using gpu::Kind;
 
 constexpr std::array kLibraryVariables = {"WEFT_CUDA_LIBRARY", "WEFT_NVRTC_LIBRARY", "WEFT_HIP_LIBRARY",
                                           "WEFT_HIPRTC_LIBRARY"};
+
+// Sets an environment variable, and puts its value back afterwards.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value) : name_(name) {
+    if (const char* before = std::getenv(name)) before_ = before;
+    setenv(name, value.c_str(), 1);
+  }
+  ~ScopedVariable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
 
 class MockDriver : public testing::Test {
  protected:
@@ -34,6 +52,13 @@ class MockDriver : public testing::Test {
     for (const char* variable : kLibraryVariables) setenv(variable, library, 1);
     mock = reinterpret_cast<decltype(&mock_vendor)>(dlsym(dlopen(library, RTLD_NOW), "mock_vendor"))();
     *mock = {};
+  }
+
+  // Makes a copy of the mock one of a toolkit's libraries, which has then to be found.
+  void install(const fs::path& library) {
+    fs::create_directories((folder / library).parent_path());
+    fs::copy_file(WEFT_MOCK_VENDOR, folder / library);
+    use((folder / library).c_str());
   }
 
   // Whether the source had to be compiled.
@@ -104,6 +129,50 @@ TEST_F(MockDriver, SaysWhyABackEndCannotBeUsed) {
   EXPECT_NE(gpu::discover()[0].problem.find("absent.so"), std::string::npos);
   setenv("WEFT_CUDA_LIBRARY", "libm.so.6", 1);
   expect_refusal({}, "libm.so.6 has no cuInit");
+}
+
+TEST(Toolkits, AreSoughtWhereTheEnvironmentSaysAndThenWhereInstallersPutThem) {
+  const ScopedVariable path("CUDA_PATH", ""), home("CUDA_HOME", "/home/cuda"), rocm("ROCM_PATH", "/my/rocm");
+  const std::vector<std::string> cuda = gpu::toolkit_folders(Kind::kCuda);
+  EXPECT_EQ(std::pair(cuda.at(0), cuda.at(1)),
+            (std::pair<std::string, std::string>("/home/cuda", "/usr/local/cuda")));
+  EXPECT_EQ(gpu::toolkit_folders(Kind::kHip), (std::vector<std::string>{"/my/rocm", "/opt/rocm"}));
+}
+
+TEST_F(MockDriver, NvrtcCompilesFromAToolkitThatTheLoaderDoesNotKnow) {
+  install("cuda/lib64/libnvrtc.so.99");
+  unsetenv("WEFT_NVRTC_LIBRARY");
+  const ScopedVariable toolkit("CUDA_PATH", folder / "cuda");
+  mock->driver_version = 99'000;
+  mock->compiler_minor = 99;
+  mock->builtins = "libnvrtc-builtins.so.13.99";
+  fs::copy_file(WEFT_MOCK_BUILTINS, folder / "cuda/lib64" / mock->builtins);
+  EXPECT_TRUE(compiles({"add"}));
+}
+
+TEST_F(MockDriver, ANewRocmIsTakenBeforeTheSystemsOldOne) {
+  install("rocm/lib/libamdhip64.so.7");
+  fs::create_symlink("libamdhip64.so.7", folder / "rocm/lib/libhiprtc.so.7");
+  unsetenv("WEFT_HIP_LIBRARY");
+  unsetenv("WEFT_HIPRTC_LIBRARY");
+  const ScopedVariable toolkit("ROCM_PATH", folder / "rocm");
+  mock->driver_version = 70'000'000;
+  if (dlopen("libamdhip64.so.7", RTLD_LAZY) != nullptr) GTEST_SKIP() << "the loader has a real ROCm 7";
+  EXPECT_TRUE(compiles({"add"}, {Kind::kHip}));
+}
+
+TEST_F(MockDriver, ACardThatNvrtcDoesNotKnowGetsPtx) {
+  mock->capabilities = {75, 86, 90};
+  for (const auto& [index, option] : {std::pair{0, "=compute_86 "}, {1, "=compute_90 "}}) {
+    EXPECT_TRUE(compiles({"add"}, {Kind::kCuda, index}));
+    EXPECT_NE(mock->last_options.find(option), std::string::npos) << mock->last_options;
+    EXPECT_EQ(mock->last_code, "PTX of add");
+  }
+  mock->capabilities = {89};
+  EXPECT_TRUE(compiles({"add"}));
+  EXPECT_EQ(mock->last_code, "add");
+  mock->capabilities = {90};
+  expect_error([&] { compiles({"add"}); }, "NVRTC 13.0 no longer compiles for sm_89");
 }
 
 TEST_F(MockDriver, RunsWorkInOrderOnTheChosenDevice) {

@@ -2,6 +2,9 @@
 // Its only kernel is add(int* values, int amount), which adds to a value for each thread.
 #include "tests/gpu/mocks/vendor.h"
 
+#include <dlfcn.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -64,6 +67,8 @@ std::string log_of(Handle program) {
   return object(program).text.find("nonsense") != std::string::npos ? "kernel.cu(1): error: nonsense" : "";
 }
 
+std::string ptx_of(Handle program) { return "PTX of " + object(program).text; }
+
 }  // namespace
 
 #define CAN_FAIL \
@@ -76,7 +81,7 @@ extern "C" {
 MockVendor* mock_vendor() { return &state; }
 
 int mock_initialise(unsigned) { return 0; }
-int mock_version(int* version) { return give(version, 13000); }
+int mock_version(int* version) { return give(version, state.driver_version); }
 int mock_device_count(int* count) {
   CAN_FAIL;
   return give(count, state.device_count);
@@ -121,6 +126,7 @@ int mock_fill(Handle to, unsigned char byte, size_t size, Handle stream) {
 }
 int mock_load_module(Handle* module, const void* code) {
   ON_DEVICE;
+  state.last_code = static_cast<const char*>(code);
   return make(module, {{}, nullptr, 0, static_cast<const char*>(code)});
 }
 int mock_unload_module(Handle module) {
@@ -212,12 +218,20 @@ int mock_rtc_compile(Handle program, int count, const char** options) {
   ++state.compilations;
   state.last_options.clear();
   for (int i = 0; i < count; ++i) state.last_options.append(options[i]) += ' ';
+  if (!state.builtins.empty() && dlopen(state.builtins.c_str(), RTLD_LAZY) == nullptr) return 7;
   return log_of(program).empty() ? 0 : 6;
 }
 int mock_rtc_log_size(Handle program, size_t* size) { return give(size, log_of(program).size() + 1); }
 int mock_rtc_log(Handle program, char* log) { return give_text(log, log_of(program)); }
 int mock_rtc_code_size(Handle program, size_t* size) { return give(size, object(program).text.size() + 1); }
 int mock_rtc_code(Handle program, char* code) { return give_text(code, object(program).text); }
+int nvrtcGetNumSupportedArchs(int* count) { return give<int>(count, state.capabilities.size()); }
+int nvrtcGetSupportedArchs(int* capabilities) {
+  std::ranges::copy(state.capabilities, capabilities);
+  return 0;
+}
+int nvrtcGetPTXSize(Handle program, size_t* size) { return give(size, ptx_of(program).size() + 1); }
+int nvrtcGetPTX(Handle program, char* ptx) { return give_text(ptx, ptx_of(program)); }
 
 #define EXPORT(target, cuda, hip, ...)                  \
   int cuda(__VA_ARGS__) __attribute__((alias(target))); \
