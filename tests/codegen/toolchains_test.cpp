@@ -6,6 +6,7 @@
 #include "tests/emulator/emulated_device.h"
 #include "tests/emulator/vendor_compilers.h"
 #include "tests/emulator/workshop.h"
+#include "tests/gpu/hiprtc.h"
 #include "tests/support/fixtures.h"
 
 namespace weft::test {
@@ -68,6 +69,15 @@ TEST(SlowToolchain, CompilesTheUniformFamilyAndBakedCode) {
       !check_compiles(Tool::kNvrtc, "sm_89", "cell", true) ||
       !check_compiles(Tool::kClangHip, "gfx1100", "mixed", true)) {
     GTEST_SKIP() << "NVRTC, nvdisasm or clang-19 is missing";
+  }
+}
+
+TEST(SlowToolchain, HiprtcCompilesTheDecoders) {
+  for (const char* file : has_current_rocm() ? std::vector{"cell", "uniform"} : std::vector{"mixed"}) {
+    SCOPED_TRACE(file);
+    expect_hiprtc_compiles([&](const char* architecture) {
+      return gpu::Source{generated(file, {Target::hip, architecture}, "tested").device_code};
+    });
   }
 }
 

@@ -3,8 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "gpu/compiler.h"
+#include "gpu/discovery.h"
 #include "tests/emulator/emulated_device.h"
 #include "tests/emulator/workshop.h"
+#include "tests/gpu/hiprtc.h"
 #include "tests/gpu/kernel_files.h"
 
 namespace weft::test {
@@ -58,16 +60,28 @@ TEST(SlowVendorCompilers, ClangTurnsTheOperationsIntoNativeInstructions) {
   expect_clean(Tool::kClangHip, "gfx942", "v_dot4", "v_mfma_i32_16x16x32_i8", "v_mfma_f32_16x16x16_f16");
 }
 
-TEST(SlowVendorCompilers, HiprtcCompilesTheOperationsWithoutACard) {
+TEST(SlowVendorCompilers, HiprtcCompilesTheOperations) { expect_hiprtc_compiles(operations_for); }
+
+// A missing function would be reported before the card is looked for.
+TEST(SlowVendorLibraries, TheRealHipRuntimeHasEveryFunction) {
+  for (const gpu::BackEnd& back_end : gpu::discover()) {
+    if (back_end.kind != gpu::Kind::kHip || back_end.problem.empty()) continue;
+    if (!has_current_rocm() && back_end.problem.find("could not be loaded") != std::string::npos)
+      GTEST_SKIP() << "the HIP runtime is missing";
+    EXPECT_TRUE(back_end.problem.starts_with("HIP found no AMD GPU")) << back_end.problem;
+  }
+}
+
+TEST(SlowVendorCompilers, NvrtcGivesPtxForACardFromTheFuture) {
   std::optional<gpu::Compiler> compiler;
   try {
-    compiler.emplace(gpu::Kind::kHip);
+    compiler.emplace(gpu::Kind::kCuda);
   } catch (const gpu::Error& error) {
     GTEST_SKIP() << "hiprtc is missing: " << error.what();
   }
-  const gpu::Binary binary = compiler->compile(operations_for("gfx90a"), "gfx90a");
-  EXPECT_EQ(binary.log, "");
-  EXPECT_NE(binary.code.find("multiply_halves"), std::string::npos);
+  const std::string ptx = compiler->compile(operations_for("sm_990"), "sm_990").code;
+  EXPECT_NE(ptx.find(".entry multiply_bytes"), std::string::npos);
+  EXPECT_NE(ptx.find("mma.sync.aligned.m16n8k32"), std::string::npos);
 }
 
 TEST(SlowVendorCompilers, ReportWarningsErrorsAndSpills) {

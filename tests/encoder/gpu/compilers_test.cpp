@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "encoder/gpu/kernel_source.h"
-#include "gpu/compiler.h"
 #include "tests/emulator/vendor_compilers.h"
 #include "tests/emulator/workshop.h"
 #include "tests/encoder/gpu/problem.h"
+#include "tests/gpu/hiprtc.h"
 
 namespace weft::encoder {
 namespace {
@@ -50,15 +50,9 @@ TEST(SlowGpuCompilers, SoDoTheLargestShapes) {
 }
 
 TEST(SlowGpuCompilers, HiprtcCompilesTheKernels) {
-  std::optional<gpu::Compiler> compiler;
-  try {
-    compiler.emplace(gpu::Kind::kHip);
-  } catch (const gpu::Error& error) {
-    GTEST_SKIP() << "hiprtc is missing: " << error.what();
-  }
-  const gpu::Binary binary = compiler->compile(source_for(test::kSmallShape, 3), "gfx90a");
-  EXPECT_EQ(binary.log, "");
-  EXPECT_NE(binary.code.find("rotate_gradients"), std::string::npos);
+  test::expect_hiprtc_compiles([](const char*) {
+    return test::has_current_rocm() ? source_for("cell-l-f8c4", 10) : source_for(test::kSmallShape, 3);
+  });
 }
 
 // The kernels assert the same of their own arrays, but there are too many shapes to compile each.

@@ -1,4 +1,5 @@
 // Compiles only if gpu/vendor_api.h agrees with CUDA's headers or, with CHECK_HIP, with HIP's.
+// CHECK_HIP=N also insists on ROCm N's, since a compiler falls back to the system's without a word.
 #include <cstddef>
 #include <type_traits>
 
@@ -49,14 +50,19 @@ static_assert(!Prototype<int(int*)>::fits(static_cast<int (*)(size_t*)>(nullptr)
 #define OWN(name, result, ...) static_assert(Prototype<result(__VA_ARGS__)>::fits(&::name), #name);
 WEFT_DRIVER_FUNCTIONS(SHARED)
 WEFT_COMPILER_FUNCTIONS(SHARED)
-THEIRS(WEFT_CUDA_ONLY_FUNCTIONS, WEFT_HIP_ONLY_FUNCTIONS)
-(OWN)
+#ifdef CHECK_HIP
+WEFT_HIP_ONLY_FUNCTIONS(OWN)
+#else
+WEFT_CUDA_ONLY_FUNCTIONS(OWN)
+WEFT_NVRTC_ONLY_FUNCTIONS(OWN)
+#endif
 
-    static_assert(kStatusOutOfMemory == THEIRS(CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory));
+static_assert(kStatusOutOfMemory == THEIRS(CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory));
 static_assert(kStatusNoDevice == THEIRS(CUDA_ERROR_NO_DEVICE, hipErrorNoDevice));
 static_assert(kNonBlockingStream == THEIRS(CU_STREAM_NON_BLOCKING, hipStreamNonBlocking));
 static_assert(kRelaxedCapture == THEIRS(CU_STREAM_CAPTURE_MODE_RELAXED, hipStreamCaptureModeRelaxed));
 #ifdef CHECK_HIP
+static_assert(CHECK_HIP == 1 || CHECK_HIP == HIP_VERSION_MAJOR, "these are another release's headers");
 static_assert(kHipMultiprocessorCount == hipDeviceAttributeMultiprocessorCount);
 static_assert(kHipPropertiesRoom >= sizeof(hipDeviceProp_t));
 static_assert((HIP_VERSION_MAJOR < 6 ? kHip5ArchitectureOffset : kHip6ArchitectureOffset) ==
