@@ -63,7 +63,8 @@ struct Textures {
   int count;
 };
 
-__global__ void bc7_frame(Textures textures, Frame frame, float* out) {
+// Without __grid_constant__, indexing the parameter would copy it to local memory, and slow the baseline.
+__global__ void bc7_frame(const __grid_constant__ Textures textures, Frame frame, float* out) {
   int pixel, x, y;
   if (!find_texel(frame, pixel, x, y)) return;
   float sum = 0;
@@ -76,6 +77,8 @@ __global__ void bc7_frame(Textures textures, Frame frame, float* out) {
 
 // Three channels to a texture, as in the BC7 set. Any bytes are blocks, and take as long to sample.
 Textures make_bc7_set(int width, int height, int channels) {
+  width = (width + 3) / 4 * 4;
+  height = (height + 3) / 4 * 4;
   Textures textures{{}, (channels + 2) / 3};
   const size_t row = size_t(width) / 4 * 16;
   std::vector<unsigned char> blocks(row * (height / 4));
@@ -95,13 +98,19 @@ Textures make_bc7_set(int width, int height, int channels) {
   return textures;
 }
 
-// The median of 21 runs.
+#ifdef WEFT_EMULATED
+constexpr int kRuns = 1;
+#else
+constexpr int kRuns = 21;
+#endif
+
+// The median of the runs.
 template <class Work>
 float milliseconds(const Work& work) {
   cudaEvent_t start, end;
   require(cudaEventCreate(&start));
   require(cudaEventCreate(&end));
-  std::vector<float> times(21);
+  std::vector<float> times(kRuns);
   for (float& time : times) {
     require(cudaEventRecord(start));
     work();

@@ -5,12 +5,16 @@
 
 namespace {
 
-constexpr int kSide = 64;
+// A rehearsal on the emulator takes each path, with little work.
+#ifdef WEFT_EMULATED
+constexpr int kSide = 8, kRounds = 1, kCalls = 1, kMostTiles = 16;
+#else
+constexpr int kSide = 64, kRounds = 5, kCalls = 20, kMostTiles = 4096;
+#endif
 constexpr int kCopies = 32;  // Of each material, each with its own memory.
 
 // The least of several rounds, with the launches' own cost.
 double milliseconds(const Job& job, int blocks) {
-  constexpr int kRounds = 5, kCalls = 20;
   double least = 1e9;
   for (int round = 0; round < kRounds; ++round) {
     const auto start = std::chrono::steady_clock::now();
@@ -67,7 +71,7 @@ int main(int argc, char** argv) {
       "| Requests | Tiles | Sorting alone | Persistent grid | Its blocks a multiprocessor | Launched by "
       "shape | Ratio |\n"
       "|---|---|---|---|---|---|---|\n");
-  for (const int tiles : {16, 256, 4096}) {
+  for (int tiles = 16; tiles <= kMostTiles; tiles *= 16) {
     Job job(materials, feedback(files, tiles), kSide, channels, tiles);
     double persistent = 1e9;
     int best = 0;
