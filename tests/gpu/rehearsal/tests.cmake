@@ -1,0 +1,10 @@
+# What lets scripts/gpu-check run with no card. A sanitized library could not be loaded by other programs.
+if(WEFT_BUILD_TOOLS AND NOT WEFT_SANITIZE)
+  add_library(weft_emulated_card MODULE ${CMAKE_CURRENT_LIST_DIR}/emulated_card.cpp)
+  set_target_properties(weft_emulated_card PROPERTIES PREFIX "")
+  add_executable(weft_emulated_program ${CMAKE_CURRENT_LIST_DIR}/emulated_program.cpp)
+  foreach(target weft_emulated_card weft_emulated_program)
+    target_link_libraries(${target} PRIVATE weft_emulator)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+endif()
