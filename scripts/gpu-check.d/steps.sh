@@ -1,0 +1,158 @@
+# shellcheck shell=bash disable=SC2154
+# The steps of scripts/gpu-check, in their order. To add one, write its `step` line and its function here.
+# Its first failing command ends it. What it prints goes to the log, and what it writes to descriptor 3 to the report.
+# It may read $device, $architecture, $material, $epochs and $emulated, and write in $work and $out.
+
+# shellcheck source=scripts/gpu-check.d/step-tools.sh
+source "${BASH_SOURCE[0]%/*}/step-tools.sh"
+
+# timed_compress LABEL DEVICE NAME writes $work/NAME.weft and a row of the table. Sets `seconds` and `psnr`.
+timed_compress() {
+  local start=$EPOCHREALTIME json=$work/$3.json
+  weft compress "$material" -o "$work/$3.weft" --device "$2" ${epochs:+--epochs "$epochs"} --json | tee "$json"
+  seconds=$(awk "BEGIN { print $EPOCHREALTIME - $start }")
+  psnr=$(json_value psnr "$json")
+  [[ $(json_value device "$json") == "$2"* ]] || failed "it trained on $(json_value device "$json"), and not on $2"
+  printf '| %s | %.2f s | %.2f | %.2f dB |\n' "$1" "$seconds" "$(json_value bpp "$json")" "$psnr" >&3
+}
+
+same_images() {
+  weft decompress "$@" -o "$work/card-images" --device "$device"
+  weft decompress "$@" -o "$work/cpu-images" --device cpu
+  diff -r "$work"/{card,cpu}-images || failed "the card decodes ${1##*/} to other images than the CPU"
+  rm -r "$work"/{card,cpu}-images
+}
+
+step compress 150 "the main job, beside the CPU"
+step_compress() {
+  local seconds psnr run card_psnr times=()
+  report "| \`weft compress ${material##*/}${epochs:+ --epochs $epochs}\` | Whole command | bpp | PSNR |" "|---|---|---|---|"
+  timed_compress "Card, cold" "$device" cold
+  cp "$work/cold.weft" "$out/compress.weft"
+  for run in $(seq "$(sized 3 1)"); do
+    timed_compress "Card, warm $run" "$device" warm
+    times+=("$seconds")
+    cmp "$work"/{cold,warm}.weft || failed "two runs on the card wrote different files"
+  done
+  card_psnr=$psnr
+  timed_compress "CPU, $(nproc) threads" cpu cpu
+  report "" "$(printf '%sx%s texels, shape %s. The median warm run took %.2f s, and is %+.2f dB from the CPU.' \
+    "$(json_value width "$work/warm.json")" "$(json_value height "$work/warm.json")" "$(json_value shape "$work/warm.json")" \
+    "$(printf '%s\n' "${times[@]}" | sort -g | sed -n "$((${#times[@]} / 2 + 1))p")" "$(awk "BEGIN { print $card_psnr - $psnr }")")"
+  same_images "$work/warm.weft"
+  report "The card and the CPU decode its file to the same images."
+  # The two take tiles in different orders, which alone can be worth this much.
+  holds "$card_psnr >= $psnr - 0.3" || failed "the card's file is over 0.3 dB worse than the CPU's"
+}
+
+# Writes $work/FAMILY.weft. Speed does not depend on how well a material is trained.
+train_briefly() {
+  [[ -e $work/$1.weft ]] || weft compress "$material" -o "$work/$1.weft" --device cpu --shape "$1-l-f8c4" --epochs 1
+}
+
+build_decode_bench() {
+  local family
+  [[ ! -e $work/decode_bench ]] || return 0
+  for family in cell uniform; do
+    train_briefly "$family" && weft codegen "$work/$family.weft" --target cuda --name "$family" -o "$work" || return
+  done >&2
+  nvcc -std=c++17 -O2 "-arch=$architecture" -I"$work" bench/gpu_decode_bench.cu -o "$work/decode_bench"
+}
+
+step cuda-speed 90 "the generated CUDA decoders, beside hardware BC7"
+step_cuda_speed() {
+  need_cuda
+  need nvcc
+  build_decode_bench
+  "$work/decode_bench" "$work"/{cell,uniform}.weft "$(sized 3840 64)" "$(sized 2160 36)" >&3
+}
+
+step glsl-speed 90 "the generated GLSL sampler, beside hardware BC7"
+step_glsl_speed() {
+  local options=(3840x2160) status=0
+  if $emulated; then options=(320x180 --software); fi
+  need glslangValidator
+  train_briefly cell
+  # Containers often mount NVIDIA's driver here, where neither loader looks.
+  if [[ -d /usr/local/nvidia/share ]]; then
+    export XDG_DATA_DIRS=${XDG_DATA_DIRS:-/usr/local/share:/usr/share}:/usr/local/nvidia/share
+    export __EGL_VENDOR_LIBRARY_DIRS=${__EGL_VENDOR_LIBRARY_DIRS:-/usr/share/glvnd/egl_vendor.d}:/usr/local/nvidia/share/glvnd/egl_vendor.d
+  fi
+  weft_gpu_sampler_bench "$work/cell.weft" "${options[@]}" 2>&1 >&3 | tee "$work/output" || status=$?
+  ((status != 77)) || not_run_if_said '^Vulkan cannot be used'
+  return "$status"
+}
+
+step train-speed 120 "training alone, at several sizes"
+step_train_speed() { weft_gpu_train_bench "$device" "${epochs:-default}" "$(sized 1024,2048,4096 64)" >&3; }
+
+step tiles-speed 90 "tile requests, checked and then timed"
+step_tiles_speed() {
+  if [[ $device == cuda:* ]]; then need nvcc; else need hipcc; fi
+  scripts/bench-tiles "$architecture" >&3
+}
+
+# profiled NAME LAUNCHES COMMAND...: LAUNCHES says which launches of each kernel, whatever its name.
+profiled() {
+  rm -f "$out/$1.ncu-rep"
+  capture ncu --set full --clock-control none --kernel-id ":::$2" --export "$out/$1" "${@:3}"
+  not_run_if_said 'ERR_NVGPUCTRPERM|Failed to initialize the profiler|failed to connect to the CUDA driver|rofiling is not supported' \
+    "ncu refused: "
+  ((status == 0)) || failed "status $status from ncu on ${3##*/}"
+  [[ -e $out/$1.ncu-rep ]] || not_run "ncu profiled no kernel of ${3##*/}"
+  capture ncu --import "$out/$1.ncu-rep" --page details
+  report "From $1.ncu-rep, whose details are in the log:" ""
+  grep -E 'Context [0-9]|^ *(Duration|Compute \(SM\) Throughput|Memory Throughput|Registers Per Thread|Achieved Occupancy) ' \
+    "$work/output" | sed 's/^/    /' >&3
+  report ""
+}
+
+step profile 90 "ncu's profiles of the training kernels and the sampler"
+step_profile() {
+  need_cuda
+  need ncu
+  # Kernels that run once an epoch have an eighth launch, and those of a step have a hundredth too.
+  profiled training '8|100|101' weft compress "$material" -o "$work/profiled.weft" --epochs 8 --device "$device"
+  need nvcc
+  build_decode_bench
+  profiled sampler 2 "$work/decode_bench" "$work"/{cell,uniform}.weft
+}
+
+step operations 30 "the warp operations"
+step_operations() { gtests gpu_tests '*OnHardware*'; }
+
+step decoding 120 "the CPU decoder's bits, from generated code"
+step_decoding() {
+  same_images tests/fixtures/v1/mixed.weft --mip all
+  WEFT_TEST_ROUNDS=$(sized 3 1) gtests codegen_tests \
+    '*Bits*/sm_80:*Generated.*:SlowEmulated/SlowSampling*/0-*CooperativeVectors*'
+}
+
+step training 180 "the CPU trainer's gradients, optimisers and quality"
+step_training() { gtests gpu_training_tests '*GpuGradients*:*GpuOptimisers*:*GpuRuns*'; }
+
+# sanitized TOOL PROOF COMMAND...: PROOF is what the command prints if it did its work.
+sanitized() {
+  capture compute-sanitizer --tool "$1" --error-exitcode 1 "${@:3}"
+  not_run_if_said '^=+ .*(Device not supported|before first instrumented API call|Failed to initialize|injection library)' \
+    "compute-sanitizer refused: "
+  ((status == 0)) || failed "status $status from $3; $(grep 'SUMMARY' "$work/output" | tr -d '=\n')"
+  if ! grep -q "$2" "$work/output" || ! grep -q '^=* .* SUMMARY: 0 ' "$work/output"; then
+    not_run "compute-sanitizer checked nothing in $3"
+  fi
+  report "- \`$3\`: $(sed -n 's/^=* \(.* SUMMARY: \)/\1/p' "$work/output")"
+}
+
+sanitize() {
+  need_cuda
+  need compute-sanitizer
+  sanitized "$1" '^\[       OK \]' codegen_tests --gtest_color=no --gtest_filter='*Bits.TrainedCell/sm_80'
+  sanitized "$1" '"psnr"' weft compress "$(sized data/Stones "$material")" -o "$work/sanitized.weft" --epochs 2 \
+    --device "$device" --json
+}
+
+step memcheck 90 "compute-sanitizer's check of memory"
+step_memcheck() { sanitize memcheck; }
+
+step racecheck 90 "compute-sanitizer's check of shared memory"
+step_racecheck() { sanitize racecheck; }
