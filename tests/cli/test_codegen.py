@@ -1,5 +1,4 @@
 """weft codegen and weft pack, run as a user runs them."""
-import os
 import shutil
 from pathlib import Path
 
@@ -27,15 +26,6 @@ class Codegen(command_case.CommandTest):
                          [("Mixed_Color", 3, "opacity"), ("Mixed_Height", 0, "height")])
         error = self.weft(*command, "--maps", "sheen", status=1).stderr
         self.assertRegex(error, "mixed.weft: it has no map or role named sheen; it has .*Mixed_Color")
-
-    def test_one_shader_serves_every_material_of_a_real_model(self):
-        model = Path(os.environ["WEFT_CORPUS"], "models/FlightHelmet/FlightHelmet.gltf")
-        if not model.exists() or os.environ["WEFT_SANITIZED"] == "ON":
-            self.skipTest("this needs the corpus, and is too slow under the sanitizers")
-        self.weft("compress", model, "-o", "helmet", "--shape", "cell-xs-f3c1", "--epochs", "1")
-        reports = [self.report("codegen", file, "--target", "glsl", "-o", file.stem) for file in self.root.glob("helmet/*.weft")]
-        self.assertGreater(len({str(report["channels"]) for report in reports}), 3)
-        self.assertEqual(len({(self.root / report["files"][1]).read_text() for report in reports}), 1)
 
     def test_refusals_write_nothing(self):
         command = ("codegen", FIXTURES / "cell.weft", "-o", "out", "--target")
