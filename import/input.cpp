@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "formats/gltf/gltf.h"
 #include "formats/limits.h"
 #include "formats/manifest/manifest.h"
+#include "import/gltf/model.h"
 #include "import/names/folder.h"
 #include "import/names/named_material.h"
 #include "import/source_headers.h"

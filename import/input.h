@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/source.h"
 #include "import/input_options.h"
+#include "import/source.h"
 
 namespace weft {
 

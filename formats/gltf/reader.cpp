@@ -1,9 +1,9 @@
 // A model's container, and where its images are.
 #include <fmt/core.h>
 
-#include "formats/gltf/gltf.h"
 #include "formats/gltf/uri.h"
 #include "formats/limits.h"
+#include "import/gltf/model.h"
 
 namespace weft {
 

@@ -2,8 +2,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "formats/gltf/gltf.h"
 #include "formats/gltf/uri.h"
+#include "import/gltf/model.h"
 
 namespace weft {
 

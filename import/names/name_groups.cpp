@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "formats/source.h"
+#include "import/source.h"
 
 namespace weft {
 namespace {

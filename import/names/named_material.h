@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "formats/source.h"
 #include "import/names/name_groups.h"
+#include "import/source.h"
 
 namespace weft {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "formats/source.h"
 #include "import/names/name_groups.h"
+#include "import/source.h"
 
 namespace weft {
 

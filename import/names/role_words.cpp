@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "formats/source.h"
+#include "import/source.h"
 #include "material/conventions.h"
 #include "material/roles.h"
 

@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-#include "formats/gltf/gltf.h"
+#include "import/gltf/model.h"
 #include "import/input.h"
 #include "pipeline/batch/cache/sealed_file.h"
 #include "pipeline/batch/farm/farm.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "formats/gltf/gltf.h"
+#include "import/gltf/model.h"
 #include "pipeline/output_kinds.h"
 #include "platform/outputs.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "formats/gltf/gltf.h"
+#include "import/gltf/model.h"
 #include "pipeline/output_kinds.h"
 
 namespace weft {

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "formats/source.h"
 #include "import/names/name_groups.h"
+#include "import/source.h"
 #include "material/roles.h"
 
 namespace weft {

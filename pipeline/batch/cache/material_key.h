@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "formats/source.h"
+#include "import/source.h"
 #include "pipeline/batch/cache/digest.h"
 #include "pipeline/compress/compress.h"
 

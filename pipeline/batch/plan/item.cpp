@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/gltf/gltf.h"
+#include "import/gltf/model.h"
 #include "import/input.h"
 #include "import/names/folder.h"
 #include "import/source_headers.h"

@@ -1,10 +1,10 @@
-#include "import/gltf_slots.h"
+#include "import/gltf/slots.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "formats/gltf/gltf.h"
+#include "import/gltf/model.h"
 
 namespace weft {
 namespace {

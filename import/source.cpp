@@ -1,4 +1,4 @@
-#include "formats/source.h"
+#include "import/source.h"
 
 #include <fmt/core.h>
 

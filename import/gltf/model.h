@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "formats/json/json.h"
-#include "formats/source.h"
+#include "import/source.h"
 
 namespace weft {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "formats/gltf/gltf.h"
 #include "formats/manifest/manifest.h"
+#include "import/gltf/model.h"
 #include "material/roles.h"
 
 namespace weft {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "formats/gltf/gltf.h"
 #include "formats/gltf/uri.h"
-#include "import/gltf_slots.h"
+#include "import/gltf/model.h"
+#include "import/gltf/slots.h"
 #include "material/roles.h"
 
 namespace weft {
