@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <fstream>
-#include <optional>
 
 #include "formats/limits.h"
 #include "material/roles.h"
@@ -15,37 +13,6 @@
 namespace weft {
 
 namespace fs = std::filesystem;
-
-namespace {
-
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
-std::optional<fs::path> find_in_any_case(fs::path found, const fs::path& relative) {
-  for (const fs::path& part : relative) {
-    std::error_code ignored;
-    if (is_there(found / part)) {
-      found /= part;
-      continue;
-    }
-    if (!fs::is_directory(found.empty() ? "." : found, ignored)) return std::nullopt;
-    std::vector<fs::path> matches = list_folder(found);
-    std::erase_if(matches, [&](const fs::path& entry) {
-      return lower_case(entry.filename().string()) != lower_case(part.string());
-    });
-    if (matches.empty()) return std::nullopt;
-    if (matches.size() > 1) {
-      refuse((found / part).string(), fmt::format("could be {} or {}; write it in the right letter case",
-                                                  matches[0].string(), matches[1].string()));
-    }
-    found = matches.front();
-  }
-  return found;
-}
-
-}  // namespace
 
 uint32_t little_endian(Bytes bytes) {
   uint32_t value = 0;
@@ -126,12 +93,6 @@ std::string extension_of(const fs::path& file) {
   return extension.empty() ? "" : extension.substr(1);
 }
 
-std::string folder_name(const fs::path& folder) {
-  const fs::path whole = fs::absolute(folder.empty() ? "." : folder).lexically_normal();
-  const std::string name = (whole.has_filename() ? whole : whole.parent_path()).filename().string();
-  return name.empty() ? "material" : name;
-}
-
 std::vector<fs::path> list_folder(const fs::path& folder) {
   std::vector<fs::path> entries;
   std::error_code error;
@@ -146,42 +107,6 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   if (error) refuse(folder.string(), "cannot list: " + error.message());
   std::sort(entries.begin(), entries.end());
   return entries;
-}
-
-bool is_udim_pattern(const fs::path& file) {
-  return lower_case(file.filename().string()).find(lower_case(kUdimToken)) != std::string::npos;
-}
-
-std::map<int, fs::path> find_udim_tiles(const fs::path& pattern) {
-  const std::string wanted = lower_case(pattern.filename().string());
-  const size_t at = wanted.find(lower_case(kUdimToken));
-  std::map<int, fs::path> tiles;
-  for (const fs::path& file : list_folder(pattern.parent_path())) {
-    std::string name = lower_case(file.filename().string());
-    if (name.size() < at + 4) continue;
-    int tile = 0;
-    std::from_chars(&name[at], &name[at + 4], tile);
-    if (tile > 1000 && name.replace(at, 4, lower_case(kUdimToken)) == wanted) tiles[tile] = file;
-  }
-  if (tiles.empty()) refuse(pattern.string(), "no file has this name with a tile number such as 1001");
-  return tiles;
-}
-
-fs::path find_named_file(const fs::path& folder, std::string_view name, Notes& notes) {
-  if (name.find('\0') != std::string_view::npos) refuse(folder.string(), "a file name holds a zero byte");
-  if (is_there(folder / name)) return folder / name;
-  const fs::path path = with_forward_slashes(name);
-  if (const std::optional<fs::path> found = find_in_any_case(folder, path)) {
-    notes.decide(found->string(), fmt::format("is the file written as \"{}\"", path.string()));
-    return *found;
-  }
-  const bool absolute = path.is_absolute() || (name.size() > 2 && name[1] == ':');
-  if (const std::optional<fs::path> beside =
-          absolute ? find_in_any_case(folder, path.filename()) : std::nullopt) {
-    notes.guess(beside->string(), fmt::format("stands in for \"{}\", which is not on this machine", name));
-    return *beside;
-  }
-  return absolute ? path : folder / path;
 }
 
 }  // namespace weft

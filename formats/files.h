@@ -1,10 +1,9 @@
-// Finding and reading input files. Errors are std::runtime_error and name the file.
+// Reading input files. Errors are std::runtime_error and name the file.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -43,20 +42,7 @@ struct ByteRange {
 [[nodiscard]] std::string with_forward_slashes(std::string_view name);
 // In lower case, without its dot.
 [[nodiscard]] std::string extension_of(const std::filesystem::path& file);
-// The last component of a folder's absolute path.
-[[nodiscard]] std::string folder_name(const std::filesystem::path& folder);
 // A folder's entries, sorted by name.
 [[nodiscard]] std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
-
-inline constexpr std::string_view kUdimToken = "<UDIM>";
-
-[[nodiscard]] bool is_udim_pattern(const std::filesystem::path& file);
-// The files that a name with kUdimToken in it stands for, by tile number. Throws if there are none.
-[[nodiscard]] std::map<int, std::filesystem::path> find_udim_tiles(const std::filesystem::path& pattern);
-
-// The file that a document in `folder` calls `name`, allowing for what Windows allows: backslashes and
-// another letter case. If there is none, the path as written, so that reading it names it.
-[[nodiscard]] std::filesystem::path find_named_file(const std::filesystem::path& folder,
-                                                    std::string_view name, Notes& notes);
 
 }  // namespace weft

@@ -7,8 +7,9 @@
 #include <set>
 
 #include "formats/limits.h"
-#include "formats/manifest/manifest.h"
+#include "import/file_search.h"
 #include "import/gltf/model.h"
+#include "import/manifest/manifest.h"
 #include "import/names/folder.h"
 #include "import/names/named_material.h"
 #include "import/source_headers.h"
@@ -46,7 +47,7 @@ class Resolver {
     if (fs::is_directory(path, ignored)) {
       add_folder(path);
     } else if (is_udim_pattern(path)) {
-      for (const auto& tile : find_udim_tiles(path)) loose_images_.push_back(tile.second);
+      for (const auto& tile : find_udim_tiles(path, input_.notes)) loose_images_.push_back(tile.second);
       input_.searched_folders.push_back(path.has_parent_path() ? path.parent_path() : ".");
     } else if (path == "-" || path == "/dev/stdin") {
       add_piped_manifest();
@@ -145,7 +146,7 @@ class Resolver {
   }
 
   void add_piped_manifest() {
-    const std::vector<MaterialSource> written = parse_manifest(
+    const std::vector<MaterialSource> written = describe_manifest(
         read_standard_input(kMaxManifestBytes), "standard input", folder_name(""), input_.notes);
     add_materials(find_manifest_images(written, "", input_.notes));
   }
@@ -202,7 +203,7 @@ std::vector<MaterialSource> manifest_materials(const fs::path& file, Notes& note
   const std::string stem = file.stem().string();
   const std::string name = lower_case(stem) == "manifest" ? folder_name(file.parent_path()) : stem;
   return find_manifest_images(
-      parse_manifest(read_whole_file(file, kMaxManifestBytes), file.string(), name, notes),
+      describe_manifest(read_whole_file(file, kMaxManifestBytes), file.string(), name, notes),
       file.parent_path(), notes);
 }
 

@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "formats/image/fallback_reader.h"
-#include "formats/manifest/manifest.h"
+#include "import/manifest/manifest.h"
 
 namespace weft {
 namespace {

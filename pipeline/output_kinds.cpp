@@ -1,7 +1,7 @@
 #include "pipeline/output_kinds.h"
 
 #include "formats/container/file_header.h"
-#include "formats/gltf/gltf.h"
+#include "formats/gltf/reader.h"
 #include "formats/image/signature.h"
 
 namespace weft {

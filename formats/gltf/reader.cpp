@@ -1,9 +1,9 @@
-// A model's container, and where its images are.
+#include "formats/gltf/reader.h"
+
 #include <fmt/core.h>
 
 #include "formats/gltf/uri.h"
 #include "formats/limits.h"
-#include "import/gltf/model.h"
 
 namespace weft {
 
@@ -43,7 +43,7 @@ JsonValue parse_root(const fs::path& file, ByteRange text, const Read& read, Not
   return root;
 }
 
-GltfModel parse_glb(const fs::path& file, uint64_t size, Bytes header, const Read& read, Notes& notes) {
+GltfDocument parse_glb(const fs::path& file, uint64_t size, Bytes header, const Read& read, Notes& notes) {
   if (header.size() < kGlbHeaderBytes) refuse_truncated(file);
   if (const uint32_t version = little_endian(header.subspan(4, 4)); version != 2) {
     refuse(file.string(), fmt::format("is GLB version {}; export it as glTF 2", version));
@@ -57,7 +57,6 @@ GltfModel parse_glb(const fs::path& file, uint64_t size, Bytes header, const Rea
           parse_root(file, *text, read, notes),
           find_chunk(file, length, read, rest, "BIN"),
           {rest, length - rest},
-          {},
           {}};
 }
 
@@ -72,7 +71,7 @@ uint64_t offset_or_zero(const JsonValue& object, std::string_view key) {
   return value ? value->integer(0, kLargestOffset) : 0;
 }
 
-void point_at_view(const GltfModel& model, const JsonValue& view, ImageSource& image) {
+void point_at_view(const GltfDocument& model, const JsonValue& view, ImageSource& image) {
   const size_t index = view.at("buffer").index_into(model.root.at("buffers"));
   const JsonValue buffer = model.root.at("buffers").item(index);
   ByteRange range = {offset_or_zero(view, "byteOffset"), offset_or_zero(view, "byteLength")};
@@ -96,18 +95,13 @@ void point_at_view(const GltfModel& model, const JsonValue& view, ImageSource& i
 
 }  // namespace
 
-GltfModel parse_model(const fs::path& file, uint64_t size, const Read& read, Notes& notes) {
+GltfDocument parse_gltf(const fs::path& file, uint64_t size, const Read& read, Notes& notes) {
   const std::vector<std::byte> header = read({0, std::min(size, kGlbHeaderBytes)});
   if (as_text(header).starts_with("glTF")) return parse_glb(file, size, header, read, notes);
-  return {file, parse_root(file, {0, size}, read, notes), std::nullopt, {}, {}, {}};
+  return {file, parse_root(file, {0, size}, read, notes), std::nullopt, {}, {}};
 }
 
-GltfModel read_model(const fs::path& file, Notes& notes) {
-  const auto read = [&](ByteRange range) { return read_file_range(file, range); };
-  return parse_model(file, checked_file_size(file, kMaxModelBytes), read, notes);
-}
-
-ImageSource model_image(const GltfModel& model, size_t index) {
+ImageSource model_image(const GltfDocument& model, size_t index) {
   const JsonValue image = model.root.at("images").item(index);
   const std::optional<JsonValue> uri = image.find("uri");
   if (uri && uri->text().empty()) uri->expected("a file's name or a data URI");
@@ -122,39 +116,6 @@ ImageSource model_image(const GltfModel& model, size_t index) {
     point_at_view(model, views.item(image.at("bufferView").index_into(views)), source);
   }
   return source;
-}
-
-void find_model_file(const GltfModel& model, ImageSource& image, Notes& notes) {
-  image.file = image.file.empty() ? model.file : find_uri_file(model, image.file.string(), notes);
-}
-
-fs::path find_uri_file(const GltfModel& model, std::string_view uri, Notes& notes) {
-  const std::string scheme = uri_scheme(uri);
-  if (scheme == "file") {
-    uri.remove_prefix(std::string_view(uri.substr(5).starts_with("///") ? "file://" : "file:").size());
-  } else if (!scheme.empty()) {
-    refuse(model.file.string(),
-           fmt::format("Weft does not download {}; save it beside the model and name it there", uri));
-  }
-  const fs::path folder = model.file.parent_path();
-  std::error_code ignored;
-  fs::path decoded = find_named_file(folder, percent_decode(uri), notes);
-  // Some exporters do not escape a % in a file's name.
-  return fs::exists(decoded, ignored) || !fs::exists(folder / uri, ignored) ? std::move(decoded)
-                                                                            : folder / uri;
-}
-
-std::vector<fs::path> referenced_files(const GltfModel& model) {
-  std::vector<fs::path> files;
-  Notes repeated;
-  for (const char* key : {"images", "buffers"}) {
-    const std::optional<JsonValue> list = model.root.find(key);
-    for (size_t i = 0; list && i < list->size(); ++i) {
-      const std::optional<JsonValue> uri = list->item(i).find("uri");
-      if (uri && names_a_file(uri->text())) files.push_back(find_uri_file(model, uri->text(), repeated));
-    }
-  }
-  return files;
 }
 
 }  // namespace weft

@@ -1,30 +1,50 @@
-// Manifests, as docs/manifest.md describes them. Errors are std::runtime_error.
+// A manifest's text, as docs/manifest.md describes it, to plain structs and back. Errors are
+// std::runtime_error.
 #pragma once
 
-#include <filesystem>
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "import/source.h"
+#include "formats/files.h"
+#include "formats/notes.h"
+#include "material/material.h"
 
 namespace weft {
 
-// Opens no file: each image's `file` is its name as written. `file` is the manifest's name in messages.
-[[nodiscard]] std::vector<MaterialSource> parse_manifest(Bytes bytes, const std::string& file,
-                                                         const std::string& default_name, Notes& notes);
+// An item of "textures".
+struct ManifestTexture {
+  std::string where;  // For messages.
+  std::string file_name;
+  std::optional<size_t> model_image;
+  int mip = 0;
+  bool flip = false;
+  std::string swizzle;
+  // Without levels. It has a channel for each letter of the swizzle, or else four. Its name is empty, and
+  // its normal convention is none, unless they are stated.
+  Map map;
+  bool cutoff_known = false;
+  std::optional<int> first_channel;
+  int weight_count = 1;  // How many numbers "lossFunctionScale" has.
+};
 
-// Finds the images of a parsed manifest that lies in `folder`. A UDIM pattern gives a material a tile.
-[[nodiscard]] std::vector<MaterialSource> find_manifest_images(const std::vector<MaterialSource>& materials,
-                                                               const std::filesystem::path& folder,
-                                                               Notes& notes);
+// What is not stated is empty or 0.
+struct ManifestMaterial {
+  std::string name;
+  int width = 0;
+  int height = 0;
+  std::array<std::optional<Wrap>, 2> wrap;
+  bool discard_hidden = false;
+  std::optional<double> bpp;
+  std::optional<double> psnr;
+  std::vector<ManifestTexture> textures;
+};
 
-// Once the headers are read: checks what a manifest says about channels, and orders the maps by it.
-void place_manifest_channels(MaterialSource& material);
+// `file` is the manifest's name in messages.
+[[nodiscard]] std::vector<ManifestMaterial> parse_manifest(Bytes bytes, const std::string& file,
+                                                           Notes& notes);
 
-// The text of a manifest for materials whose swizzles are settled. Paths are relative to `folder`, or
-// absolute without it.
-[[nodiscard]] std::string write_manifest(const std::vector<MaterialSource>& materials,
-                                         const std::optional<std::filesystem::path>& folder);
+[[nodiscard]] std::string manifest_text(const std::vector<ManifestMaterial>& materials);
 
 }  // namespace weft

@@ -6,7 +6,6 @@
 #include "formats/limits.h"
 #include "formats/manifest/labels.h"
 #include "formats/manifest/manifest.h"
-#include "import/names/map_name.h"
 #include "material/channels.h"
 #include "material/roles.h"
 
@@ -43,14 +42,14 @@ std::string channel_letters(const JsonValue& value) {
   return letters;
 }
 
-void label_run(const JsonValue& run, Role role, MapSource& source) {
+void label_run(const JsonValue& run, Role role, ManifestTexture& texture) {
   const std::string letters = channel_letters(run);
-  std::vector<Channel>& channels = source.map.channels;
+  std::vector<Channel>& channels = texture.map.channels;
   size_t first = kChannelLetters.find(letters);
   if (first == std::string::npos)
     run.expected("neighbouring channels in the order RGBA, such as R, RG or GBA");
   // Letters that the swizzled texture lacks can only mean the file's channels.
-  if (first + letters.size() > channels.size()) first = source.levels.front().swizzle.find(letters);
+  if (first + letters.size() > channels.size()) first = texture.swizzle.find(letters);
   if (first == std::string::npos) {
     run.expected(fmt::format("channels within {}, which is all that the swizzle leaves",
                              kChannelLetters.substr(0, channels.size())));
@@ -62,7 +61,7 @@ void label_run(const JsonValue& run, Role role, MapSource& source) {
   }
 }
 
-void read_semantics(const JsonValue& semantics, MapSource& source, Notes& notes) {
+void read_semantics(const JsonValue& semantics, ManifestTexture& texture, Notes& notes) {
   Words known;
   for (const auto& label : kManifestLabels) known.push_back(label.first);
   for (const std::string& key : semantics.keys()) {
@@ -75,31 +74,30 @@ void read_semantics(const JsonValue& semantics, MapSource& source, Notes& notes)
     }
     const JsonValue runs = semantics.at(key);
     for (const JsonValue& run : runs.is_array() ? runs.items() : std::vector{runs}) {
-      label_run(run, kManifestLabels[found - known.begin()].second, source);
+      label_run(run, kManifestLabels[found - known.begin()].second, texture);
     }
   }
 }
 
-void read_roles(const JsonValue& entry, MapSource& source, Notes& notes) {
-  const LevelSource& level = source.levels.front();
+void read_roles(const JsonValue& entry, ManifestTexture& texture, Notes& notes) {
   const std::optional<JsonValue> semantics = entry.find("semantics");
   const bool labelled = semantics && !semantics->keys().empty();
   const bool srgb = entry.flag("isSRGB");
-  if (labelled) read_semantics(*semantics, source, notes);
-  if (!labelled && !srgb && level.mip == 0)
+  if (labelled) read_semantics(*semantics, texture, notes);
+  if (!labelled && !srgb && texture.mip == 0)
     notes.warn(entry.where(), "has no semantics, so it is kept as data");
-  const std::string_view letters = level.swizzle.empty() ? kChannelLetters : level.swizzle;
+  const std::string_view letters = texture.swizzle.empty() ? kChannelLetters : texture.swizzle;
   for (size_t c = 0; c < letters.size(); ++c) {
-    Channel& channel = source.map.channels[c];
+    Channel& channel = texture.map.channels[c];
     channel.srgb = srgb && letters[c] != 'A' && channel.role != Role::opacity && channel.role != Role::unused;
     if (channel.srgb && !labelled) channel.role = Role::color;
   }
 }
 
-void read_weights(const JsonValue& weights, MapSource& source) {
-  std::vector<Channel>& channels = source.map.channels;
+void read_weights(const JsonValue& weights, ManifestTexture& texture) {
+  std::vector<Channel>& channels = texture.map.channels;
   const size_t count = weights.is_array() ? weights.size() : 1;
-  const bool swizzled = !source.levels.front().swizzle.empty();
+  const bool swizzled = !texture.swizzle.empty();
   if (count != 1 && (swizzled ? count != channels.size() : count < 1 || count > 4)) {
     weights.expected("one number, or one for each of the texture's channels");
   }
@@ -107,7 +105,7 @@ void read_weights(const JsonValue& weights, MapSource& source) {
     const JsonValue weight = weights.is_array() ? weights.item(std::min(c, count - 1)) : weights;
     channels[c].loss_weight = static_cast<float>(weight.number(0, 1000));
   }
-  source.entry.weight_count = static_cast<int>(count);
+  texture.weight_count = static_cast<int>(count);
 }
 
 std::string read_block_format(const JsonValue& value) {
@@ -117,32 +115,21 @@ std::string read_block_format(const JsonValue& value) {
 }
 
 // These two keys may be on the material too, as the default for its textures.
-void read_shared_keys(const JsonValue& object, MapSource& source) {
+void read_shared_keys(const JsonValue& object, ManifestTexture& texture) {
   if (const auto value = object.find("normalConvention")) {
     const bool opengl = value->choice({"opengl", "directx", "gl", "dx"}) % 2 == 0;
-    if (has_role(source.map.channels, Role::normal)) {
-      source.map.normal_convention = opengl ? NormalConvention::opengl : NormalConvention::directx;
+    if (has_role(texture.map.channels, Role::normal)) {
+      texture.map.normal_convention = opengl ? NormalConvention::opengl : NormalConvention::directx;
     }
   }
   if (const auto value = object.find("alphaCutoff")) {
     const auto cutoff = static_cast<float>(value->is_false() ? 0 : value->number(0, 1));
-    source.cutoff_known = true;
-    source.map.alpha_cutoff = cutoff > 0 ? std::optional(cutoff) : std::nullopt;
+    texture.cutoff_known = true;
+    texture.map.alpha_cutoff = cutoff > 0 ? std::optional(cutoff) : std::nullopt;
   }
 }
 
-void assume_convention(MapSource& source, const std::string& stem) {
-  Map& map = source.map;
-  if (!has_role(map.channels, Role::normal) || map.normal_convention != NormalConvention::none) return;
-  const MapName name = parse_map_name(stem);
-  if (!name.readings.empty()) map.normal_convention = name.readings.front().word.convention;
-  if (map.normal_convention != NormalConvention::none) return;
-  map.normal_convention = NormalConvention::opengl;
-  source.convention_note = convention_note(Note::Kind::guess, source.entry.where, map.normal_convention,
-                                           "it has no normalConvention");
-}
-
-MapSource read_entry(const JsonValue& entry, const JsonValue& material, Notes& notes) {
+ManifestTexture read_entry(const JsonValue& entry, const JsonValue& material, Notes& notes) {
   check_keys(entry,
              {"fileName", "name", "isSRGB", "verticalFlip", "channelSwizzle", "firstChannel", "mipLevel",
               "lossFunctionScale", "bcFormat", "semantics", "normalConvention", "alphaCutoff", "plain",
@@ -150,75 +137,38 @@ MapSource read_entry(const JsonValue& entry, const JsonValue& material, Notes& n
              notes);
   const JsonValue file = entry.at("fileName");
   if (file.text().empty()) file.expected("a file's name");
-  const std::string stem = std::filesystem::path(with_forward_slashes(file.text())).stem().string();
-  MapSource source = make_map_source(entry.text_or("name", stem), ImageSource(file.text()), {});
-  source.entry.where = entry.where();
-  LevelSource& level = source.levels.front();
-  level.flip = entry.flag("verticalFlip");
-  if (const auto value = entry.find("modelImage"))
-    level.image.model_image = value->integer(0, kMaxInputFiles);
+  ManifestTexture texture;
+  texture.where = entry.where();
+  texture.file_name = file.text();
+  texture.map.name = entry.text_or("name", "");
+  texture.flip = entry.flag("verticalFlip");
+  if (const auto value = entry.find("modelImage")) texture.model_image = value->integer(0, kMaxInputFiles);
   if (const auto value = entry.find("mipLevel"))
-    level.mip = static_cast<int>(value->integer(0, mip_count(kMaxImageSide, 1) - 1));
-  if (!entry.text_or("channelSwizzle", "").empty()) {
-    level.swizzle = channel_letters(entry.at("channelSwizzle"));
-    source.map.channels.resize(level.swizzle.size());
-  }
-  read_roles(entry, source, notes);
-  if (const auto value = entry.find("firstChannel")) source.entry.first_channel = value->integer(0, 15);
-  if (const auto value = entry.find("lossFunctionScale")) read_weights(*value, source);
-  if (const auto value = entry.find("bcFormat")) source.map.block_format = read_block_format(*value);
-  if (const auto value = entry.find("minPsnr")) source.map.min_psnr = value->number(1, 100);
-  source.map.plain = entry.flag("plain");
-  source.map.keep_blocks = entry.flag("keepBcn");
-  read_shared_keys(material, source);
-  read_shared_keys(entry, source);
-  if (level.mip == 0) assume_convention(source, stem);
-  return source;
+    texture.mip = static_cast<int>(value->integer(0, mip_count(kMaxImageSide, 1) - 1));
+  if (!entry.text_or("channelSwizzle", "").empty())
+    texture.swizzle = channel_letters(entry.at("channelSwizzle"));
+  texture.map.channels.resize(texture.swizzle.empty() ? 4 : texture.swizzle.size());
+  read_roles(entry, texture, notes);
+  if (const auto value = entry.find("firstChannel")) texture.first_channel = value->integer(0, 15);
+  if (const auto value = entry.find("lossFunctionScale")) read_weights(*value, texture);
+  if (const auto value = entry.find("bcFormat")) texture.map.block_format = read_block_format(*value);
+  if (const auto value = entry.find("minPsnr")) texture.map.min_psnr = value->number(1, 100);
+  texture.map.plain = entry.flag("plain");
+  texture.map.keep_blocks = entry.flag("keepBcn");
+  read_shared_keys(material, texture);
+  read_shared_keys(entry, texture);
+  return texture;
 }
 
-MapSource& texture_of_mip(const MapSource& mip, std::vector<MapSource>& textures) {
-  const auto same_name = [&](const MapSource& top) { return top.map.name == mip.map.name; };
-  const auto same_place = [&](const MapSource& top) {
-    return mip.entry.first_channel && top.entry.first_channel == mip.entry.first_channel;
-  };
-  const auto same_stem = [&](const MapSource& top) {
-    return name_without_mip(top.map.name) == name_without_mip(mip.map.name);
-  };
-  auto found = std::find_if(textures.begin(), textures.end(), same_name);
-  if (found == textures.end()) found = std::find_if(textures.begin(), textures.end(), same_place);
-  if (found == textures.end()) found = std::find_if(textures.begin(), textures.end(), same_stem);
-  if (found != textures.end()) return *found;
-  if (textures.size() == 1) return textures.front();
-  refuse(mip.entry.where + ".name", "expected the name of the texture at mipLevel 0 that this is a mip of");
-}
-
-void attach_mip(const MapSource& mip, MapSource& texture) {
-  const LevelSource& level = mip.levels.front();
-  std::string& top_swizzle = texture.levels.front().swizzle;
-  if (top_swizzle.empty() && !level.swizzle.empty()) {
-    top_swizzle = kChannelLetters.substr(0, level.swizzle.size());
-    texture.map.channels.resize(top_swizzle.size());
-  }
-  if (!level.swizzle.empty() && level.swizzle.size() != top_swizzle.size()) {
-    refuse(mip.entry.where + ".channelSwizzle",
-           fmt::format("expected {} letters, as at mipLevel 0", top_swizzle.size()));
-  }
-  add_level(texture, level);
-}
-
-void read_textures(const JsonValue& object, MaterialSource& material, Notes& notes) {
+void read_textures(const JsonValue& object, ManifestMaterial& material, Notes& notes) {
   const JsonValue textures = object.at("textures");
   if (textures.size() == 0 || textures.size() > kMaxEntries)
     textures.expected(fmt::format("1 to {} textures", kMaxEntries));
-  std::vector<MapSource> mips;
-  for (const JsonValue& entry : textures.items()) {
-    MapSource source = read_entry(entry, object, notes);
-    (source.levels.front().mip == 0 ? material.maps : mips).push_back(std::move(source));
-  }
-  for (const MapSource& mip : mips) attach_mip(mip, texture_of_mip(mip, material.maps));
+  for (const JsonValue& entry : textures.items())
+    material.textures.push_back(read_entry(entry, object, notes));
 }
 
-void read_wrap(const JsonValue& wrap, MaterialSource& material) {
+void read_wrap(const JsonValue& wrap, ManifestMaterial& material) {
   if (wrap.is_array() && wrap.size() != 2) wrap.expected("one wrap mode, or two: across and down");
   for (size_t axis = 0; axis < 2; ++axis) {
     const bool repeats = (wrap.is_array() ? wrap.item(axis) : wrap).choice({"clamp", "repeat"}) == 1;
@@ -226,13 +176,13 @@ void read_wrap(const JsonValue& wrap, MaterialSource& material) {
   }
 }
 
-MaterialSource read_material(const JsonValue& object, const std::string& default_name, Notes& notes) {
+ManifestMaterial read_material(const JsonValue& object, Notes& notes) {
   check_keys(object,
              {"textures", "width", "height", "name", "wrap", "bpp", "psnr", "discardHidden",
               "normalConvention", "alphaCutoff", "materials"},
              notes);
-  MaterialSource material;
-  material.name = object.text_or("name", default_name);
+  ManifestMaterial material;
+  material.name = object.text_or("name", "");
   if (const auto value = object.find("width"))
     material.width = static_cast<int>(value->integer(1, kMaxImageSide));
   if (const auto value = object.find("height"))
@@ -248,21 +198,19 @@ MaterialSource read_material(const JsonValue& object, const std::string& default
 
 }  // namespace
 
-std::vector<MaterialSource> parse_manifest(Bytes bytes, const std::string& file,
-                                           const std::string& default_name, Notes& notes) {
+std::vector<ManifestMaterial> parse_manifest(Bytes bytes, const std::string& file, Notes& notes) {
   const JsonValue root = JsonValue::parse(bytes, file, notes);
   if (root.find("asset"))
     refuse(file, "is a glTF model, not a manifest; give it as a file that ends in .gltf");
   const std::optional<JsonValue> list = root.find("materials");
-  if (!list) return {read_material(root, default_name, notes)};
+  if (!list) return {read_material(root, notes)};
   for (const std::string& key : root.keys()) {
     if (key != "materials" && !JsonValue::is_remark(key))
       refuse(file, fmt::format("expected \"{}\" inside an item of \"materials\", not beside it", key));
   }
   if (list->size() == 0) list->expected("at least one material");
-  std::vector<MaterialSource> materials;
-  for (const JsonValue& object : list->items())
-    materials.push_back(read_material(object, default_name, notes));
+  std::vector<ManifestMaterial> materials;
+  for (const JsonValue& object : list->items()) materials.push_back(read_material(object, notes));
   return materials;
 }
 

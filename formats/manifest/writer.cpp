@@ -13,7 +13,6 @@ namespace weft {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-using Folder = std::optional<std::filesystem::path>;
 
 // 0.3, not 0.30000001192092896.
 double as_typed(float value) {
@@ -37,15 +36,14 @@ OrderedJson semantics_of(const std::vector<Channel>& channels) {
   return semantics;
 }
 
-OrderedJson level_entry(const Map& map, const LevelSource& level, const Folder& folder) {
-  const std::filesystem::path& file = level.image.model_image ? level.image.model : level.image.file;
+OrderedJson image_entry(const ManifestTexture& texture) {
   OrderedJson entry;
-  entry["fileName"] = (folder ? path_from(*folder, file) : std::filesystem::absolute(file)).generic_string();
-  if (level.image.model_image) entry["modelImage"] = *level.image.model_image;
-  entry["name"] = map.name;
-  entry["channelSwizzle"] = level.swizzle;
-  if (level.mip > 0) entry["mipLevel"] = level.mip;
-  if (level.flip) entry["verticalFlip"] = true;
+  entry["fileName"] = texture.file_name;
+  if (texture.model_image) entry["modelImage"] = *texture.model_image;
+  entry["name"] = texture.map.name;
+  entry["channelSwizzle"] = texture.swizzle;
+  if (texture.mip > 0) entry["mipLevel"] = texture.mip;
+  if (texture.flip) entry["verticalFlip"] = true;
   return entry;
 }
 
@@ -69,7 +67,7 @@ void add_settings(const Map& map, OrderedJson& entry) {
   if (map.min_psnr) entry["minPsnr"] = as_typed(*map.min_psnr);
 }
 
-OrderedJson material_object(const MaterialSource& material, const Folder& folder) {
+OrderedJson material_object(const ManifestMaterial& material) {
   OrderedJson object;
   object["name"] = material.name;
   object["width"] = material.width;
@@ -79,21 +77,19 @@ OrderedJson material_object(const MaterialSource& material, const Folder& folder
   if (material.bpp) object["bpp"] = *material.bpp;
   if (material.psnr) object["psnr"] = *material.psnr;
   if (material.discard_hidden) object["discardHidden"] = true;
-  for (const MapSource& source : material.maps) {
-    for (const LevelSource& level : source.levels) {
-      OrderedJson entry = level_entry(source.map, level, folder);
-      if (level.mip == 0) add_settings(source.map, entry);
-      object["textures"].push_back(std::move(entry));
-    }
+  for (const ManifestTexture& texture : material.textures) {
+    OrderedJson entry = image_entry(texture);
+    if (texture.mip == 0) add_settings(texture.map, entry);
+    object["textures"].push_back(std::move(entry));
   }
   return object;
 }
 
 }  // namespace
 
-std::string write_manifest(const std::vector<MaterialSource>& materials, const Folder& folder) {
+std::string manifest_text(const std::vector<ManifestMaterial>& materials) {
   OrderedJson list;
-  for (const MaterialSource& material : materials) list.push_back(material_object(material, folder));
+  for (const ManifestMaterial& material : materials) list.push_back(material_object(material));
   try {
     return (list.size() == 1 ? list.front() : OrderedJson{{"materials", list}}).dump(2) + "\n";
   } catch (const OrderedJson::type_error&) {

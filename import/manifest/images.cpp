@@ -1,12 +1,12 @@
-// The parts of reading a manifest that need its images.
+// Finds the files that a manifest names.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
-#include "formats/manifest/manifest.h"
+#include "import/file_search.h"
 #include "import/gltf/model.h"
+#include "import/manifest/manifest.h"
 #include "material/roles.h"
 
 namespace weft {
@@ -14,8 +14,6 @@ namespace weft {
 namespace fs = std::filesystem;
 
 namespace {
-
-constexpr int kManifestChannels = 16;
 
 class ImageFinder {
  public:
@@ -41,8 +39,8 @@ class ImageFinder {
     std::map<int, fs::path>& tiles = patterns_[image.file];
     if (tiles.empty()) {
       const fs::path pattern = with_forward_slashes(image.file.string());
-      tiles = find_udim_tiles(find_named_file(folder_, pattern.parent_path().string(), notes_) /
-                              pattern.filename());
+      tiles = find_udim_tiles(
+          files_.find(folder_, pattern.parent_path().string(), notes_) / pattern.filename(), notes_);
     }
     return tiles;
   }
@@ -55,7 +53,7 @@ class ImageFinder {
       if (found != tiles.end()) image.file = found->second;
       return found != tiles.end();
     }
-    image.file = find_named_file(folder_, image.file.string(), notes_);
+    image.file = files_.find(folder_, image.file.string(), notes_);
     if (image.model_image) {
       auto model = models_.find(image.file);
       if (model == models_.end()) model = models_.emplace(image.file, read_model(image.file, notes_)).first;
@@ -85,44 +83,10 @@ class ImageFinder {
 
   fs::path folder_;
   Notes& notes_;
+  FileFinder files_;
   std::map<fs::path, std::map<int, fs::path>> patterns_;
   std::map<fs::path, GltfModel> models_;
 };
-
-int declared_channels(const MapSource& source) {
-  const LevelSource& top = source.levels.front();
-  return top.swizzle.empty() ? top.info.channels : static_cast<int>(top.swizzle.size());
-}
-
-// The map that has each of a set's channels.
-class ChannelTable {
- public:
-  [[nodiscard]] const MapSource* owner_within(int first, int count) const {
-    const auto found = owners_.lower_bound(first);
-    return found != owners_.end() && found->first < first + count ? found->second : nullptr;
-  }
-
-  void claim(const MapSource& source, int first) {
-    for (int c = 0; c < declared_channels(source); ++c) owners_[first + c] = &source;
-  }
-
- private:
-  std::map<int, const MapSource*> owners_;
-};
-
-void claim_stated_channels(const MapSource& source, int first, ChannelTable& table) {
-  const int count = declared_channels(source);
-  const std::string where = source.entry.where + ".firstChannel";
-  if (first + count > kManifestChannels) {
-    refuse(where, fmt::format("expected at most {}, so that its {} channels end by 15, not {}",
-                              kManifestChannels - count, count, first));
-  }
-  if (const MapSource* other = table.owner_within(first, count)) {
-    refuse(where, fmt::format("expected free channels, but {} to {} overlap those of {}", first,
-                              first + count - 1, other->map.name));
-  }
-  table.claim(source, first);
-}
 
 }  // namespace
 
@@ -132,30 +96,6 @@ std::vector<MaterialSource> find_manifest_images(const std::vector<MaterialSourc
   std::vector<MaterialSource> found;
   for (const MaterialSource& material : materials) finder.add_materials(material, found);
   return found;
-}
-
-void place_manifest_channels(MaterialSource& material) {
-  ChannelTable table;
-  bool any_stated = false;
-  for (const MapSource& source : material.maps) {
-    if (source.entry.weight_count != 1 && source.entry.weight_count != declared_channels(source)) {
-      refuse(source.entry.where + ".lossFunctionScale",
-             fmt::format("expected one number, or {}: one for each channel", declared_channels(source)));
-    }
-    if (source.entry.first_channel) claim_stated_channels(source, *source.entry.first_channel, table);
-    any_stated = any_stated || source.entry.first_channel.has_value();
-  }
-  if (!any_stated) return;
-  for (MapSource& source : material.maps) {
-    if (source.entry.first_channel) continue;
-    int first = 0;
-    while (table.owner_within(first, declared_channels(source)) != nullptr) ++first;
-    table.claim(source, first);
-    source.entry.first_channel = first;
-  }
-  std::sort(material.maps.begin(), material.maps.end(), [](const MapSource& a, const MapSource& b) {
-    return a.entry.first_channel < b.entry.first_channel;
-  });
 }
 
 }  // namespace weft

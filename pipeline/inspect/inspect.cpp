@@ -4,7 +4,7 @@
 
 #include "formats/image/image_writer.h"
 #include "formats/limits.h"
-#include "formats/manifest/manifest.h"
+#include "import/manifest/manifest.h"
 #include "material/channels.h"
 #include "pipeline/map_files.h"
 #include "pipeline/output_kinds.h"

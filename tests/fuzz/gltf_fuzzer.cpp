@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   };
   try {
     weft::Notes notes;
-    weft::GltfModel model = weft::parse_model("fuzz.glb", size, read, notes);
+    weft::GltfModel model{weft::parse_gltf("fuzz.glb", size, read, notes), {}, {}};
     const std::vector<weft::MaterialSource> sets = weft::find_texture_sets(model, notes);
     for (const weft::SetBinding& binding : model.bindings) {
       if (binding.set >= sets.size() || sets[binding.set].maps.empty()) std::abort();

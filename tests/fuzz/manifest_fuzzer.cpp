@@ -2,13 +2,13 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "formats/manifest/manifest.h"
+#include "import/manifest/manifest.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     weft::Notes notes;
     for (auto& material :
-         weft::parse_manifest(std::as_bytes(std::span(data, size)), "fuzz.json", "fuzz", notes)) {
+         weft::describe_manifest(std::as_bytes(std::span(data, size)), "fuzz.json", "fuzz", notes)) {
       for (weft::MapSource& source : material.maps) {
         // Loading indexes the channels by the swizzle's letters.
         weft::LevelSource& top = source.levels.front();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "import/file_search.h"
 #include "import/gltf/model.h"
 #include "import/input.h"
 #include "import/names/folder.h"
