@@ -75,6 +75,8 @@ constexpr int kWaveSize = WEFT_WAVE_SIZE;
 // load_words(out, p)         1, 2 or 4 words of global memory that no running kernel writes.
 // read_words, write_words    The same for any memory. For all three, p is aligned to the whole size.
 // atomic_add(p, n)           Returns the value before.
+// device_fence()             Orders this thread's memory accesses, as every block sees them.
+// clamped(x, low, high)      NaN gives low.
 // fast_exp2, fast_log2       The hardware's approximations, whose last bits differ between vendors.
 #if defined(WEFT_EMULATED)
 #elif defined(__HIP__)
@@ -134,10 +136,14 @@ WEFT_DEVICE void load_words(int (&out)[N], const void* p) {
   read_words(out, p);
 }
 WEFT_DEVICE int atomic_add(int* p, int n) { return __atomic_fetch_add(p, n, __ATOMIC_RELAXED); }
+WEFT_DEVICE void device_fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 WEFT_DEVICE int float_bits(float x) { return bits_as<int>(x); }
 WEFT_DEVICE float bits_float(int x) { return bits_as<float>(x); }
 WEFT_DEVICE float round_down(float x) { return __builtin_floorf(x); }
 WEFT_DEVICE float round_even(float x) { return __builtin_rintf(x); }
+WEFT_DEVICE float clamped(float x, float low, float high) {
+  return __builtin_fminf(__builtin_fmaxf(x, low), high);
+}
 WEFT_DEVICE float square_root(float x) { return __builtin_sqrtf(x); }
 WEFT_DEVICE float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 WEFT_DEVICE float fast_exp2(float x) { return __builtin_exp2f(x); }
@@ -174,10 +180,12 @@ WEFT_DEVICE void load_words(int (&out)[N], const void* p) {
   split(out, __ldg(static_cast<const decltype(join(out))*>(p)));
 }
 WEFT_DEVICE int atomic_add(int* p, int n) { return atomicAdd(p, n); }
+WEFT_DEVICE void device_fence() { __threadfence(); }
 WEFT_DEVICE int float_bits(float x) { return __float_as_int(x); }
 WEFT_DEVICE float bits_float(int x) { return __int_as_float(x); }
 WEFT_DEVICE float round_down(float x) { return floorf(x); }
 WEFT_DEVICE float round_even(float x) { return rintf(x); }
+WEFT_DEVICE float clamped(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
 WEFT_DEVICE float square_root(float x) { return sqrtf(x); }
 WEFT_DEVICE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 WEFT_DEVICE float fast_exp2(float x) { return exp2f(x); }

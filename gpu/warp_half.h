@@ -63,6 +63,29 @@ struct NvidiaHalfLayout : MmaShape<16, 8, K, K / 4, K / 8, 4> {
   static WEFT_DEVICE int c_column(int l, int i) { return 2 * (l % 4) + i % 2; }
 };
 using MmaF16 = NvidiaHalfLayout<WEFT_MATRIX_UNIT == WEFT_UNIT_SM75 ? 8 : 16>;
+
+// NVIDIA only, and by a whole wave: reads four 8x8 matrices of halves from shared memory. Lane l points at
+// row l % 8 of matrix l / 8, which is aligned to 16 bytes. Its word i gets columns 2t and 2t + 1 of row g
+// of matrix i, or of that matrix's transpose.
+template <bool Transposed>
+WEFT_DEVICE void load_matrices(int (&words)[4], const void* row) {
+#if defined(WEFT_EMULATED)
+  emulated_load_matrices(words, row, Transposed);
+#else
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(row));
+  if constexpr (Transposed) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(address)
+                 : "memory");
+  } else {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(address)
+                 : "memory");
+  }
+#endif
+}
 #elif WEFT_MATRIX_UNIT != WEFT_UNIT_NONE
 template <int Words, int Sums>
 struct AmdHalfLayout : MmaShape<16, 16, 16, Words, Words, Sums> {

@@ -78,6 +78,13 @@ inline void emulated_product(int unit, int* c, const int* a, int words, const in
 inline void emulated_product(int unit, float* c, const int* a, int words, const int* b, WEFT_CALLER) {
   weft::emulator::join({weft::emulator::Operation::kMultiplyHalves, file, line, words, unit, c, a, b});
 }
+// Each lane reads its row as it arrives, so that a missing barrier before the load shows.
+inline void emulated_load_matrices(int* words, const void* row, bool transposed, WEFT_CALLER) {
+  int own[4];
+  weft::emulator::check_alignment(row, sizeof(own));
+  __builtin_memcpy(own, row, sizeof(own));
+  weft::emulator::join({weft::emulator::Operation::kLoadMatrices, file, line, transposed, 0, words, own});
+}
 
 #undef WEFT_CALLER
 
@@ -111,10 +118,12 @@ void load_words(int (&out)[N], const void* p) {
   read_words(out, p);
 }
 inline int atomic_add(int* p, int n) { return __atomic_fetch_add(p, n, __ATOMIC_RELAXED); }
+inline void device_fence() {}
 inline int float_bits(float x) { return __builtin_bit_cast(int, x); }
 inline float bits_float(int x) { return __builtin_bit_cast(float, x); }
 inline float round_down(float x) { return __builtin_floorf(x); }
 inline float round_even(float x) { return __builtin_rintf(x); }
+inline float clamped(float x, float low, float high) { return x > high ? high : x > low ? x : low; }
 inline float square_root(float x) { return __builtin_sqrtf(x); }
 inline float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline float fast_exp2(float x) { return __builtin_exp2f(x); }

@@ -1,7 +1,8 @@
 // The fragment layouts here follow the vendors' descriptions, in their terms, and use nothing of gpu/warp.h.
 //
 // NVIDIA: "Parallel Thread Execution ISA", the sections "Matrix Fragments for mma.m8n8k16", "mma.m16n8k8",
-// "mma.m16n8k16 with floating point type", "mma.m16n8k16 with integer type" and "mma.m16n8k32".
+// "mma.m16n8k16 with floating point type", "mma.m16n8k16 with integer type" and "mma.m16n8k32",
+// and "Warp-level matrix load instruction: ldmatrix".
 // AMD: the "matrix element to register mapping" of AMD's Matrix Instruction Calculator. gfx9's is from the
 // calculator itself. RDNA 3's and RDNA 4's are from published copies of its tables for instructions with
 // operands of these sizes. MIOpen's "MI200 MFMA behavior specifics" tells of the flushed subnormals.
@@ -177,6 +178,22 @@ const char* multiply_fragments(std::span<const Collective* const> wave) {
   }
   mma->n == 8 ? execute<8>(*mma, wave) : execute<16>(*mma, wave);
   return nullptr;
+}
+
+void distribute_matrices(std::span<const Collective* const> wave) {
+  const bool transposed = wave[0]->number != 0;
+  for (int matrix = 0; matrix < 4; ++matrix) {
+    // Eight consecutive threads give a matrix's rows, and four consecutive threads receive each row.
+    uint16_t given[8][8];
+    for (int row = 0; row < 8; ++row) std::memcpy(given[row], wave[8 * matrix + row]->a, sizeof(given[row]));
+    const auto at = [&](int row, int column) -> uint32_t {
+      return transposed ? given[column][row] : given[row][column];
+    };
+    for (int thread = 0; thread < 32; ++thread) {
+      const int row = thread >> 2, column = thread % 4 * 2;
+      static_cast<uint32_t*>(wave[thread]->result)[matrix] = at(row, column) | at(row, column + 1) << 16;
+    }
+  }
 }
 
 }  // namespace weft::emulator

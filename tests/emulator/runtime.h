@@ -3,14 +3,22 @@
 
 namespace weft::emulator {
 
-enum class Operation { kExit, kBlockBarrier, kWaveBarrier, kShuffle, kMultiplyBytes, kMultiplyHalves };
+enum class Operation {
+  kExit,
+  kBlockBarrier,
+  kWaveBarrier,
+  kShuffle,
+  kMultiplyBytes,
+  kMultiplyHalves,
+  kLoadMatrices
+};
 
 // A point at which threads wait for each other.
 struct Collective {
   Operation operation;
   const char* file;
   int line;
-  int number = 0;  // A shuffle's source lane, or the words of a in a product.
+  int number = 0;  // A shuffle's source lane, the words of a in a product, or whether a load transposes.
   int unit = 0;    // WEFT_MATRIX_UNIT.
   void* result = nullptr;
   const int* a = nullptr;

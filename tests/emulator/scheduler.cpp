@@ -24,7 +24,8 @@ bool same_place(const Collective& a, const Collective& b) {
 
 std::string whereabouts(const Collective& at) {
   if (at.operation == Operation::kExit) return "has returned";
-  const char* names[] = {"", "block_barrier", "wave_barrier", "shuffle", "mma_i8", "mma_f16"};
+  const char* names[] = {"",       "block_barrier", "wave_barrier", "shuffle",
+                         "mma_i8", "mma_f16",       "load_matrices"};
   return fmt::format("waits at {} ({}:{})", names[static_cast<int>(at.operation)], at.file, at.line);
 }
 
@@ -150,6 +151,10 @@ class Launch {
   bool exchange(std::span<const Collective* const> wave) {
     if (std::ssize(wave) < wave_size_)
       return refuse(fmt::format("a wave of only {} lanes {}", wave.size(), whereabouts(*wave[0])));
+    if (wave[0]->operation == Operation::kLoadMatrices) {
+      distribute_matrices(wave);
+      return true;
+    }
     if (wave[0]->operation != Operation::kShuffle) {
       const char* problem = multiply_fragments(wave);
       return problem == nullptr || refuse(problem);

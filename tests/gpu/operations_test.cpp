@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "gpu/discovery.h"
@@ -130,6 +131,20 @@ void check_half_product(gpu::Device& device, const gpu::Module& module) {
   EXPECT_EQ(device.read<float>(sums), std::vector(c.begin(), c.end()));
 }
 
+void check_matrix_loads(gpu::Device& device, const gpu::Module& module) {
+  std::vector<uint16_t> halves(256), expected;
+  std::iota(halves.begin(), halves.end(), 0);
+  for (int lane = 0; lane < 32; ++lane) {
+    for (int i = 0; i < 16; ++i) {
+      const int matrix = i / 2 % 4, g = lane / 4, column = 2 * (lane % 4) + i % 2;
+      expected.push_back(64 * matrix + (i < 8 ? 8 * g + column : 8 * column + g));
+    }
+  }
+  const gpu::Buffer out = device.allocate(expected.size() * sizeof(uint16_t));
+  device.launch(module, "load_halves", {1, 32}, device.copy_of(halves), out);
+  EXPECT_EQ(device.read<uint16_t>(out), expected);
+}
+
 void check_operations(gpu::Device& device) {
   SCOPED_TRACE(device.info().name);
   const gpu::Module module = device.compile(kernel_file("operations.cu"));
@@ -137,6 +152,8 @@ void check_operations(gpu::Device& device) {
   for (const ByteLayout& layout : kByteLayouts)
     if (layout.unit == device.info().matrix_unit) check_byte_product(device, module, layout);
   if (device.info().matrix_unit != MatrixUnit::kNone) check_half_product(device, module);
+  if (device.info().matrix_unit == MatrixUnit::kSm75 || device.info().matrix_unit == MatrixUnit::kSm80)
+    check_matrix_loads(device, module);
 }
 
 TEST(WarpOperations, MatchTheirDescriptionsInTheEmulator) {

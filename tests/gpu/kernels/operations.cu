@@ -94,3 +94,18 @@ WEFT_KERNEL(64) multiply_halves(OPERANDS(float)) {
   multiply_matrices(a, b, c);
 #endif
 }
+
+// Lane l gives row l, of four words. Each gets its words of the matrices, and then of their transposes.
+WEFT_KERNEL(32) load_halves([[maybe_unused]] const int* rows, [[maybe_unused]] int* out) {
+#if WEFT_MATRIX_UNIT == WEFT_UNIT_SM75 || WEFT_MATRIX_UNIT == WEFT_UNIT_SM80
+  WEFT_SHARED(reversed, int[32][4]);
+  int words[4];
+  load_words(words, rows + 4 * (31 - lane()));
+  write_words(reversed[31 - lane()], words);
+  wave_barrier();
+  load_matrices<false>(words, reversed[lane()]);
+  write_words(out + 8 * lane(), words);
+  load_matrices<true>(words, reversed[lane()]);
+  write_words(out + 8 * lane() + 4, words);
+#endif
+}
