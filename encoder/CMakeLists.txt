@@ -7,7 +7,7 @@ endif()
 
 # The kernels are compiled at run time, with the sizes of the shape in hand.
 weft_embed_text(weft_encoder kTrainKernels gpu/kernels/train.cu)
-foreach(part Arguments Backward Bases Forward Fragments Latents Loss Network Weights)
+foreach(part Arguments Backward Bases Batch Forward Fragments Latents Loss Network Weights)
   string(TOLOWER ${part} stem)
   weft_embed_text(weft_encoder kTrain${part} gpu/kernels/${stem}.h)
 endforeach()

@@ -1,6 +1,5 @@
 #include "encoder/gpu/device_state.h"
 
-#include "encoder/gpu/card_samples.h"
 #include "encoder/train/perception.h"
 
 namespace weft::encoder {
@@ -16,6 +15,8 @@ using weft_train::LatentArguments;
 constexpr size_t kMostSlices = 25;
 
 size_t runs_of(size_t length, size_t count) { return (count + length - 1) / length; }
+
+size_t tile_samples(const TrainingSet& set) { return size_t{kPositions} * kTileCells * set.outputs; }
 
 size_t tile_records(bool coarse) {
   const size_t side = 1 + (coarse ? kCoarseSpan : kFineSpan);
@@ -121,7 +122,7 @@ void DeviceState::reserve_steps(size_t tiles_per_step) {
   arrays.reserve(buffers.slot_errors, tiles_per_step * kPositions * set_.outputs);
   arrays.reserve(buffers.partial_gradients,
                  slices * kPositions * (layout.shared_parameters + layout.own_parameters));
-  arrays.reserve(buffers.ranges, slices * kPositions * layout.activation_count());
+  arrays.reserve(buffers.ranges, slices * kPositions * layout.batch_tiles * layout.activation_count());
 }
 
 void DeviceState::reserve_network() {
@@ -132,14 +133,26 @@ void DeviceState::reserve_network() {
   arrays.reserve(buffers.weight_steps, layout.parameter_count());
   arrays.reserve(buffers.forward_weights, layout.parameter_count());
   arrays.reserve(buffers.backward_weights, layout.parameter_count());
+  arrays.reserve(buffers.rotated_runs, layout.layers.size() * kPositions);
   arrays.reserve(buffers.bases, layout.basis_floats);
   arrays.reserve(buffers.roundings, layout.activation_count());
 }
 
 void DeviceState::upload_targets() {
   arrays.upload(buffers.targets, std::array{describe_targets(set_)});
-  arrange_codes(set_, [&](auto part, size_t first) { arrays.upload(buffers.codes, part, first); });
-  arrange_importance(set_, [&](auto part, size_t first) { arrays.upload(buffers.importance, part, first); });
+  arrays.upload(buffers.codes, {set_.codes(0, 0), set_.tiles.size() * tile_samples(set_)});
+  // In parts, since each upload waits for the card.
+  constexpr size_t kPartSamples = 4 << 20;
+  std::vector<uint8_t> part;
+  size_t sent = 0;
+  for (size_t tile = 0; tile < set_.tiles.size(); ++tile) {
+    if (const uint8_t* values = set_.importance(tile, 0))
+      part.insert(part.end(), values, values + tile_samples(set_));
+    if (part.size() < kPartSamples && tile + 1 < set_.tiles.size()) continue;
+    arrays.upload(buffers.importance, part, sent);
+    sent += part.size();
+    part.clear();
+  }
 }
 
 void DeviceState::upload_tiles() {

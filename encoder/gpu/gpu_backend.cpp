@@ -15,10 +15,6 @@ gpu::Grid threads_for(size_t count) {
   return {static_cast<int>((count + kThreads - 1) / kThreads), kThreads};
 }
 
-gpu::Grid fragments_grid(const NetworkLayout& layout) {
-  return threads_for(layout.shared_weights + container::kPositions * layout.own_weights);
-}
-
 weft_train::Adam on_card(const AdamStep& adam) {
   return {adam.rate, adam.momentum_decay, adam.variance_decay};
 }
@@ -57,7 +53,9 @@ void GpuBackend::launch_epoch() {
     const size_t latents = static_cast<size_t>(grid.width) * grid.height * grid.fields;
     device_.launch(module_, "advance_latents", threads_for(latents), buffers.epoch, grid);
   }
-  device_.launch(module_, "freeze_weights", fragments_grid(state_.layout), buffers);
+  int matrices = 0;
+  for (const weft_train::Layer& layer : state_.layout.layers) matrices += layer.matrices;
+  device_.launch(module_, "freeze_weights", {matrices, kThreads}, buffers);
   device_.launch(module_, "shuffle_tiles", threads_for(set_.tiles.size()), buffers);
   int index = 0;
   for (const StepPlan& step : plan_steps({}, set_.tiles.size(), tiles_per_step_, 0))
@@ -70,18 +68,15 @@ void GpuBackend::launch_epoch() {
 
 void GpuBackend::launch_step(int index, int tiles) {
   const NetworkLayout& layout = state_.layout;
+  const int bases = 2 * static_cast<int>(layout.layers.size());
   const int sums = tiles + threads_for(layout.shared_parameters * weft_train::kSharedSummers).blocks +
                    threads_for(container::kPositions * layout.own_parameters).blocks;
   int rotations = 0;
   for (const weft_train::Layer& layer : layout.layers)
     rotations += (layer.columns + layer.matrices * layer.rows) / weft_train::kRotationRows;
   device_.launch(module_, "run_pass", pass_grid(), state_.buffers, index);
-  device_.launch(module_, "refine_bases", {2 * static_cast<int>(layout.layers.size()), kThreads},
-                 state_.buffers, index);
-  device_.launch(module_, "sum_gradients", {sums, kThreads}, state_.buffers, index);
-  device_.launch(module_, "rotate_gradients", {rotations, weft_train::kRotationThreads}, state_.buffers,
-                 index);
-  device_.launch(module_, "move_weights", fragments_grid(layout), state_.buffers, index);
+  device_.launch(module_, "sum_gradients", {bases + sums, kThreads}, state_.buffers, index);
+  device_.launch(module_, "move_weights", {rotations, kThreads}, state_.buffers, index);
 }
 
 EpochErrors GpuBackend::run_epoch(const EpochPlan& plan, const LossWeights& weights,
@@ -113,7 +108,7 @@ void GpuBackend::upload_epoch(const EpochPlan& plan, const LossWeights& weights)
   }
   const float scale = loss_scale(weights);
   for (size_t mip = 0; mip < weights.mips.size(); ++mip) epoch.mip_weights[mip] = weights.mips[mip] * scale;
-  std::copy(weights.outputs.begin(), weights.outputs.end(), epoch.output_weights);
+  std::copy_n(weights.outputs.begin(), set_.outputs, epoch.output_weights);
   epoch.inverse_loss_scale = 1 / scale;
   state_.arrays.upload(state_.buffers.epoch, {&epoch, 1});
 }

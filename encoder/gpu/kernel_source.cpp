@@ -3,6 +3,7 @@
 #include <embedded/kTrainArguments.h>
 #include <embedded/kTrainBackward.h>
 #include <embedded/kTrainBases.h>
+#include <embedded/kTrainBatch.h>
 #include <embedded/kTrainForward.h>
 #include <embedded/kTrainFragments.h>
 #include <embedded/kTrainKernels.h>
@@ -82,6 +83,7 @@ gpu::Source kernel_source(const NetworkLayout& layout) {
           {header("arguments", embedded::kTrainArguments),
            header("backward", embedded::kTrainBackward),
            header("bases", embedded::kTrainBases),
+           header("batch", embedded::kTrainBatch),
            header("forward", embedded::kTrainForward),
            header("fragments", embedded::kTrainFragments),
            header("latents", embedded::kTrainLatents),

@@ -82,12 +82,11 @@ void NetworkLayout::place_parameters() {
 }
 
 void NetworkLayout::size_pass() {
-  // As Batch in kernels/forward.h, which asserts that it fits.
-  constexpr int kSharedBytes = 48 * 1024 - 16;
+  // As Batch in kernels/batch.h, which asserts that it fits.
+  constexpr int kSharedBytes = 48 * 1024;
   const int row = layers[0].columns + 2 * activation_count() + layers.back().rows + weft_train::kChunk;
   batch_tiles = 4;
-  while (batch_tiles > 1 && batch_tiles * kTileCells * (2 * row + 4 * outputs) > kSharedBytes)
-    batch_tiles /= 2;
+  while (batch_tiles > 1 && batch_tiles * kTileCells * 2 * row > kSharedBytes) batch_tiles /= 2;
   // A block's weight gradients must fit in its registers.
   constexpr int kWeightsForFourWaves = 24 * weft_train::kFragment;
   pass_waves = shared_weights + own_weights <= kWeightsForFourWaves ? 4 : 8;

@@ -1,6 +1,7 @@
 #include "tests/emulator/vendor_compilers.h"
 
 #include <cstdio>
+#include <cstring>
 #include <sstream>
 
 #include "gpu/compiler.h"
@@ -47,12 +48,19 @@ Compiled read_ptxas_report(const std::string& log) {
 void disassemble_cubin(const Workshop& workshop, Compiled& compiled) {
   if (!is_on_path("nvdisasm")) return;
   KernelCost* cost = nullptr;
+  std::map<std::string, int> labels;  // Those seen so far, with the instructions before each.
   for (const std::string& line : lines_of(workshop.run({"nvdisasm", "-c", "-ndf", "kernel.cubin"}).output)) {
     char text[512];
     if (std::sscanf(line.c_str(), ".text.%511[^:]:", text) == 1) {
       cost = compiled.kernels.contains(text) ? &compiled.kernels[text] : nullptr;
+    } else if (cost != nullptr && line.starts_with(".L_")) {
+      labels[line.substr(0, line.find(':'))] = cost->instructions;
     } else if (cost != nullptr && std::sscanf(line.c_str(), " /*%*x*/ %511[^;]", text) == 1 &&
                !std::string_view(text).starts_with("NOP")) {
+      // A kernel ends with a branch to itself, which is never reached.
+      char label[64];
+      if (std::strstr(text, "BRA") != nullptr && std::sscanf(text, "%*[^`]`(%63[^)]", label) == 1)
+        cost->loops += labels.contains(label) && labels[label] < cost->instructions ? 1 : 0;
       ++cost->instructions;
       cost->disassembly.append(text) += '\n';
     }

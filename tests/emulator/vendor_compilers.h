@@ -18,6 +18,7 @@ struct KernelCost {
   int shared_bytes = 0;
   // These are 0 and empty for NVIDIA's cards if nvdisasm is missing. Padding does not count.
   int instructions = 0;
+  int loops = 0;  // Branches backwards, on NVIDIA's cards. Without any, no instruction runs twice.
   std::string disassembly;
 };
 

@@ -20,8 +20,7 @@ constexpr int kMostMips = 15;
 constexpr int kMostOutputs = 32;
 constexpr int kMostLayers = 5;
 
-constexpr int kThreads = 256;  // In a block of any kernel but the pass and the rotation.
-constexpr int kRotationThreads = 128;
+constexpr int kThreads = 256;  // In a block of any kernel but the pass.
 constexpr int kRotationRows = 4;
 constexpr int kSharedSummers = 8;  // The threads that sum one parameter which every position uses.
 
@@ -72,8 +71,8 @@ struct Epoch {
   int learns_latents;
   int rounds;
   float freeze_distances[kMostLayers];
-  float mip_weights[kMostMips];  // Times the loss scale.
-  float output_weights[kMostOutputs];
+  float mip_weights[kMostMips];        // Times the loss scale.
+  float output_weights[kMostOutputs];  // 0 for padding.
   float inverse_loss_scale;
 };
 
@@ -106,7 +105,7 @@ struct Targets {
 };
 
 // An activation's 256 values are low + unit * n.
-struct Rounding {
+struct alignas(16) Rounding {
   float low;
   float unit;
   float inverse_unit;
@@ -124,7 +123,7 @@ struct Buffers {
   const Epoch* epoch;
   const Step* steps;
   const Targets* targets;
-  const unsigned short* codes;      // [tile][position][cell][output]
+  const unsigned short* codes;      // [tile][position][output][cell]
   const unsigned char* importance;  // The same, for the tiles that have any.
   const TileInfo* tiles;
   TileInfo* order;
@@ -150,9 +149,10 @@ struct Buffers {
   Half* forward_weights;  // As packed fragments.
   Half* backward_weights;
 
+  int* rotated_runs;  // [layer][position]: how many runs of a matrix's rows this step has rotated.
   float* bases;
   const Rounding* roundings;
-  Range* ranges;  // [block][activation]
+  Range* ranges;  // [block][team][activation]
 };
 
 // One tier's fine or coarse grid. Its arrays are [y][x][field].

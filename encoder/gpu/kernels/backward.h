@@ -7,125 +7,133 @@
 
 namespace weft_train {
 
-// Adds what layer L sends back to 16 of its inputs.
-template <int L>
-WEFT_DEVICE void add_input_gradients(const Work& work, const Half* cells, int first_input,
-                                     float (&sums)[kLaneSums]) {
+// Adds what layer L sends back to its inputs, from `first_input` on.
+template <int L, int Width>
+WEFT_DEVICE void add_input_gradients(const Work& work, int first_input, Units<Width>& sums) {
   constexpr Layer kLayer = kLayers[L];
-  const Half* weights = work.buffers.backward_weights + kLayer.weights;
-  WEFT_UNROLL
-  for (int k = 0; k < kLayer.rows; k += kSide) {
-    add_product(sums, LinesAreRows{cells + kFirstGradient + kLayer.first_unit + k, kRow},
-                Packed{weights + fragment_offset(kLayer.columns, k, first_input)});
-  }
+  constexpr int kColumns = kLayer.columns;
+  sums.template add_products<kLayer.rows>(
+      work.cells + kFirstGradient + kLayer.first_unit,
+      work.buffers.backward_weights + work.fresh + kLayer.weights,
+      [&](int unit, int k) { return fragment_offset(kColumns, k, first_input + unit); });
 }
 
 // Fills in the gradients of layer L's units, and of all before them. Layer 0's are the features.
+// It ends with a barrier for the whole block.
 template <int L = kOutputLayer - 1>
 WEFT_DEVICE void propagate(const Work& work) {
   constexpr int kFirstUnit = kLayers[L].first_unit;
   constexpr int kWidth = kLayers[L + 1].first_unit - kFirstUnit;
-  WEFT_NO_UNROLL
-  for (int job = wave(); job < kBatchTiles * kWidth / kSide; job += kPassWaves) {
-    Half* cells = work.batch.rows[job % kBatchTiles * kCells];
-    const int unit = kFirstUnit + job / kBatchTiles * kSide;
-    float sums[kLaneSums] = {};
-    add_input_gradients<kOutputLayer>(work, cells, unit, sums);
-    if constexpr (L + 1 < kOutputLayer) add_input_gradients<L + 1>(work, cells, unit - kFirstUnit, sums);
-    store_halves(sums, cells + kFirstGradient + unit, kRow, kSide, [&](int cell, int i, float value) {
-      if constexpr (L == 0) return clipped(value);
-      const float activation = to_float(cells[cell * kRow + kFirstActivation + unit + i]);
-      return activation > 0 && activation < kSaturated ? clipped(value) : 0;
+  WEFT_UNROLL
+  for (int first = 0; first < kWidth; first += Units<kWidth>::kRun) {
+    Units<kWidth> sums{first};
+    add_input_gradients<kOutputLayer>(work, kFirstUnit, sums);
+    if constexpr (L + 1 < kOutputLayer) add_input_gradients<L + 1>(work, 0, sums);
+    sums.for_each([&](int turn, int unit) {
+      float(&values)[kLaneSums] = sums.values[turn];
+      WEFT_UNROLL
+      for (float& value : values) value = clipped(value);
+      if constexpr (L > 0) {
+        float activations[kLaneSums];
+        read_halves(activations, work.cells + kFirstActivation + kFirstUnit + unit, kRow);
+        WEFT_UNROLL
+        for (int i = 0; i < kLaneSums; ++i)
+          values[i] = activations[i] > 0 && activations[i] < kSaturated ? values[i] : 0;
+      }
+      store_halves(values, work.cells + kFirstGradient + kFirstUnit + unit, kRow);
     });
   }
-  block_barrier();
-  if constexpr (L > 0) propagate<L - 1>(work);
+  if constexpr (L > 0) {
+    team_barrier();
+    propagate<L - 1>(work);
+  } else {
+    block_barrier();
+  }
 }
 
 WEFT_DEVICE void store_feature_gradients(const Work& work) {
-  constexpr int kChunks = kFeatures / kChunk;
-  for (unsigned i = unhoisted_thread(); i < kBatchCells * kChunks; i += kPassThreads) {
-    const int slot = work.first_slot + i / (kCells * kChunks);
-    if (slot >= work.slots) break;
+  constexpr unsigned kChunks = kFeatures / kChunk;
+  Half* first =
+      work.buffers.feature_gradients + (work.slot * kCellPositions + work.position) * kCells * kFeatures;
+  share_in_team<kCells * kChunks>([&](unsigned i) {
     int words[4];
-    read_words(words, &work.batch.rows[i / kChunks][kFirstGradient + i % kChunks * kChunk]);
-    const int first = (slot * kCellPositions + work.position) * kCells * kFeatures;
-    write_words(work.buffers.feature_gradients + first + i % (kCells * kChunks) * kChunk, words);
-  }
+    read_words(words, work.cells + (i / kChunks * kRow + kFirstGradient + i % kChunks * kChunk));
+    write_words(first + i * kChunk, words);
+  });
 }
 
-// The gradients of layer L's weights and of all later layers'. The waves take its fragments in turn.
+// How many of a block's waves go down a grid of fragments, with the rest across, so that each has the fewest.
+WEFT_DEVICE constexpr int waves_down(int down, int across) {
+  int best = 1;
+  for (int waves = 2; waves <= kPassWaves; waves *= 2) {
+    if (runs_of(waves, down) * runs_of(kPassWaves / waves, across) <=
+        runs_of(best, down) * runs_of(kPassWaves / best, across))
+      best = waves;
+  }
+  return best;
+}
+
+// The gradients of layer L's parameters, and of all later layers'. The biases are one more column of
+// fragments, whose input is the ones. A wave whose turn falls outside the grid repeats its edge, and
+// stores nothing.
 template <int L = kUniform ? 1 : 0>
-struct WeightGradients {
+struct ParameterGradients {
+  static constexpr int kRows = kLayers[L].rows;
   static constexpr int kColumns = kLayers[L].columns;
-  static constexpr int kFragments = kLayers[L].rows * kColumns / kFragment;
-  static constexpr int kTurns = (kFragments + kPassWaves - 1) / kPassWaves;
+  static constexpr int kWavesDown = waves_down(kRows / kSide, kColumns / kSide + 1);
+  static constexpr int kWavesAcross = kPassWaves / kWavesDown;
+  static constexpr int kDown = runs_of(kWavesDown * kSide, kRows);
+  static constexpr int kAcross = runs_of(kWavesAcross * kSide, kColumns + kSide);
 
-  float sums[kTurns][kLaneSums] = {};
-  WeightGradients<L + 1> later;
+  float sums[kDown][kAcross][kLaneSums] = {};
+  ParameterGradients<L + 1> later;
 
-  static WEFT_DEVICE int row_of(int fragment) { return fragment / (kColumns / kSide) * kSide; }
-  static WEFT_DEVICE int column_of(int fragment) { return fragment % (kColumns / kSide) * kSide; }
+  static WEFT_DEVICE int row_of(int turn, unsigned own) {
+    return (turn * kWavesDown + own % kWavesDown) * kSide;
+  }
+  static WEFT_DEVICE int column_of(int turn, unsigned own) {
+    return (turn * kWavesAcross + own / kWavesDown % kWavesAcross) * kSide;
+  }
 
-  WEFT_DEVICE void add(const Half* cells) {
+  WEFT_DEVICE void add(const Half* cells, unsigned own) {
     constexpr Layer kLayer = kLayers[L];
     WEFT_UNROLL
-    for (int turn = 0; turn < kTurns; ++turn) {
-      const int fragment = turn * kPassWaves + wave();
-      if (fragment >= kFragments) break;
-      add_product(sums[turn],
-                  LinesAreColumns{cells + kFirstGradient + kLayer.first_unit + row_of(fragment), kRow},
-                  LinesAreColumns{cells + kLayer.first_input + column_of(fragment), kRow});
+    for (int i = 0; i < kDown; ++i) {
+      const int row = row_of(i, own) < kRows ? row_of(i, own) : 0;
+      const auto left = left_operand(SharedColumns{{cells + kFirstGradient + kLayer.first_unit + row, kRow}});
+      WEFT_UNROLL
+      for (int j = 0; j < kAcross; ++j) {
+        const int input = column_of(j, own) < kColumns ? kLayer.first_input + column_of(j, own) : kOnes;
+        add_product(sums[i][j], left, right_operand(SharedColumns{{cells + input, kRow}}));
+      }
     }
-    later.add(cells);
+    later.add(cells, own);
   }
 
   WEFT_DEVICE void store(float* parameters) const {
-    constexpr int kFirst = kLayers[L].weights;
+    const unsigned own = wave();
+    constexpr Layer kLayer = kLayers[L];
     WEFT_UNROLL
-    for (int turn = 0; turn < kTurns; ++turn) {
-      const int fragment = turn * kPassWaves + wave();
-      if (fragment >= kFragments) break;
-      store_floats(sums[turn], parameters + kFirst + row_of(fragment) * kColumns + column_of(fragment),
-                   kColumns);
+    for (int i = 0; i < kDown; ++i) {
+      if (row_of(i, own) >= kRows) break;
+      WEFT_UNROLL
+      for (int j = 0; j < kAcross; ++j) {
+        if (column_of(j, own) < kColumns) {
+          store_floats(sums[i][j],
+                       parameters + kLayer.weights + row_of(i, own) * kColumns + column_of(j, own), kColumns);
+        } else if (column_of(j, own) == kColumns) {
+          store_first_column(sums[i][j], parameters + kLayer.biases + row_of(i, own));
+        }
+      }
     }
     later.store(parameters);
   }
 };
 
 template <>
-struct WeightGradients<kLayerCount> {
-  WEFT_DEVICE void add(const Half*) {}
+struct ParameterGradients<kLayerCount> {
+  WEFT_DEVICE void add(const Half*, unsigned) {}
   WEFT_DEVICE void store(float*) const {}
-};
-
-// The threads take the units in turn.
-struct BiasGradients {
-  static constexpr int kTurns = (kUnits + kPassThreads - 1) / kPassThreads;
-
-  float sums[kTurns] = {};
-
-  WEFT_DEVICE void add(const Half* cells) {
-    WEFT_UNROLL
-    for (int turn = 0; turn < kTurns; ++turn) {
-      const int unit = turn * kPassThreads + thread_index();
-      if (unit >= kUnits) break;
-      for (int cell = 0; cell < kCells; ++cell)
-        sums[turn] += to_float(cells[cell * kRow + kFirstGradient + unit]);
-    }
-  }
-
-  WEFT_DEVICE void store(float* parameters) const {
-    WEFT_NO_UNROLL
-    for (int l = 0; l < kLayerCount; ++l) {
-      const Layer& layer = kLayerTable[l];
-      WEFT_UNROLL
-      for (int turn = 0; turn < kTurns; ++turn) {
-        const int row = turn * kPassThreads + thread_index() - layer.first_unit;
-        if (row >= 0 && row < layer.rows) parameters[layer.biases + row] = sums[turn];
-      }
-    }
-  }
 };
 
 }  // namespace weft_train

@@ -10,6 +10,18 @@ namespace weft_train {
 
 using namespace weft_gpu;
 
+// 0, but a compiler cannot tell that it stays so. An index that it is added to is worked out afresh in each
+// batch. Otherwise addresses and weights are kept from before the loop, in more registers than there are.
+WEFT_DEVICE int unknown_zero() {
+  int zero = 0;
+#if defined(__HIP__)
+  asm volatile("" : "+s"(zero));
+#elif defined(__CUDACC__)
+  asm volatile("mov.u32 %0, %%tid.y;" : "=r"(zero));
+#endif
+  return zero;
+}
+
 WEFT_DEVICE int wave() {
 #if defined(__HIP__)
   // Tells the compiler that it is the same in every lane. MFMA and WMMA take no notice of masked lanes.
@@ -19,7 +31,6 @@ WEFT_DEVICE int wave() {
 #endif
 }
 
-WEFT_DEVICE float clamped(float x, float low, float high) { return x < low ? low : x > high ? high : x; }
 WEFT_DEVICE Half to_half(float x) { return static_cast<Half>(pack_halves(x, 0)); }
 WEFT_DEVICE float to_float(Half x) { return low_half(x); }
 
@@ -45,6 +56,21 @@ struct LinesAreColumns {
   }
 };
 
+// The same in shared memory, with rows aligned to 16 bytes, where NVIDIA's cards have a quicker way.
+struct SharedRows : LinesAreRows {};
+struct SharedColumns : LinesAreColumns {};
+
+// FP32 values, with any steps between lines and along them.
+struct FloatLines {
+  const float* first;
+  int line_step;
+  int k_step;
+
+  WEFT_DEVICE int pair(int line, int k) const {
+    return pack_halves(first[line * line_step + k * k_step], first[line * line_step + (k + 1) * k_step]);
+  }
+};
+
 // A right operand in global memory, as pack() left it.
 struct Packed {
   const Half* first;
@@ -62,61 +88,108 @@ constexpr int kPackedLanes = kFragment / 2 / kLaneWords;
 // Whether a lane's sums come in pairs of neighbouring columns.
 constexpr bool kPairedSums = MmaF16::kN == 8;
 
-WEFT_DEVICE int sum_row(int i) { return MmaF16::c_row(lane(), i % MmaF16::kC); }
+// A lane's words of an operand, which can serve several products.
+struct Left {
+  int words[kRuns][MmaF16::kA];
+};
+struct Right {
+  int words[kLaneWords];  // [strip][run][word]
+};
+
+WEFT_DEVICE int sum_row(int i) { return MmaF16::c_row(lane() + unknown_zero(), i % MmaF16::kC); }
 WEFT_DEVICE int sum_column(int i) {
   return i / MmaF16::kC * MmaF16::kN + MmaF16::c_column(lane(), i % MmaF16::kC);
 }
+// The lane's first sum in the same column as sum i. Lanes kColumnLanes apart have the same columns.
+WEFT_DEVICE constexpr int first_of_column(int i) { return kPairedSums ? i & ~2 : 0; }
+constexpr int kColumnLanes = kPairedSums ? 4 : kSide;
 
 template <class Lines>
-WEFT_DEVICE void load_right(int (&words)[kLaneWords], Lines right) {
+WEFT_DEVICE Left left_operand(Lines lines) {
+  Left left;
+  WEFT_UNROLL
+  for (int run = 0; run < kRuns; ++run) {
+    WEFT_UNROLL
+    for (int i = 0; i < MmaF16::kA; ++i)
+      left.words[run][i] = lines.pair(MmaF16::a_row(lane(), i), run * MmaF16::kK + MmaF16::a_k(lane(), i));
+  }
+  return left;
+}
+
+template <class Lines>
+WEFT_DEVICE Right right_operand(Lines lines) {
+  Right right;
   WEFT_UNROLL
   for (int i = 0; i < kLaneWords; ++i) {
     const int strip = i / MmaF16::kB / kRuns;
     const int run = i / MmaF16::kB % kRuns;
-    words[i] = right.pair(strip * MmaF16::kN + MmaF16::b_column(lane()),
-                          run * MmaF16::kK + MmaF16::b_k(lane(), i % MmaF16::kB));
+    right.words[i] = lines.pair(strip * MmaF16::kN + MmaF16::b_column(lane()),
+                                run * MmaF16::kK + MmaF16::b_k(lane(), i % MmaF16::kB));
   }
+  return right;
 }
 
-WEFT_DEVICE void load_right(int (&words)[kLaneWords], Packed right) {
+WEFT_DEVICE Right right_operand(Packed packed) {
+  Right right;
   WEFT_UNROLL
   for (int first = 0; first < kLaneWords; first += kLoadWords) {
     int part[kLoadWords];
-    load_words(part, right.first + 2 * (lane() % kPackedLanes * kLaneWords + first));
+    load_words(part, packed.first + 2 * (lane() % kPackedLanes * kLaneWords) + 2 * first);
     WEFT_UNROLL
-    for (int i = 0; i < kLoadWords; ++i) words[first + i] = part[i];
+    for (int i = 0; i < kLoadWords; ++i) right.words[first + i] = part[i];
   }
+  return right;
 }
+
+#if WEFT_MATRIX_UNIT == WEFT_UNIT_SM75 || WEFT_MATRIX_UNIT == WEFT_UNIT_SM80
+// An operand's four words are its 8x8 quarters. A left one's go down its lines first, a right one's along k.
+WEFT_DEVICE const Half* quarter_row(const Half* first, int stride, bool rows_first) {
+  const int quarter = lane() / 8;
+  const int down = rows_first ? quarter % 2 : quarter / 2;
+  const int across = rows_first ? quarter / 2 : quarter % 2;
+  return first + ((8 * down + lane() % 8) * stride + 8 * across);
+}
+
+template <bool Transposed>
+WEFT_DEVICE Left load_left(const Half* first, int stride) {
+  int words[4];
+  load_matrices<Transposed>(words, quarter_row(first, stride, !Transposed));
+  Left left;
+  WEFT_UNROLL
+  for (int i = 0; i < 4; ++i) left.words[i / MmaF16::kA][i % MmaF16::kA] = words[i];
+  return left;
+}
+
+WEFT_DEVICE Left left_operand(SharedRows lines) { return load_left<false>(lines.first, lines.stride); }
+WEFT_DEVICE Left left_operand(SharedColumns lines) { return load_left<true>(lines.first, lines.stride); }
+
+WEFT_DEVICE Right right_operand(SharedColumns lines) {
+  Right right;
+  load_matrices<true>(right.words, quarter_row(lines.first, lines.stride, true));
+  return right;
+}
+#endif
 
 // Each lane's words lie together, so that a wave loads a whole operand from consecutive addresses.
-template <class Lines>
-WEFT_DEVICE void pack(Lines right, Half* packed) {
+WEFT_DEVICE void pack(FloatLines lines, Half* packed) {
   if (lane() >= kPackedLanes) return;
-  int words[kLaneWords];
-  load_right(words, right);
+  const Right right = right_operand(lines);
   WEFT_UNROLL
-  for (int i = 0; i < kLaneWords; ++i) write_words(packed + 2 * (lane() * kLaneWords + i), {words[i]});
+  for (int i = 0; i < kLaneWords; ++i) write_words(packed + 2 * (lane() * kLaneWords + i), {right.words[i]});
 }
 
-template <class Left, class Right>
-WEFT_DEVICE void add_product(float (&sums)[kLaneSums], Left left, Right right) {
-  int words[kLaneWords];
-  load_right(words, right);
+WEFT_DEVICE void add_product(float (&sums)[kLaneSums], const Left& left, const Right& right) {
   WEFT_UNROLL
   for (int run = 0; run < kRuns; ++run) {
-    int a[MmaF16::kA];
-    WEFT_UNROLL
-    for (int i = 0; i < MmaF16::kA; ++i)
-      a[i] = left.pair(MmaF16::a_row(lane(), i), run * MmaF16::kK + MmaF16::a_k(lane(), i));
     WEFT_UNROLL
     for (int strip = 0; strip < kStrips; ++strip) {
       int b[MmaF16::kB];
       float c[MmaF16::kC];
       WEFT_UNROLL
-      for (int i = 0; i < MmaF16::kB; ++i) b[i] = words[(strip * kRuns + run) * MmaF16::kB + i];
+      for (int i = 0; i < MmaF16::kB; ++i) b[i] = right.words[(strip * kRuns + run) * MmaF16::kB + i];
       WEFT_UNROLL
       for (int i = 0; i < MmaF16::kC; ++i) c[i] = sums[strip * MmaF16::kC + i];
-      mma_f16(c, a, b);
+      mma_f16(c, left.words[run], b);
       WEFT_UNROLL
       for (int i = 0; i < MmaF16::kC; ++i) sums[strip * MmaF16::kC + i] = c[i];
     }
@@ -131,9 +204,18 @@ constexpr bool kPairedSums = true;
 
 WEFT_DEVICE int sum_row(int i) { return lane() / (kSide / 2) + i / 2 * (2 * kWaveSize / kSide); }
 WEFT_DEVICE int sum_column(int i) { return lane() % (kSide / 2) * 2 + i % 2; }
+WEFT_DEVICE constexpr int first_of_column(int i) { return i % 2; }
+constexpr int kColumnLanes = kSide / 2;
 
+// An operand stays in memory.
 template <class Lines>
-WEFT_DEVICE void pack(Lines right, Half* packed) {
+WEFT_DEVICE Lines left_operand(Lines lines) {
+  return lines;
+}
+WEFT_DEVICE SharedColumns right_operand(SharedColumns lines) { return lines; }
+WEFT_DEVICE LinesAreRows right_operand(Packed packed) { return {packed.first, kSide}; }
+
+WEFT_DEVICE void pack(FloatLines right, Half* packed) {
   for (int i = 2 * lane(); i < kFragment; i += 2 * kWaveSize)
     write_words(packed + i, {right.pair(i / kSide, i % kSide)});
 }
@@ -152,35 +234,70 @@ WEFT_DEVICE void add_product(float (&sums)[kLaneSums], Left left, Right right) {
   }
 }
 
-template <class Left>
-WEFT_DEVICE void add_product(float (&sums)[kLaneSums], Left left, Packed right) {
-  add_product(sums, left, LinesAreRows{right.first, kSide});
-}
-
 #endif
 
-// Writes finish(row, column, sum) as halves, for the first `columns` columns.
-template <class Finish>
-WEFT_DEVICE void store_halves(const float (&sums)[kLaneSums], Half* first, int stride, int columns,
-                              Finish finish) {
+// Writes the first `columns` columns.
+WEFT_DEVICE void store_halves(const float (&sums)[kLaneSums], Half* first, int stride, int columns = kSide) {
   WEFT_UNROLL
   for (int i = 0; i < kLaneSums; i += kPairedSums ? 2 : 1) {
-    const int row = sum_row(i);
-    const int column = sum_column(i);
-    if (column >= columns) continue;
-    Half* to = first + row * stride + column;
-    const float value = finish(row, column, sums[i]);
+    if (sum_column(i) >= columns) continue;
+    Half* to = first + (sum_row(i) * stride + sum_column(i));
     if constexpr (kPairedSums) {
-      write_words(to, {pack_halves(value, finish(row, column + 1, sums[i + 1]))});
+      write_words(to, {pack_halves(sums[i], sums[i + 1])});
     } else {
-      *to = to_half(value);
+      *to = to_half(sums[i]);
     }
   }
 }
 
+WEFT_DEVICE void read_halves(float (&values)[kLaneSums], const Half* first, int stride) {
+  WEFT_UNROLL
+  for (int i = 0; i < kLaneSums; i += kPairedSums ? 2 : 1) {
+    const Half* from = first + (sum_row(i) * stride + sum_column(i));
+    if constexpr (kPairedSums) {
+      int word[1];
+      read_words(word, from);
+      values[i] = low_half(word[0]);
+      values[i + 1] = high_half(word[0]);
+    } else {
+      values[i] = to_float(*from);
+    }
+  }
+}
+
+// Rows are aligned to 8 bytes.
 WEFT_DEVICE void store_floats(const float (&sums)[kLaneSums], float* first, int stride) {
   WEFT_UNROLL
-  for (int i = 0; i < kLaneSums; ++i) first[sum_row(i) * stride + sum_column(i)] = sums[i];
+  for (int i = 0; i < kLaneSums; i += kPairedSums ? 2 : 1) {
+    float* to = first + (sum_row(i) * stride + sum_column(i));
+    if constexpr (kPairedSums) {
+      write_words(to, {float_bits(sums[i]), float_bits(sums[i + 1])});
+    } else {
+      *to = sums[i];
+    }
+  }
+}
+
+WEFT_DEVICE void store_first_column(const float (&sums)[kLaneSums], float* column) {
+  WEFT_UNROLL
+  for (int i = 0; i < kLaneSums; ++i) {
+    if (sum_column(i) == 0) column[sum_row(i)] = sums[i];
+  }
+}
+
+// Writes the total of each of the first `columns` columns. It spoils `values`.
+WEFT_DEVICE void store_column_totals(float (&values)[kLaneSums], float* totals, int columns) {
+  WEFT_UNROLL
+  for (int i = 0; i < kLaneSums; ++i) {
+    if (first_of_column(i) != i) values[first_of_column(i)] += values[i];
+  }
+  WEFT_UNROLL
+  for (int i = 0; i < kLaneSums; ++i) {
+    if (first_of_column(i) != i) continue;
+    WEFT_UNROLL
+    for (int mask = kColumnLanes; mask < kWaveSize; mask *= 2) values[i] += shuffle_xor(values[i], mask);
+    if (lane() < kColumnLanes && sum_column(i) < columns) totals[sum_column(i)] = values[i];
+  }
 }
 
 }  // namespace weft_train

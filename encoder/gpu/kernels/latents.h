@@ -39,8 +39,8 @@ WEFT_DEVICE void undo_synthesis(const Buffers& buffers, const Half* features, in
       const Half* weights = buffers.backward_weights + kLayer.weights + position * kOwnParameters;
       WEFT_UNROLL
       for (int k = 0; k < kLayer.rows; k += kSide) {
-        add_product(sums, LinesAreRows{features + position * kCells * kFeatures + k, kFeatures},
-                    Packed{weights + fragment_offset(kLayer.columns, k, column)});
+        add_product(sums, left_operand(LinesAreRows{features + position * kCells * kFeatures + k, kFeatures}),
+                    right_operand(Packed{weights + fragment_offset(kLayer.columns, k, column)}));
       }
     };
     // In runs, so that several positions' loads wait for memory together.

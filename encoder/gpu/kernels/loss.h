@@ -11,51 +11,44 @@ constexpr int kFirstOutputGradient = kFirstGradient + kActivations;
 // A rare gradient that FP16 cannot hold is clipped, since an infinite one would end the run.
 WEFT_DEVICE float clipped(float gradient) { return clamped(gradient, -65504.0F, 65504.0F); }
 
-WEFT_DEVICE void load_targets(const Work& work) {
-  constexpr unsigned kTilePairs = kCells * kOutputs / 2;
-  const auto load = [&](unsigned pair, int(&words)[2]) {
-    const TileInfo& tile = work.tile(pair / kTilePairs);
-    const unsigned within = pair % kTilePairs * 2;
-    const unsigned codes = load_word(work.buffers.codes + work.first_target(tile.index) + within);
-    WEFT_UNROLL
-    for (int j = 0; j < 2; ++j) {
-      const int importance = tile.importance < 0
-                                 ? kFullImportance
-                                 : work.buffers.importance[work.first_target(tile.importance) + within + j];
-      words[j] = static_cast<int>(codes >> 16 * j & 0xFFFF) | importance << 16;
-    }
-  };
-  fetch<kBatchTiles * kTilePairs, 2>(load, [&](unsigned pair) { return &work.batch.targets[2 * pair]; });
-  if (const int t = thread_index(); t < kBatchTiles) {
-    const int mip = work.tile(t).first_mip + depth_of(work.position);
-    work.batch.weights[t] = work.counts(t) ? work.buffers.epoch->mip_weights[mip] : 0;
-  }
+// Where a tile's codes for the block's position start, as [output][cell].
+WEFT_DEVICE Offset first_target(const Work& work, int tile) {
+  return (static_cast<Offset>(tile) * kCellPositions + work.position) * (kCells * kOutputs);
 }
 
-WEFT_DEVICE float output_gradient(const Work& work, int cell, int output, float value) {
-  const Targets& targets = *work.buffers.targets;
-  int& target = work.batch.targets[cell * kOutputs + output];
-  const auto code = static_cast<float>(target & 0xFFFF);
-  float error = value - (code * targets.scale + targets.offsets[output]);
+// An output's codes, by cell. They wait where the inner layers' gradients will go.
+WEFT_DEVICE Half* kept_codes(const Work& work, unsigned output) {
+  static_assert(kActivations >= kMostOutputs, "a row has room for two outputs' codes");
+  return work.cells + (output % kSide * kRow + kFirstGradient + output / kSide * kCells);
+}
+
+WEFT_DEVICE void load_codes(const Work& work) {
+  const unsigned short* codes = work.buffers.codes + first_target(work, work.tile.index);
+  share_in_team<kOutputs * kCells / kChunk>([&](unsigned i) {
+    int words[4];
+    load_words(words, codes + i * kChunk);
+    write_words(kept_codes(work, i * kChunk / kCells) + i * kChunk % kCells, words);
+  });
+}
+
+WEFT_DEVICE float output_error(const Targets& targets, int output, float value, float code) {
+  const float error = value - (code * targets.scale + targets.offsets[output]);
   const float min_code = targets.min_codes[output];
   const float max_code = targets.max_codes[output];
   // The decoder clamps, so overshooting a value at the end of its range is free.
-  if (code == (error < 0 ? min_code : max_code)) error = 0;
-  const float weighted = error * (static_cast<float>(target >> 16) * (1.0F / kFullImportance));
-  target = float_bits(weighted * error);
-  return clipped(weighted * work.buffers.epoch->output_weights[output] * work.batch.weights[cell / kCells]);
+  return code == (error < 0 ? min_code : max_code) ? 0 : error;
 }
 
 WEFT_DEVICE void weigh_triple(const Work& work, int cell, const Triple& triple) {
-  const unsigned short* codes = work.buffers.codes + work.first_target(work.tile(cell / kCells).index) +
-                                cell % kCells * kOutputs + triple.first;
-  Half* gradient = &work.batch.rows[cell][kFirstOutputGradient + triple.first];
+  Half* gradient = work.cells + cell * kRow + kFirstOutputGradient + triple.first;
   float axis[3];
   float length = 0;
   float overlap = 0;
   WEFT_UNROLL
   for (int i = 0; i < 3; ++i) {
-    axis[i] = triple.is_normal ? static_cast<float>(codes[i]) * (2.0F / 65535) - 1 : triple.axis[i];
+    axis[i] = triple.is_normal
+                  ? static_cast<float>(kept_codes(work, triple.first + i)[cell]) * (2.0F / 65535) - 1
+                  : triple.axis[i];
     length += axis[i] * axis[i];
     overlap += axis[i] * to_float(gradient[i]);
   }
@@ -66,30 +59,47 @@ WEFT_DEVICE void weigh_triple(const Work& work, int cell, const Triple& triple) 
     gradient[i] = to_half(clipped(triple.across * to_float(gradient[i]) + extra * axis[i]));
 }
 
-WEFT_DEVICE void store_errors(const Work& work) {
-  for (unsigned i = unhoisted_thread(); i < kBatchTiles * kOutputs; i += kPassThreads) {
-    const int t = i / kOutputs;
-    const int output = i % kOutputs;
-    if (work.first_slot + t >= work.slots) break;
-    float squares = 0;
-    for (int cell = t * kCells; cell < (t + 1) * kCells; ++cell)
-      squares += bits_float(work.batch.targets[cell * kOutputs + output]);
-    work.buffers.slot_errors[((work.first_slot + t) * kCellPositions + work.position) * kOutputs + output] =
-        squares;
-  }
-}
-
+// Leaves the outputs' gradients in the cells' rows, and their squared errors in slot_errors.
 WEFT_DEVICE void run_output_layer(const Work& work) {
-  constexpr int kRows = kLayers[kOutputLayer].rows;
-  run_layer<kOutputLayer, kRows>(work, kFirstOutputGradient, [&](int cell, int output, float value) {
-    return output < kOutputs ? output_gradient(work, cell, output, value) : 0;
+  const Targets& targets = work.buffers.targets[work.fresh];
+  const Epoch& epoch = work.buffers.epoch[work.fresh];
+  const float mip_weight =
+      work.counts() ? epoch.mip_weights[work.tile.first_mip + depth_of(work.position)] : 0;
+  float* errors = work.buffers.slot_errors + (work.slot * kCellPositions + work.position) * kOutputs;
+  static_assert(Units<kLayers[kOutputLayer].rows>::kRun >= kOutputs, "the outputs are one run");
+  auto sums = run_layer<kOutputLayer>(work);
+  sums.for_each([&](int turn, int unit) {
+    float(&values)[kLaneSums] = sums.values[turn];
+    float squares[kLaneSums];
+    WEFT_UNROLL
+    for (int i = 0; i < kLaneSums; ++i) {
+      // Padding finds any bits here, and has no weight.
+      const int output = unit + sum_column(i);
+      squares[i] = values[i] = output_error(targets, output, values[i], kept_codes(work, output)[sum_row(i)]);
+    }
+    if (work.tile.importance >= 0) {
+      const unsigned char* importance = work.buffers.importance + first_target(work, work.tile.importance);
+      WEFT_UNROLL
+      for (int i = 0; i < kLaneSums; ++i) {
+        if (const int output = unit + sum_column(i); output < kOutputs)
+          values[i] *=
+              static_cast<float>(importance[output * kCells + sum_row(i)]) * (1.0F / kFullImportance);
+      }
+    }
+    WEFT_UNROLL
+    for (int i = 0; i < kLaneSums; ++i) {
+      squares[i] *= values[i];
+      values[i] = clipped(values[i] * (epoch.output_weights[unit + sum_column(i)] * mip_weight));
+    }
+    store_halves(values, work.cells + kFirstOutputGradient + unit, kRow);
+    store_column_totals(squares, errors + unit, work.is_spare ? 0 : kOutputs - unit);
   });
-  store_errors(work);
-  const Targets& targets = *work.buffers.targets;
+  team_barrier();
   if (targets.triple_count == 0) return;
-  for (int i = unhoisted_thread(); i < kBatchCells * targets.triple_count; i += kPassThreads)
-    weigh_triple(work, i % kBatchCells, targets.triples[i / kBatchCells]);
-  block_barrier();
+  WEFT_NO_UNROLL
+  for (int i = team_thread(); i < kCells * targets.triple_count; i += kTeamThreads)
+    weigh_triple(work, i % kCells, targets.triples[i / kCells]);
+  team_barrier();
 }
 
 }  // namespace weft_train

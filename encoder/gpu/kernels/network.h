@@ -25,17 +25,7 @@ constexpr int kActivations = kLayers[kOutputLayer].first_unit;
 constexpr int kUnits = kActivations + kLayers[kOutputLayer].rows;
 constexpr int kBlockParameters = kSharedParameters + kOwnParameters;
 
-// thread_index(), but a compiler cannot tell that it never changes. Otherwise it works out every address
-// of the pass before the loop over batches, and runs out of registers to keep them in.
-WEFT_DEVICE unsigned unhoisted_thread() {
-  unsigned index = thread_index();
-#if defined(__HIP__)
-  asm volatile("" : "+v"(index));
-#elif defined(__CUDACC__)
-  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
-#endif
-  return index;
-}
+WEFT_DEVICE constexpr int runs_of(int length, int count) { return (count + length - 1) / length; }
 
 WEFT_DEVICE int depth_of(int position) { return position < 16 ? 0 : position < 20 ? 1 : 2; }
 

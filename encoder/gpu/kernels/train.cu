@@ -6,12 +6,11 @@
 
 using namespace weft_train;
 
-// For a kernel that has no use for a second block on a multiprocessor. Without being told so, NVIDIA's
-// compiler spills a few registers to make room for more.
+// Says how many blocks a multiprocessor should hold, which tells NVIDIA's compiler how many registers to use.
 #if defined(__CUDACC__) && !defined(__HIP__)
-#define WEFT_ALONE(threads) threads, 1
+#define WEFT_RESIDENT(threads, blocks) threads, blocks
 #else
-#define WEFT_ALONE(threads) threads
+#define WEFT_RESIDENT(threads, blocks) threads
 #endif
 
 // A thread for each latent.
@@ -21,19 +20,16 @@ WEFT_KERNEL(kThreads) advance_latents(const Epoch* epoch, LatentArguments grid) 
     advance_latent(*epoch, grid, index);
 }
 
-// A block for each fragment. It also packs the first epoch's weights.
+// A block for each matrix. It also packs the first epoch's weights.
 WEFT_KERNEL(kThreads) freeze_weights(Buffers buffers) {
-  const Weight weight = own_weight();
-  float value = buffers.parameters[weight.index];
-  const float step = buffers.weight_steps[weight.index];
-  if (buffers.epoch->rounds && step > 0) {
-    const float level = clamped(value / step, -kLargestWeight, kLargestWeight);
-    if (is_within(level - round_even(level), buffers.epoch->freeze_distances[weight.layer])) {
-      value = round_even(level) * step;
-      buffers.movable[weight.index] = 0;
-    }
-  }
-  publish(buffers, weight, value);
+  int matrix = block_index();
+  int l = 0;
+  while (!takes(matrix, kLayerTable[l].matrices)) ++l;
+  const Layer& layer = kLayerTable[l];
+  const int first = layer.weights + matrix * kOwnParameters;
+  for (int i = thread_index(); buffers.epoch->rounds && i < layer.rows * layer.columns; i += kThreads)
+    freeze_weight(buffers, first + i, buffers.epoch->freeze_distances[l]);
+  publish(buffers, layer, first);
 }
 
 // A thread for each tile.
@@ -47,63 +43,47 @@ WEFT_KERNEL(kThreads) shuffle_tiles(Buffers buffers) {
 WEFT_KERNEL(kPassThreads) run_pass(Buffers buffers, int step_index) {
   WEFT_SHARED(batch, Batch);
   const Step& step = buffers.steps[step_index];
-  const int position = block_index() % kCellPositions;
-  Work work{buffers,
-            batch,
-            position,
-            buffers.epoch->rounds != 0,
-            buffers.order + step.first,
-            position < kFirstMipPositions ? step.tiles : step.tiles_with_mips,
-            block_index() / kCellPositions * kBatchTiles};
-  WeightGradients<> weights;
-  BiasGradients biases;
-  WEFT_NO_UNROLL
-  for (; work.first_slot < work.slots; work.first_slot += buffers.slices * kBatchTiles) {
-    load_inputs(work);
-    load_targets(work);
-    block_barrier();
-    run_inner_layers(work);
-    run_output_layer(work);
-    propagate(work);
-    if (buffers.epoch->learns_latents) store_feature_gradients(work);
-    WEFT_NO_UNROLL
-    for (int cell = 0; cell < kBatchCells; cell += kCells) {
-      weights.add(batch.rows[cell]);
-      biases.add(batch.rows[cell]);
-    }
-    block_barrier();
-  }
-  float* partial = buffers.partial_gradients + block_index() * kBlockParameters;
-  weights.store(partial);
-  biases.store(partial);
+  const int slots = block_index() % kCellPositions < kFirstMipPositions ? step.tiles : step.tiles_with_mips;
+  ParameterGradients<> gradients;
+  for_each_batch(buffers, batch, buffers.order + step.first, slots, buffers.epoch->rounds,
+                 [&](const Work& work) {
+                   load_codes(work);
+                   load_inputs(work);
+                   run_inner_layers(work);
+                   run_output_layer(work);
+                   propagate(work);
+                   if (buffers.epoch->learns_latents && !work.is_spare) store_feature_gradients(work);
+                   WEFT_UNROLL
+                   for (int cell = 0; cell < kBatchCells; cell += kCells)
+                     gradients.add(batch.cell(cell), wave() + work.fresh);
+                 });
+  gradients.store(buffers.partial_gradients + block_index() * kBlockParameters);
 }
 
-// The second, which most steps leave at once. A block for each basis.
-WEFT_KERNEL(WEFT_ALONE(kThreads)) refine_bases(Buffers buffers, int step_index) {
-  WEFT_SHARED(memory, float[kRefinementFloats]);
-  if (!buffers.steps[step_index].refreshes_bases) return;
-  const Layer& layer = kLayerTable[block_index() / 2];
-  const bool outputs = block_index() % 2 != 0;
-  refine_basis(outputs ? output_basis(buffers, layer) : input_basis(buffers, layer),
-               outputs ? layer.matrices : 1, memory);
-}
-
-// The third sums what the pass left: a block for each tile, and then blocks for the parameters.
-WEFT_KERNEL(kThreads) sum_gradients(Buffers buffers, int step_index) {
-  WEFT_SHARED(memory, float[kCornerFloats]);
+// The second sums what the pass left, with a block for each tile and then blocks for the parameters. Before
+// those comes a block for each basis, which most steps leave at once.
+WEFT_KERNEL(WEFT_RESIDENT(kThreads, 3)) sum_gradients(Buffers buffers, int step_index) {
+  constexpr int kFloats = kCornerFloats > kRefinementFloats ? kCornerFloats : kRefinementFloats;
+  WEFT_SHARED(memory, float[kFloats]);
   const Step& step = buffers.steps[step_index];
   int job = block_index();
-  if (takes(job, step.tiles)) {
+  if (takes(job, 2 * kLayerCount)) {
+    if (!step.refreshes_bases) return;
+    const Layer& layer = kLayerTable[job / 2];
+    const bool outputs = job % 2 != 0;
+    refine_basis(outputs ? output_basis(buffers, layer) : input_basis(buffers, layer),
+                 outputs ? layer.matrices : 1, memory);
+  } else if (takes(job, step.tiles)) {
     collect_tile(buffers, step, job, memory);
-  } else if (takes(job, (kSharedParameters * kSharedSummers + kThreads - 1) / kThreads)) {
+  } else if (takes(job, runs_of(kThreads, kSharedParameters * kSharedSummers))) {
     sum_shared_gradients(buffers, step, job, memory);
   } else {
     sum_own_gradients(buffers, step, job);
   }
 }
 
-// The fourth. A block for each run of a layer's columns, and of its matrices' rows.
-WEFT_KERNEL(kRotationThreads) rotate_gradients(Buffers buffers, int step_index) {
+// The third and last. A block for each run of a layer's columns, and of its matrices' rows.
+WEFT_KERNEL(WEFT_RESIDENT(kThreads, 2)) move_weights(Buffers buffers, int step_index) {
   const Step& step = buffers.steps[step_index];
   int row = block_index() * kRotationRows;
   int l = 0;
@@ -113,19 +93,11 @@ WEFT_KERNEL(kRotationThreads) rotate_gradients(Buffers buffers, int step_index) 
     if (step.samples_gradient) sample_inputs(buffers, layer, row);
     return;
   }
-  rotate_rows(buffers, step, layer, row / layer.rows, row % layer.rows);
-  if (step.samples_gradient) sample_outputs(buffers, layer, row / layer.rows, row % layer.rows);
-}
-
-// The fifth and last. A block for each fragment.
-WEFT_KERNEL(kThreads) move_weights(Buffers buffers, int step_index) {
-  const Weight weight = own_weight();
-  const Layer& layer = kLayerTable[weight.layer];
-  const float value = buffers.parameters[weight.index];
-  float change[1] = {buffers.steps[step_index].weight_decay * value};
-  add_dots(change, {output_basis(buffers, layer).vectors + weight.row, layer.rows}, 0,
-           {buffers.rotated_changes + weight.matrix + weight.column, layer.columns}, layer.rows);
-  publish(buffers, weight, value - change[0] * buffers.movable[weight.index]);
+  const int matrix = row / layer.rows;
+  rotate_rows(buffers, step, layer, matrix, row % layer.rows);
+  if (step.samples_gradient) sample_outputs(buffers, layer, matrix, row % layer.rows);
+  if (is_last_block(buffers.rotated_runs + l * kCellPositions + matrix, layer.rows / kRotationRows))
+    move_matrix(buffers, step, layer, matrix);
 }
 
 // A block for each of a tier's numbers in mip_errors.
@@ -142,33 +114,24 @@ WEFT_KERNEL(kThreads) sum_errors(Buffers buffers, int first_mip, int first_tile,
   buffers.mip_errors[first_mip * (kOutputs + 1) + block_index()] = sum;
 }
 
-// Once a run, for the quantiser: the forward pass over every tile. Its blocks are those of run_pass.
-WEFT_KERNEL(WEFT_ALONE(kPassThreads)) measure_ranges(Buffers buffers) {
+// Once a run, for the quantiser: the forward pass over every tile. Its blocks are those of run_pass, and
+// each team keeps ranges of its own.
+WEFT_KERNEL(WEFT_RESIDENT(kPassThreads, 1)) measure_ranges(Buffers buffers) {
   WEFT_SHARED(batch, Batch);
-  Work work{buffers,
-            batch,
-            block_index() % kCellPositions,
-            false,
-            buffers.tiles,
-            buffers.tile_count,
-            block_index() / kCellPositions * kBatchTiles};
-  Range* ranges = buffers.ranges + block_index() * kActivations;
-  for (int a = thread_index(); a < kActivations; a += kPassThreads) ranges[a] = {1e30F, -1e30F};
-  WEFT_NO_UNROLL
-  for (; work.first_slot < work.slots; work.first_slot += buffers.slices * kBatchTiles) {
+  Range* ranges = buffers.ranges + (block_index() * kBatchTiles + team()) * kActivations;
+  share_in_team<kActivations>([&](int a) { ranges[a] = {1e30F, -1e30F}; });
+  for_each_batch(buffers, batch, buffers.tiles, buffers.tile_count, false, [&](const Work& work) {
     load_inputs(work);
-    block_barrier();
     run_inner_layers(work);
-    for (int a = thread_index(); a < kActivations; a += kPassThreads) {
+    if (!work.counts()) return;
+    share_in_team<kActivations>([&](int a) {
       Range range = ranges[a];
       WEFT_NO_UNROLL
-      for (int cell = 0; cell < kBatchCells; ++cell) {
-        if (!work.counts(cell / kCells)) continue;
-        const float value = to_float(batch.rows[cell][kFirstActivation + a]);
+      for (int cell = 0; cell < kCells; ++cell) {
+        const float value = to_float(work.cells[cell * kRow + kFirstActivation + a]);
         range = {value < range.low ? value : range.low, value > range.high ? value : range.high};
       }
       ranges[a] = range;
-    }
-    block_barrier();
-  }
+    });
+  });
 }

@@ -47,7 +47,7 @@ WEFT_DEVICE void sum_shared_gradients(const Buffers& buffers, const Step& step, 
 }
 
 // Takes a few rows of one matrix into both bases, through Adam, and back out of the inputs' basis.
-// Leaving the outputs' basis needs every row, so it waits for the next kernel.
+// Leaving the outputs' basis needs every row, so it waits for move_matrix().
 WEFT_DEVICE void rotate_rows(const Buffers& buffers, const Step& step, const Layer& layer, int matrix,
                              int row) {
   constexpr int kRows = kRotationRows;
@@ -57,7 +57,7 @@ WEFT_DEVICE void rotate_rows(const Buffers& buffers, const Step& step, const Lay
   const int first = layer.weights + matrix * kOwnParameters;
   const Basis inputs = input_basis(buffers, layer);
   const Strided outputs{output_basis(buffers, layer).vectors + row * layer.rows, 1};
-  for (int i = thread_index(); i < 2 * columns; i += kRotationThreads) {
+  for (int i = thread_index(); i < 2 * columns; i += kThreads) {
     const int kind = i < columns ? 0 : 1;
     const int column = i - kind * columns;
     float sums[kRows] = {};
@@ -67,7 +67,7 @@ WEFT_DEVICE void rotate_rows(const Buffers& buffers, const Step& step, const Lay
     for (int r = 0; r < kRows; ++r) moments[(2 * column + kind) * kRows + r] = sums[r];
   }
   block_barrier();
-  for (int column = thread_index(); column < columns; column += kRotationThreads) {
+  for (int column = thread_index(); column < columns; column += kThreads) {
     float sums[2 * kRows] = {};
     add_dots(sums, {moments, 2 * kRows}, 1, {inputs.transposed() + column, columns}, columns);
     WEFT_UNROLL
@@ -78,7 +78,7 @@ WEFT_DEVICE void rotate_rows(const Buffers& buffers, const Step& step, const Lay
     }
   }
   block_barrier();
-  for (int column = thread_index(); column < columns; column += kRotationThreads) {
+  for (int column = thread_index(); column < columns; column += kThreads) {
     float sums[kRows] = {};
     add_dots(sums, {changes, kRows}, 1, {inputs.vectors + column, columns}, columns);
     WEFT_UNROLL
@@ -89,7 +89,7 @@ WEFT_DEVICE void rotate_rows(const Buffers& buffers, const Step& step, const Lay
 WEFT_DEVICE void sample_outputs(const Buffers& buffers, const Layer& layer, int matrix, int row) {
   const float* gradient = buffers.gradients + layer.weights + matrix * kOwnParameters;
   float* scatter = output_basis(buffers, layer).scatter(matrix) + row * layer.rows;
-  for (int i = thread_index(); i < kRotationRows * layer.rows; i += kRotationThreads) {
+  for (int i = thread_index(); i < kRotationRows * layer.rows; i += kThreads) {
     float sum[1] = {};
     add_dots(sum, {gradient + (row + i / layer.rows) * layer.columns, 1}, 0,
              {gradient + i % layer.rows * layer.columns, 1}, layer.columns);
@@ -99,7 +99,7 @@ WEFT_DEVICE void sample_outputs(const Buffers& buffers, const Layer& layer, int 
 
 WEFT_DEVICE void sample_inputs(const Buffers& buffers, const Layer& layer, int row) {
   float* scatter = input_basis(buffers, layer).scatter() + row * layer.columns;
-  for (int column = thread_index(); column < layer.columns; column += kRotationThreads) {
+  for (int column = thread_index(); column < layer.columns; column += kThreads) {
     float sums[kRotationRows] = {};
     for (int matrix = 0; matrix < layer.matrices; ++matrix) {
       const float* gradient = buffers.gradients + layer.weights + matrix * kOwnParameters;
@@ -110,40 +110,65 @@ WEFT_DEVICE void sample_inputs(const Buffers& buffers, const Layer& layer, int r
   }
 }
 
-// One thread's weight, in a kernel that has a block for each fragment of every matrix.
-struct Weight {
-  int layer;
-  int matrix;  // Where it starts, among the parameters.
-  int row;
-  int column;
-  int index;
-};
-
-WEFT_DEVICE Weight own_weight() {
-  int job = block_index();
-  int l = 0;
-  while (!takes(job, kLayerTable[l].matrices * kLayerTable[l].rows * kLayerTable[l].columns / kFragment)) ++l;
-  const Layer& layer = kLayerTable[l];
-  const int across = layer.columns / kSide;
-  const int down = layer.rows / kSide;
-  const int matrix = layer.weights + job / across / down * kOwnParameters;
-  const int row = job / across % down * kSide + thread_index() / kSide;
-  const int column = job % across * kSide + thread_index() % kSide;
-  return {l, matrix, row, column, matrix + row * layer.columns + column};
+// Whether this block is the last of `blocks` to get here, and so sees all that they wrote. Which block that
+// is varies from run to run, but not what it then works out.
+WEFT_DEVICE bool is_last_block(int* arrivals, int blocks) {
+  WEFT_SHARED(is_last, bool);
+  block_barrier();
+  if (thread_index() == 0) {
+    device_fence();
+    is_last = atomic_add(arrivals, 1) == blocks - 1;
+    device_fence();
+    if (is_last) *arrivals = 0;
+  }
+  block_barrier();
+  return is_last;
 }
 
-// Stores a block's weights, and the operands that the passes read.
-WEFT_DEVICE void publish(const Buffers& buffers, const Weight& weight, float value) {
-  static_assert(kThreads == kFragment, "a thread has one weight");
-  WEFT_SHARED(fragment, Half[kFragment]);
-  buffers.parameters[weight.index] = value;
-  fragment[thread_index()] = to_half(value);
+// Packs a matrix that this block has written, as the operands that the passes read.
+WEFT_DEVICE void publish(const Buffers& buffers, const Layer& layer, int first) {
   block_barrier();
-  const int first =
-      weight.matrix + fragment_offset(kLayerTable[weight.layer].columns, weight.row / kSide * kSide,
-                                      weight.column / kSide * kSide);
-  if (wave() == 0) pack(LinesAreRows{fragment, kSide}, buffers.forward_weights + first);
-  if (wave() == 1) pack(LinesAreColumns{fragment, kSide}, buffers.backward_weights + first);
+  const int columns = layer.columns;
+  WEFT_NO_UNROLL
+  for (int fragment = wave(); fragment < layer.rows * columns / kFragment; fragment += kThreads / kWaveSize) {
+    const int row = fragment / (columns / kSide) * kSide;
+    const int column = fragment % (columns / kSide) * kSide;
+    const float* weights = buffers.parameters + first + row * columns + column;
+    const int packed = first + fragment_offset(columns, row, column);
+    pack({weights, columns, 1}, buffers.forward_weights + packed);
+    pack({weights, 1, columns}, buffers.backward_weights + packed);
+  }
+}
+
+// Takes a matrix's changes out of the outputs' basis, and applies them.
+WEFT_DEVICE void move_matrix(const Buffers& buffers, const Step& step, const Layer& layer, int matrix) {
+  constexpr int kRun = 8;
+  const int columns = layer.columns;
+  const int first = layer.weights + matrix * kOwnParameters;
+  for (int i = thread_index(); i < layer.rows / kRun * columns; i += kThreads) {
+    const int row = i / columns * kRun;
+    const int column = i % columns;
+    float changes[kRun] = {};
+    add_dots(changes, {output_basis(buffers, layer).vectors + row, layer.rows}, 1,
+             {buffers.rotated_changes + first + column, columns}, layer.rows);
+    WEFT_UNROLL
+    for (int r = 0; r < kRun; ++r) {
+      const int index = first + (row + r) * columns + column;
+      float& weight = buffers.parameters[index];
+      weight -= (changes[r] + step.weight_decay * weight) * buffers.movable[index];
+    }
+  }
+  publish(buffers, layer, first);
+}
+
+// A weight that is within `distance` of a level moves there, for good.
+WEFT_DEVICE void freeze_weight(const Buffers& buffers, int index, float distance) {
+  const float step = buffers.weight_steps[index];
+  if (!(step > 0)) return;
+  const float level = clamped(buffers.parameters[index] / step, -kLargestWeight, kLargestWeight);
+  if (!is_within(level - round_even(level), distance)) return;
+  buffers.parameters[index] = round_even(level) * step;
+  buffers.movable[index] = 0;
 }
 
 }  // namespace weft_train

@@ -1,5 +1,5 @@
-// The kernels through the vendors' compilers. The costs that these tests print are the ones in the docs.
-#include <fmt/core.h>
+// The kernels through the vendors' compilers.
+#include <regex>
 
 #include "encoder/gpu/kernel_source.h"
 #include "tests/emulator/vendor_compilers.h"
@@ -23,13 +23,14 @@ void expect_clean(const std::string& architecture, const char* shape, int output
   if (!compiled) GTEST_SKIP() << "the compiler is not installed";
   ASSERT_TRUE(compiled->ok) << compiled->log;
   EXPECT_EQ(compiled->log, "");
-  EXPECT_EQ(compiled->kernels.size(), 10U);
+  EXPECT_EQ(compiled->kernels.size(), 8U);
   for (const auto& [name, cost] : compiled->kernels) {
-    fmt::print("{} {} {}: {} registers, {} shared bytes, {} instructions\n", shape, architecture, name,
-               cost.registers, cost.shared_bytes, cost.instructions);
     EXPECT_EQ(cost.spill_bytes, 0) << name;
     EXPECT_EQ(cost.stack_bytes, 0) << name;
-    EXPECT_EQ(cost.disassembly.find(nvidia ? "ATOM" : "atomic"), std::string::npos) << name;
+    // An atomic sum of floats would make runs differ. move_weights only counts its blocks.
+    const std::regex atomic(name == "move_weights" ? R"((ATOM|RED)\S*\.F|atomic\S*_(f|cmpswap))"
+                                                   : R"(ATOM|\bREDG?\.|atomic)");
+    EXPECT_FALSE(std::regex_search(cost.disassembly, atomic)) << name;
   }
   if (traits.matrix_unit == gpu::MatrixUnit::kNone) return;
   if (nvidia && !emulator::is_on_path("nvdisasm")) GTEST_SKIP() << "nvdisasm is missing";
@@ -37,6 +38,10 @@ void expect_clean(const std::string& architecture, const char* shape, int output
   EXPECT_NE(compiled->kernels["run_pass"].disassembly.find(product), std::string::npos);
   EXPECT_EQ(compiled->kernels["sum_gradients"].disassembly.find(product) == std::string::npos,
             find_shape(shape)->shape.uniform());
+  if (!nvidia || std::string_view(shape) != "cell-l-f8c4") return;
+  // With loops only over batches and for --perceptual, this bounds what a tile runs.
+  EXPECT_EQ(compiled->kernels["run_pass"].loops, 2);
+  EXPECT_LE(compiled->kernels["run_pass"].instructions, 2500);
 }
 
 TEST(SlowGpuCompilers, TheDefaultShapeUsesMatrixInstructionsAndNeverSpills) {
@@ -64,8 +69,7 @@ TEST(SlowGpuLayout, EveryShapeFitsInSharedMemoryAndGivesEachParameterItsOwnPlace
       const int row =
           layout.layers[0].columns + 2 * layout.activation_count() + layout.layers.back().rows + 8;
       const int fields = padded(named.shape.fine.fields()) + padded(named.shape.coarse.fields());
-      EXPECT_LE(std::max({layout.batch_tiles * (16 * (2 * row + 4 * outputs) + 4), 256 * fields,
-                          64 * layout.widest_basis + 1024}),
+      EXPECT_LE(std::max({layout.batch_tiles * 16 * 2 * row, 256 * fields, 64 * layout.widest_basis + 1024}),
                 48 * 1024)
           << named.name;
       if (outputs > 1) continue;

@@ -83,7 +83,7 @@ Matrix refined_on_card(const Matrix& scatter) {
   step.refreshes_bases = 1;
   state.arrays.upload(state.buffers.steps, {&step, 1});
   state.arrays.upload(state.buffers.bases, scatter.values(), first + 2 * scatter.values().size());
-  device->launch(device->compile(kernel_source(state.layout)), "refine_bases", {1, weft_train::kThreads},
+  device->launch(device->compile(kernel_source(state.layout)), "sum_gradients", {1, weft_train::kThreads},
                  state.buffers, 0);
   Matrix basis = scatter;
   std::copy_n(state.arrays.read(state.buffers.bases).begin() + first, basis.values().size(), basis[0]);
