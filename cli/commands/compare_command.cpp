@@ -45,10 +45,18 @@ void add_compare_command(CLI::App& app) {
   CLI::Option* html = command->add_option("--html", arguments->html, "Also write one page to look at")
                           ->type_name("FILE")
                           ->check(not_empty);
+  CLI::Option* megabytes = command
+                               ->add_option("--html-mb", arguments->request.page_megabytes,
+                                            "The page's largest size, in megabytes")
+                               ->type_name("N")
+                               ->check(CLI::Range(1, 100'000))
+                               ->capture_default_str()
+                               ->needs(html);
   command
       ->add_flag("--html-whole", arguments->request.whole_page,
-                 "Put every texel in the page, even above 1024x1024")
-      ->needs(html);
+                 "Put every texel in the page, however large that makes it")
+      ->needs(html)
+      ->excludes(megabytes);
   command->add_option("--against", arguments->against, "Also score your own DDS files, named as the maps are")
       ->type_name("DIR")
       ->check(not_empty);

@@ -17,9 +17,7 @@ class WeftCodec : public Codec {
  public:
   explicit WeftCodec(const WeftFile& file) : file_(file) {}
 
-  CodePlanes decode(int mip, const CodePlanes& /*source*/) override {
-    return decoded_planes(file_.decoded(), mip);
-  }
+  [[nodiscard]] CodePlanes decode(int mip) const override { return decoded_planes(file_.decoded(), mip); }
 
   [[nodiscard]] ComparedRow describe() const override {
     ComparedRow row{"weft", "Weft, sampled directly", {}, file_.bytes().size(), zstd_size(file_.bytes()), {},
@@ -38,8 +36,11 @@ class TranscodedCodec : public Codec {
   TranscodedCodec(const WeftFile& file, std::vector<weft_texture> textures)
       : file_(file), textures_(std::move(textures)) {}
 
-  CodePlanes decode(int mip, const CodePlanes& /*source*/) override {
+  void encode(int mip, const CodePlanes& /*source*/) override {
     if (mip == 0) chains_ = transcode_textures(file_.decoded(), textures_);
+  }
+
+  [[nodiscard]] CodePlanes decode(int mip) const override {
     return sample_chains(file_.model(), textures_, chains_, mip);
   }
 
@@ -65,16 +66,7 @@ class SetCodec : public Codec {
            std::string label)
       : model_(model), textures_(std::move(textures)), codec_(std::move(codec)), label_(std::move(label)) {}
 
-  CodePlanes decode(int mip, const CodePlanes& source) override {
-    add_mip(source);
-    return sample(mip);
-  }
-
-  [[nodiscard]] ComparedRow describe() const override {
-    return labelled(codec_, label_, block_row(model_, textures_, chains_));
-  }
-
-  void add_mip(const CodePlanes& source) {
+  void encode(int /*mip*/, const CodePlanes& source) override {
     for (size_t t = 0; t < textures_.size(); ++t) {
       if (t == chains_.size())
         chains_.push_back({textures_[t].format, false, false, source.width, source.height, 0, {}});
@@ -84,7 +76,13 @@ class SetCodec : public Codec {
     }
   }
 
-  [[nodiscard]] CodePlanes sample(int mip) const { return sample_chains(model_, textures_, chains_, mip); }
+  [[nodiscard]] CodePlanes decode(int mip) const override {
+    return sample_chains(model_, textures_, chains_, mip);
+  }
+
+  [[nodiscard]] ComparedRow describe() const override {
+    return labelled(codec_, label_, block_row(model_, textures_, chains_));
+  }
 
  private:
   const container::Model& model_;
@@ -116,15 +114,17 @@ class ScaledCodec : public Codec {
         full_(full),
         scaled_(model, textures, "bc7-same-memory", "BC7 set in Weft's memory") {}
 
-  CodePlanes decode(int mip, const CodePlanes& source) override {
-    if (mip == 0) {
-      CodePlanes level = resized_planes(model_, source, size_[0], size_[1]);
-      for (int m = 1; m <= mip_count(size_[0], size_[1]); ++m) {
-        scaled_.add_mip(level);
-        level = resized_planes(model_, level, mip_side(size_[0], m), mip_side(size_[1], m));
-      }
+  void encode(int mip, const CodePlanes& source) override {
+    if (mip > 0) return;
+    CodePlanes level = resized_planes(model_, source, size_[0], size_[1]);
+    for (int m = 1; m <= mip_count(size_[0], size_[1]); ++m) {
+      scaled_.encode(m - 1, level);
+      level = resized_planes(model_, level, mip_side(size_[0], m), mip_side(size_[1], m));
     }
-    return fits(mip) ? full_.sample(mip) : scaled_.sample(mip);
+  }
+
+  [[nodiscard]] CodePlanes decode(int mip) const override {
+    return fits(mip) ? full_.decode(mip) : scaled_.decode(mip);
   }
 
   [[nodiscard]] ComparedRow describe() const override {
@@ -149,12 +149,12 @@ class ScaledCodec : public Codec {
 
 }  // namespace
 
-std::vector<std::unique_ptr<Codec>> make_codecs(const WeftFile& file, bool normals_in_bc5) {
+Codecs make_codecs(const WeftFile& file, bool normals_in_bc5) {
   const container::Model& model = file.model();
   const std::vector<weft_texture> textures = set_textures(model, BlockSet::bc7, normals_in_bc5);
   auto bc7 = std::make_unique<SetCodec>(model, textures, "bc7", "BC7 set");
   auto scaled = std::make_unique<ScaledCodec>(model, textures, *bc7);
-  std::vector<std::unique_ptr<Codec>> codecs;
+  Codecs codecs;
   codecs.push_back(std::make_unique<WeftCodec>(file));
   codecs.push_back(std::make_unique<TranscodedCodec>(file, textures));
   codecs.push_back(std::move(bc7));

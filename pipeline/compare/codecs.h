@@ -12,15 +12,18 @@ class Codec {
  public:
   virtual ~Codec() = default;
 
-  // What a shader would see. Each mip is asked for once, from mip 0 down, and the codecs take turns in
-  // the order of make_codecs().
-  [[nodiscard]] virtual CodePlanes decode(int mip, const CodePlanes& source) = 0;
-  // All but the scores, once every mip has been decoded.
+  // Each mip is given once, from mip 0 down, and the codecs take turns in the order of make_codecs().
+  virtual void encode(int /*mip*/, const CodePlanes& /*source*/) {}
+  // What a shader would see of a mip that has been encoded.
+  [[nodiscard]] virtual CodePlanes decode(int mip) const = 0;
+  // All but the scores, once every mip has been encoded.
   [[nodiscard]] virtual ComparedRow describe() const = 0;
 };
 
+using Codecs = std::vector<std::unique_ptr<Codec>>;
+
 // Weft's own comes first. `file` must outlive them.
-[[nodiscard]] std::vector<std::unique_ptr<Codec>> make_codecs(const WeftFile& file, bool normals_in_bc5);
+[[nodiscard]] Codecs make_codecs(const WeftFile& file, bool normals_in_bc5);
 
 // A studio's own textures: for each map that varies, the DDS file of its name in `folder`. Adds their
 // paths to `files`.

@@ -9,8 +9,6 @@
 namespace weft {
 namespace {
 
-using Codecs = std::vector<std::unique_ptr<Codec>>;
-
 // One mip and one codec at a time, which is what fits in memory for a large material.
 std::vector<ComparedRow> score_codecs(const Material& material, const container::Model& model,
                                       const Codecs& codecs, const CompareRequest& request,
@@ -22,10 +20,10 @@ std::vector<ComparedRow> score_codecs(const Material& material, const container:
     const MipScorer scorer(material, model, source, mip);
     for (size_t c = 0; c < codecs.size(); ++c) {
       request.progress(material.name, done);
-      const CodePlanes decoded = codecs[c]->decode(mip, source);
+      codecs[c]->encode(mip, source);
+      const CodePlanes decoded = codecs[c]->decode(mip);
       scores[c].push_back(scorer.score_maps(decoded));
-      if (page != nullptr && c == 0) page->start_mip(source, decoded);
-      if (page != nullptr) page->add_codec(source, decoded);
+      if (page != nullptr) page->find_regions(mip, source, decoded);
       done += 0.75 / static_cast<double>(codecs.size() << 2 * mip);
     }
   }
@@ -47,8 +45,16 @@ Comparison compare(const CompareRequest& request) {
   const WeftFile file(request.file);
   const container::Model& model = file.model();
   Input input = resolve_input(request.inputs, request.input_options);
-  Comparison result{std::string(model.name), request.file, request.html, model.width, model.height, {}, {},
-                    input.warnings};
+  Comparison result{std::string(model.name),
+                    request.file,
+                    request.html,
+                    model.width,
+                    model.height,
+                    {},
+                    {},
+                    input.warnings,
+                    0,
+                    {}};
   for (const container::Map& map : model.maps) result.maps.emplace_back(map.name);
 
   Codecs codecs = make_codecs(file, request.normals_in_bc5);
@@ -59,15 +65,18 @@ Comparison compare(const CompareRequest& request) {
   std::optional<ComparePage> page;
   if (!request.html.empty()) {
     outputs.check(request.html, kPageOutput);
-    page.emplace(model, request.whole_page);
+    page.emplace(model);
   }
 
   const Material material = load_matching_source(input, file, request.file, result.warnings);
   result.rows = score_codecs(material, model, codecs, request, page ? &*page : nullptr);
   if (page) {
-    const std::string html = page->html(result);
-    outputs.stage(request.html, std::as_bytes(std::span(html)), kPageOutput);
+    const ComparePage::Written written = page->write(
+        result, material, codecs, request.whole_page ? SIZE_MAX : request.page_megabytes * size_t{1'000'000});
+    outputs.stage(request.html, std::as_bytes(std::span(written.html)), kPageOutput);
     outputs.commit();
+    result.html_bytes = written.html.size();
+    result.html_coverage = written.coverage;
   }
   return result;
 }

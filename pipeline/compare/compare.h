@@ -16,8 +16,9 @@ struct CompareRequest {
   std::filesystem::path file;
   std::filesystem::path against;  // A folder of DDS files, or empty.
   std::filesystem::path html;     // The page to write, or empty.
+  bool whole_page = false;        // Whether the page has every texel, however large the material.
+  int page_megabytes = 18;        // Otherwise, its limit. Mail adds a third, and often stops at 25.
   Replace replace = Replace::ours;
-  bool whole_page = false;  // Whether the page has every texel, however large the material.
   bool normals_in_bc5 = false;
   std::function<void(std::string_view material, double done)> progress = [](auto...) {};
 };
@@ -31,8 +32,8 @@ struct ComparedTexture {
 
 // One way to ship the material.
 struct ComparedRow {
-  std::string codec;
-  std::string label;
+  std::string codec;  // Its name for programs.
+  std::string label;  // Its one name wherever people read.
   std::vector<ComparedTexture> textures;
   size_t disk_bytes = 0;
   size_t zstd_bytes = 0;
@@ -51,6 +52,8 @@ struct Comparison {
   std::vector<std::string> maps;
   std::vector<ComparedRow> rows;
   std::vector<std::string> warnings;
+  size_t html_bytes = 0;
+  std::vector<double> html_coverage;  // For each mip, the share of its texels that the page holds.
 };
 
 // Errors are std::runtime_error. A source that the file was not made from is one.

@@ -33,7 +33,7 @@ class DdsFolderCodec : public Codec {
                        chain.mips - 1));
   }
 
-  CodePlanes decode(int mip, const CodePlanes& /*source*/) override {
+  [[nodiscard]] CodePlanes decode(int mip) const override {
     return sample_chains(model_, textures_, chains_, mip);
   }
 

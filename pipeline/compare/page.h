@@ -1,30 +1,30 @@
-// The comparison as one HTML page. page/texels.js reads the texels that this packs.
+// The comparison as one HTML page.
 #pragma once
 
-#include "pipeline/compare/compare.h"
+#include "pipeline/compare/codecs.h"
+#include "pipeline/compare/page_tiles.h"
 
 namespace weft {
 
 class ComparePage {
  public:
-  // Unless it is `whole`, a large mip keeps only some tiles.
-  ComparePage(const container::Model& model, bool whole) : model_(model), whole_(whole) {}
+  explicit ComparePage(const container::Model& model) : model_(model), mips_(model.mip_count()) {}
 
-  // For each mip in turn: this, and then add_codec() for each row. The tiles are chosen by Weft's errors.
-  void start_mip(const CodePlanes& source, const CodePlanes& weft);
-  void add_codec(const CodePlanes& source, const CodePlanes& decoded);
+  // For each mip, and each row in turn.
+  void find_regions(int mip, const CodePlanes& source, const CodePlanes& decoded);
 
-  [[nodiscard]] std::string html(const Comparison& comparison) const;
-
- private:
-  struct Mip {
-    std::vector<bool> tiles;                       // Row by row: whether each has its texels.
-    std::vector<std::vector<std::string>> planes;  // [the source, then each row][channel]
+  struct Written {
+    std::string html;
+    std::vector<double> coverage;  // For each mip, the share of its texels that the page holds.
   };
 
+  // Decodes every mip again, now that it is known which tiles are wanted.
+  [[nodiscard]] Written write(const Comparison& comparison, const Material& material, const Codecs& codecs,
+                              size_t most_bytes) const;
+
+ private:
   const container::Model& model_;
-  bool whole_;
-  std::vector<Mip> mips_;
+  std::vector<MipSights> mips_;
 };
 
 }  // namespace weft

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "pipeline/weft_file.h"
 
 namespace weft {
@@ -50,12 +52,38 @@ std::string headline_table(const Comparison& comparison) {
   return text;
 }
 
+constexpr size_t kCodecColumn = 20;
+
 // A line with a column for each codec, and then a label, whose length cannot push them out of line.
 template <class Cell>
 std::string codec_line(const Comparison& comparison, const std::string& label, const Cell& cell) {
   std::string text;
-  for (const ComparedRow& row : comparison.rows) text += fmt::format("{:>17}", cell(row));
+  for (const ComparedRow& row : comparison.rows) text += fmt::format("{:>{}}", cell(row), kCodecColumn);
   return text + (label.empty() ? "" : "  ") + label + '\n';
+}
+
+// The codecs' names, of which one that is too long for its column starts on the line above.
+std::string codec_heads(const Comparison& comparison) {
+  const auto last_line = [](const std::string& label) {
+    return label.size() < kCodecColumn ? 0 : label.find(' ', label.size() - kCodecColumn + 1) + 1;
+  };
+  const std::string above = codec_line(comparison, "", [&](const ComparedRow& row) {
+    return row.label.substr(0, std::max<size_t>(last_line(row.label), 1) - 1);
+  });
+  return above + codec_line(comparison, "",
+                            [&](const ComparedRow& row) { return row.label.substr(last_line(row.label)); });
+}
+
+std::string page_line(const Comparison& comparison) {
+  std::string text =
+      fmt::format("\n{}: the page, {}\n", comparison.html.string(), size_text(comparison.html_bytes));
+  const std::vector<double>& coverage = comparison.html_coverage;
+  const auto partial = std::find_if(coverage.begin(), coverage.end(), [](double share) { return share < 1; });
+  if (partial == coverage.end()) return text;
+  return text + fmt::format(
+                    "It has the figures of the whole material, and pictures of {:.3g}% of mip {}. For more, "
+                    "use --html-mb or --html-whole.\n",
+                    100 * *partial, partial - coverage.begin());
 }
 
 }  // namespace
@@ -91,7 +119,7 @@ std::string comparison_text(const Comparison& comparison) {
   std::string text = fmt::format("{}: {}x{}. Sizes count all mips, and quality is of mip 0.\n\n",
                                  printable_name(comparison.name), comparison.width, comparison.height);
   text += headline_table(comparison);
-  const std::string codecs = codec_line(comparison, "", [](const ComparedRow& row) { return row.codec; });
+  const std::string codecs = codec_heads(comparison);
   text += "\nEach map's PSNR and SSIM:\n" + codecs;
   for (size_t m = 0; m < comparison.maps.size(); ++m) {
     text += codec_line(comparison, printable_name(comparison.maps[m]), [&](const ComparedRow& row) {
@@ -107,7 +135,7 @@ std::string comparison_text(const Comparison& comparison) {
       return fmt::format("{:.2f} {:>9}", row.pooled(mip).errors.psnr(), size_text(row.gpu_bytes[mip]));
     });
   }
-  if (!comparison.html.empty()) text += fmt::format("\n{}: the page\n", comparison.html.string());
+  if (!comparison.html.empty()) text += page_line(comparison);
   return text;
 }
 
@@ -117,7 +145,11 @@ std::string comparison_json(const Comparison& comparison) {
                 {"width", comparison.width},
                 {"height", comparison.height},
                 {"rows", rows_report(comparison)}};
-  if (!comparison.html.empty()) report["html"] = comparison.html;
+  if (!comparison.html.empty()) {
+    report["html"] = comparison.html;
+    report["html_bytes"] = comparison.html_bytes;
+    report["html_coverage"] = comparison.html_coverage;
+  }
   report["warnings"] = comparison.warnings;
   return report_line(report);
 }

@@ -1,4 +1,7 @@
-"""Drives headless Chromium through its debugging pipe, with real mouse events. CHROMIUM may name the program."""
+"""Drives headless Chromium through its debugging pipe, with real mouse, touch and key events.
+
+CHROMIUM may name the program.
+"""
 import base64
 import fcntl
 import json
@@ -10,10 +13,8 @@ import tempfile
 PROGRAM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--remote-debugging-pipe"]
-SETTLED = """new Promise((resolve) => {
-  const check = () => document.body?.getAttribute("aria-busy") === "false" ? requestAnimationFrame(resolve) : setTimeout(check, 10);
-  check();
-})"""
+# In seconds. Only a fault waits this long.
+PATIENCE = 120
 
 
 class Browser:
@@ -36,7 +37,11 @@ class Browser:
         self.session = {"sessionId": self.call("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]}
         for domain in ("Page", "Runtime", "Network"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.emulate(width, height)
+
+    def emulate(self, width, height, phone=False):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=2 if phone else 1, mobile=phone)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=phone, maxTouchPoints=2)
 
     def close(self):
         os.close(self.commands)
@@ -74,8 +79,17 @@ class Browser:
             raise RuntimeError(result["exceptionDetails"])
         return result["result"].get("value")
 
+    def wait_for(self, condition):
+        """Tries the condition at each frame."""
+        if not self.run(f"""new Promise((resolve) => {{
+          const check = () => ({condition}) ? resolve(true) : requestAnimationFrame(check);
+          requestAnimationFrame(check);
+          setTimeout(resolve, {1000 * PATIENCE}, false);
+        }})"""):
+            raise TimeoutError(condition, self.seen("Runtime.exceptionThrown"))
+
     def settle(self):
-        self.run(f"Promise.race([{SETTLED}, new Promise((resolve) => setTimeout(resolve, 60000))])")
+        self.wait_for("document.body.getAttribute('aria-busy') === 'false'")
         if faults := self.seen("Runtime.exceptionThrown"):
             raise RuntimeError(faults)
 
@@ -86,9 +100,43 @@ class Browser:
             self.receive()
         self.settle()
 
+    def boxes(self, selector):
+        return self.run(f"[...document.querySelectorAll({json.dumps(selector)})].map((node) => node.getBoundingClientRect().toJSON())")
+
     def middle(self, selector):
-        return self.run(f"(box => [box.x + box.width / 2, box.y + box.height / 2])"
-                        f"(document.querySelector({json.dumps(selector)}).getBoundingClientRect())")
+        box = self.boxes(selector)[0]
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def texts(self, selector):
+        return self.run(f"[...document.querySelectorAll({json.dumps(selector)})].map((node) => node.textContent)")
+
+    def text(self, selector):
+        return self.texts(selector)[0]
+
+    def point(self, at):
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=at[0], y=at[1])
+        self.settle()
+
+    def touch(self, *fingers):
+        """Each finger is where it lands, and where it lifts."""
+        steps = 3 if any(start != end for start, end in fingers) else 0
+        for step in range(steps + 1):
+            self.call("Input.dispatchTouchEvent", type="touchMove" if step else "touchStart", touchPoints=[
+                {"id": n, "x": x + (to_x - x) * step / 3, "y": y + (to_y - y) * step / 3}
+                for n, ((x, y), (to_x, to_y)) in enumerate(fingers)])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.settle()
+
+    def tap(self, selector):
+        self.touch([self.middle(selector)] * 2)
+
+    def press(self, *keys):
+        for key in keys:
+            code = {"Tab": 9, "Enter": 13, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}.get(key, 0)
+            text = {"text": "\r"} if key == "Enter" else {}
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=code, **text)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=code)
+        self.settle()
 
     def drag(self, start, dx=0, dy=0):
         x, y = start

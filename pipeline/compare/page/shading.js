@@ -1,6 +1,5 @@
-// Each shader is a function (texel's index, x, y) that gives its colour as 0xAABBGGRR.
+// Each shader is a function (texel's index in its tile, x, y) that gives its colour as 0xAABBGGRR.
 const opaque = (r, g, b) => 0xff000000 | b << 16 | g << 8 | r;
-const table = (length, entry) => Array.from({length}, (_, i) => entry(i));
 const UNIT = Float32Array.from(table(256, (i) => i / 255));
 const FROM_SRGB = UNIT.map((v) => (v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4));
 
@@ -15,18 +14,20 @@ const tone = (light) => TONES[Math.min(TONES.length - 1, light * TONE_STEPS | 0)
 
 const HEAT = [[0, 0, 0], [60, 20, 110], [190, 50, 90], [250, 150, 30], [255, 255, 210]];
 
-function errorShader(source, decoded, map, range) {
-  const colors = Int32Array.from(table(256, (error) => {
-    const place = Math.min(error / range, 1) * (HEAT.length - 1);
-    const low = Math.min(Math.floor(place), HEAT.length - 2);
-    return opaque(...HEAT[low].map((from, c) => Math.round(from + (HEAT[low + 1][c] - from) * (place - low))));
-  }));
-  const wanted = map.channels.map(({index}) => source[index]);
-  const got = map.channels.map(({index}) => decoded[index]);
+const HEAT_COLORS = Int32Array.from(table(257, (i) => {
+  const place = i / 256 * (HEAT.length - 1);
+  const low = Math.min(Math.floor(place), HEAT.length - 2);
+  return opaque(...HEAT[low].map((from, c) => Math.round(from + (HEAT[low + 1][c] - from) * (place - low))));
+}));
+
+// The largest error of any of the channels. `range` is the one that gets the hottest colour.
+function errorShader(source, decoded, channels, range) {
+  const wanted = channels.map(({index}) => source[index]);
+  const got = channels.map(({index}) => decoded[index]);
   return (i) => {
     let worst = 0;
     for (let c = 0; c < got.length; c++) worst = Math.max(worst, Math.abs(wanted[c][i] - got[c][i]));
-    return colors[worst];
+    return HEAT_COLORS[Math.min(256, 256 * worst / range | 0)];
   };
 }
 
@@ -91,23 +92,4 @@ function litShader(planes, light) {
     if (!opacity) return shaded;
     return overChecks(shaded, cutoff < 0 ? opacity.r[i] : opacity.r[i] >= cutoff ? 255 : 0, x, y);
   };
-}
-
-// A canvas of every `step`th texel of the rectangle. Texels that the page lacks are dimmed and striped.
-function paint(shader, mip, {x, y, width, height}, step = 1, canvas = document.createElement("canvas")) {
-  const image = new ImageData(Math.ceil(width / step), Math.ceil(height / step));
-  const pixels = new Int32Array(image.data.buffer);
-  const stride = levels[mip].width;
-  const whole = !report.tiles[mip].includes(false);
-  for (let ty = y, at = 0; ty < y + height; ty += step) {
-    for (let tx = x; tx < x + width; tx += step) {
-      const color = shader(ty * stride + tx, tx, ty);
-      const dimmed = (color >> 1 & 0x7f7f7f) + ((tx + ty) & 32 ? 0 : 0x080808);
-      pixels[at++] = whole || hasTexel(mip, tx, ty) ? color : 0xff000000 | dimmed;
-    }
-  }
-  canvas.width = image.width;
-  canvas.height = image.height;
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  return canvas;
 }
