@@ -45,16 +45,7 @@ if(WEFT_BUILD_TOOLS)
   install(SCRIPT cmake/install_linked.cmake)
 
   add_dependencies(weft_installable weft)
-  if(TARGET weft_openimageio)
-    # The program looks for this module beside itself, and a module does not belong in bin.
-    install(TARGETS weft weft_openimageio DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/weft)
-    file(RELATIVE_PATH program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/weft/weft)
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
-    file(CREATE_LINK ${program} ${PROJECT_BINARY_DIR}/link/weft SYMBOLIC)
-    install(FILES ${PROJECT_BINARY_DIR}/link/weft TYPE BIN)
-  else()
-    install(TARGETS weft)
-  endif()
+  install(TARGETS weft)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,7 +1,7 @@
 # Keeps the sanitizer build, and its tests, short.
 
 # These run too little to be worth optimising.
-foreach(target weft_batch weft_codegen weft_gpu weft_import weft_pipeline weft_platform weft_openimageio)
+foreach(target weft_batch weft_codegen weft_gpu weft_import weft_pipeline weft_platform)
   if(TARGET ${target})
     target_compile_options(${target} PRIVATE -O0)
   endif()

@@ -69,7 +69,7 @@ class Resolver {
     for (const SelectorUse& use : apply_options(options_, input_.materials, input_.notes)) {
       if (!use.found) refuse_selector(use, input_.materials.front());
     }
-    for (MaterialSource& material : input_.materials) read_headers(material, read_image_header, input_.notes);
+    for (MaterialSource& material : input_.materials) read_headers(material, probe_image, input_.notes);
     const auto is_bad = [](const MaterialSource& material) { return !material.error.empty(); };
     if (std::all_of(input_.materials.begin(), input_.materials.end(), is_bad)) {
       throw std::runtime_error(input_.materials.front().error);
@@ -183,7 +183,7 @@ class Resolver {
     const std::string name = folder_name(images.front().parent_path());
     for (const FileGroup& group : group_by_name(images, name, hand_picked, input_.notes)) {
       input_.materials.push_back(
-          describe_group(group, preferred_normals(options_), read_image_header, input_.notes));
+          describe_group(group, preferred_normals(options_), probe_image, input_.notes));
     }
   }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <exception>
 
-#include "formats/image/fallback_reader.h"
 #include "import/channel_choice.h"
 #include "import/input.h"
 #include "import/names/map_name.h"
@@ -20,8 +19,17 @@ namespace {
 
 constexpr float kUsualCutoff = 0.5F;
 
-Image read_level(const LevelSource& level, Notes& notes) {
-  Image image = read_image(level.image, openimageio_reader);
+// Follows the role of the channel that the file's alpha becomes.
+AlphaUse alpha_use(const MapSource& source, const LevelSource& level) {
+  const std::string& letters = level.swizzle.empty() ? source.levels.front().swizzle : level.swizzle;
+  const size_t channel = (letters.empty() ? kChannelLetters : letters).find('A');
+  const Role role = channel < source.map.channels.size() ? source.map.channels[channel].role : Role::unused;
+  if (role == Role::opacity) return AlphaUse::opacity;
+  return role == Role::data || role == Role::unused ? AlphaUse::unknown : AlphaUse::data;
+}
+
+Image read_level(const LevelSource& level, AlphaUse use, Notes& notes) {
+  Image image = read_image(level.image, use, notes);
   if (image.width() != level.info.width || image.height() != level.info.height) {
     refuse(level.image.label(), "changed while it was being read; try again");
   }
@@ -55,7 +63,7 @@ Map read_map(MapSource& source, Notes& notes) {
   std::vector<Image> images;
   SampleType type = SampleType::u8;
   for (const LevelSource& level : source.levels) {
-    type = std::max(type, images.emplace_back(read_level(level, notes)).type());
+    type = std::max(type, images.emplace_back(read_level(level, alpha_use(source, level), notes)).type());
   }
   std::string& letters = source.levels.front().swizzle;
   if (letters.empty()) letters = choose_channels(images, source.map.channels, subject, notes);

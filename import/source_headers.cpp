@@ -7,7 +7,6 @@
 #include <functional>
 #include <numeric>
 
-#include "formats/image/fallback_reader.h"
 #include "import/manifest/manifest.h"
 
 namespace weft {
@@ -16,9 +15,7 @@ namespace {
 void probe_levels(MapSource& source, const HeaderReader& read_header, Notes& notes) {
   for (LevelSource& level : source.levels) {
     if (level.info.width == 0) level.info = read_header(level.image);
-    if (level.info.ignored.empty()) continue;
-    notes.guess(level.image.label(),
-                fmt::format("{} are left out; save them as images of their own", level.info.ignored));
+    if (!level.info.ignored.empty()) notes.guess(level.image.label(), level.info.ignored);
   }
 }
 
@@ -86,8 +83,6 @@ void read_and_check(MaterialSource& material, const HeaderReader& read_header, N
 }
 
 }  // namespace
-
-ImageInfo read_image_header(const ImageSource& image) { return probe_image(image, openimageio_reader); }
 
 void read_headers(MaterialSource& material, const HeaderReader& read_header, Notes& notes) {
   try {

@@ -4,9 +4,6 @@
 
 namespace weft {
 
-// A HeaderReader for every format that this build reads.
-[[nodiscard]] ImageInfo read_image_header(const ImageSource& image);
-
 // Reads the headers that are not yet read, and from them sets the material's size, if it has none,
 // and its estimates. Whatever would stop it from loading sets its error.
 void read_headers(MaterialSource& material, const HeaderReader& read_header, Notes& notes);

@@ -55,14 +55,10 @@ set_source_files_properties(decoder/portable_vnni_test.cpp PROPERTIES COMPILE_OP
 
 if(WEFT_BUILD_TOOLS)
   weft_add_tests(material weft_material weft_quality)
-  weft_add_tests(formats weft_formats JPEG::JPEG ZLIB::ZLIB PkgConfig::webp FOLDER formats/image)
+  weft_add_tests(formats weft_formats JPEG::JPEG ZLIB::ZLIB PkgConfig::webp ${OpenEXR_LINK_LIBRARIES} FOLDER formats/image)
+  target_include_directories(formats_tests SYSTEM PRIVATE ${OpenEXR_INCLUDE_DIRS})
   weft_add_tests(encoder weft_encoder weft_generated hwy::hwy TBB::tbb)
   weft_add_tests(import weft_pipeline TBB::tbb ZLIB::ZLIB)
-  if(TARGET weft_openimageio)
-    # A program looks for the module beside itself.
-    add_dependencies(import_tests weft_openimageio)
-    file(CREATE_LINK ../weft_openimageio.so ${CMAKE_CURRENT_BINARY_DIR}/weft_openimageio.so SYMBOLIC)
-  endif()
 
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   weft_add_program_tests(Program.RoundTrip -m unittest test_commands.RoundTrip)

@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "material/image.h"
 
 namespace weft {
 
@@ -17,6 +20,10 @@ struct BlockTexture {
   int height = 0;
   int mips = 0;
   std::vector<uint8_t> blocks;  // Each mip in turn.
+  // These two are read and never written. A swizzle has the places of R, G and B among the blocks' channels,
+  // and a final Z is a normal's, which the other two imply.
+  std::string_view swizzle = {};
+  bool premultiplied = false;
 
   // Where a mip starts in `blocks`, or with `mips` where they end.
   [[nodiscard]] size_t offset(int mip) const;
@@ -25,10 +32,12 @@ struct BlockTexture {
   }
 };
 
+// RGBA, with each channel in its place and with straight alpha.
+[[nodiscard]] Image decode_level(const BlockTexture& texture, int mip);
+
 // Such as "BC6H".
 [[nodiscard]] std::string block_format_name(uint32_t format);
 
-// With the older, shorter header wherever that can name the format, since more programs read it.
 [[nodiscard]] std::vector<std::byte> encode_dds(const BlockTexture& texture);
 
 // Errors are std::runtime_error, and give only the cause.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/image/stored_alpha.h"
 #include "formats/limits.h"
 
 namespace weft {
@@ -12,14 +13,12 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr uint64_t kHeaderBytes = 1 << 16;
-constexpr std::string_view kAdvice = "save it as PNG, JPEG, TGA or a ZIP-compressed EXR";
 
 struct Format {
   std::string_view name;
   std::string_view magic;
   size_t offset = 0;
-  const ImageCodec* codec = nullptr;  // Null if only the fallback reads it.
-  bool supported = true;
+  const ImageCodec* codec = nullptr;  // Null if it is known only to be refused by name.
 };
 
 const Format kTga = {"TGA", "", 0, &kTgaCodec};
@@ -27,32 +26,32 @@ const Format kFormats[] = {{"PNG", "\x89PNG\r\n\x1a\n", 0, &kPngCodec},
                            {"JPEG", "\xff\xd8\xff", 0, &kJpegCodec},
                            {"EXR", "v/1\x01", 0, &kExrCodec},
                            {"HDR", "#?", 0, &kRadianceCodec},
-                           {"TIFF", "II*\0"sv},
-                           {"TIFF", "MM\0*"sv},
-                           {"TIFF", "II+\0"sv},
-                           {"TIFF", "MM\0+"sv},
-                           {"DDS", "DDS "},
+                           {"TIFF", "II*\0"sv, 0, &kTiffCodec},
+                           {"TIFF", "MM\0*"sv, 0, &kTiffCodec},
+                           {"TIFF", "II+\0"sv, 0, &kTiffCodec},
+                           {"TIFF", "MM\0+"sv, 0, &kTiffCodec},
+                           {"DDS", "DDS ", 0, &kDdsCodec},
                            {"WebP", "WEBP", 8, &kWebpCodec},
-                           {"PSD", "8BPS"},
-                           {"BMP", "BM"},
-                           {"KTX", "\xabKTX", 0, nullptr, false},
-                           {"GIF", "GIF8", 0, nullptr, false},
-                           {"AVIF or HEIF", "ftyp", 4, nullptr, false},
-                           {"JPEG XL", "\xff\x0a", 0, nullptr, false}};
+                           {"PSD", "8BPS", 0, &kPsdCodec},
+                           {"BMP", "BM", 0, &kBmpCodec},
+                           {"KTX", "\xabKTX"},
+                           {"GIF", "GIF8"},
+                           {"AVIF or HEIF", "ftyp", 4},
+                           {"JPEG XL", "\xff\x0a"}};
 
 const Format& identify(Bytes start, const ImageSource& source) {
   if (start.empty()) throw std::runtime_error("the file is empty; copy or export it again");
   const std::string_view text = as_text(start);
   for (const Format& format : kFormats) {
     if (!text.substr(std::min(format.offset, text.size())).starts_with(format.magic)) continue;
-    if (format.supported) return format;
-    throw std::runtime_error(fmt::format("{} is not supported; {}", format.name, kAdvice));
+    if (format.codec != nullptr) return format;
+    throw_unsupported(format.name);
   }
   if (text.starts_with("version https://git-lfs")) {
     throw std::runtime_error("is a Git LFS pointer, not the image; run `git lfs pull`");
   }
   if (extension_of(source.file) == "tga") return kTga;  // It has no signature.
-  throw std::runtime_error(fmt::format("is not an image in a known format; {}", kAdvice));
+  throw std::runtime_error(fmt::format("is not an image in a known format; {}", kFormatAdvice));
 }
 
 // A source's bytes, read no further than they are needed.
@@ -88,41 +87,17 @@ class Content {
   Bytes start_;
 };
 
-ImageInfo probe_built_in(const Format& format, Content& content) {
-  try {
-    return format.codec->probe(content.start(), format.name);
-  } catch (const DamagedImage&) {
-    // Metadata can put the header's end anywhere.
-    if (content.is_whole()) throw;
-    return format.codec->probe(content.whole(), format.name);
-  }
-}
-
-// Returns `use(codec, info, content)` for the first reader that supports the file.
+// Returns `use(codec, content)`, with the source's name in any error.
 template <class Use>
-auto with_reader(const ImageSource& source, FallbackReader fallback, Use use) {
+auto with_codec(const ImageSource& source, Use use) {
   Content content(source);
   try {
     const Format& format = identify(content.start(), source);
-    std::string feature(format.name);
-    try {
-      if (format.codec != nullptr) return use(*format.codec, probe_built_in(format, content), content);
-    } catch (const UnsupportedImage& unsupported) {
-      feature = unsupported.what();
-    }
-    std::string missing = "this build lacks it";
-    const ImageCodec* codec = fallback != nullptr ? fallback(missing) : nullptr;
-    if (codec == nullptr) {
-      throw std::runtime_error(fmt::format("reading {} needs OpenImageIO, and {}; build Weft with it, or {}",
-                                           feature, missing, kAdvice));
-    }
-    try {
-      return use(*codec, codec->probe(content.whole(), format.name), content);
-    } catch (const DamagedImage& damaged) {
+    if (!source.layer.empty() && !format.codec->has_layers) {
       throw std::runtime_error(
-          fmt::format("cannot read this {}, which is damaged or of an unsupported kind: {}; {}", feature,
-                      damaged.detail, kAdvice));
+          fmt::format("is {}, and only an EXR file has a layer to name; remove \"layer\"", format.name));
     }
+    return use(*format.codec, content);
   } catch (const std::runtime_error& error) {
     refuse(source.label(), error.what());
   }
@@ -141,15 +116,30 @@ bool has_image_extension(const std::filesystem::path& file) {
   return std::count(std::begin(kExtensions), std::end(kExtensions), extension_of(file)) > 0;
 }
 
-ImageInfo probe_image(const ImageSource& source, FallbackReader fallback) {
-  return with_reader(source, fallback,
-                     [](const ImageCodec&, const ImageInfo& info, Content&) { return info; });
+ImageInfo probe_image(const ImageSource& source) {
+  return with_codec(source, [&](const ImageCodec& codec, Content& content) {
+    try {
+      return codec.probe(codec.probes_whole_file ? content.whole() : content.start(), source.layer);
+    } catch (const DamagedImage&) {
+      // Metadata can put the header's end anywhere.
+      if (content.is_whole()) throw;
+      return codec.probe(content.whole(), source.layer);
+    }
+  });
 }
 
-Image read_image(const ImageSource& source, FallbackReader fallback) {
-  return with_reader(source, fallback, [](const ImageCodec& codec, const ImageInfo& info, Content& content) {
-    return codec.decode(content.whole(), info);
+Image read_image(const ImageSource& source, AlphaUse use, Notes& notes) {
+  StoredImage stored = with_codec(source, [&](const ImageCodec& codec, Content& content) {
+    return codec.decode(content.whole(), source.layer);
   });
+  straighten_alpha(stored, use);
+  for (const Note& note : stored.notes.all) notes.add(note.kind, source.label(), note.text);
+  return std::move(stored.image);
+}
+
+Image read_image(const ImageSource& source) {
+  Notes unread;
+  return read_image(source, AlphaUse::unknown, unread);
 }
 
 }  // namespace weft

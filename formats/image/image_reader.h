@@ -1,5 +1,5 @@
-// Reads an image's stored values: no colour conversion, and alpha not premultiplied. A file is known
-// by its content, not its name. Errors are std::runtime_error and name the file.
+// Reads an image's values, with no conversion of colour and with straight alpha. A file is known by its
+// content, not its name. Errors are std::runtime_error and name the file.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/image/image_codec.h"
+#include "formats/image/stored_alpha.h"
 
 namespace weft {
 
@@ -25,16 +26,15 @@ struct ImageSource {
   std::optional<ByteRange> range;                       // The part of either that is the image.
   std::filesystem::path model;                          // The model that embeds it, and its index there.
   std::optional<size_t> model_image;
+  std::string layer;  // The layer, part or channel of an EXR file to read, if not its main picture.
 };
-
-// Gives the reader for whatever the built-in ones cannot read, or null with the reason in `error`.
-// It is called only when such a file turns up.
-using FallbackReader = const ImageCodec* (*)(std::string& error);
 
 [[nodiscard]] bool has_image_extension(const std::filesystem::path& file);
 
 // Reads the header, and refuses an image past the limits.
-[[nodiscard]] ImageInfo probe_image(const ImageSource& source, FallbackReader fallback = nullptr);
-[[nodiscard]] Image read_image(const ImageSource& source, FallbackReader fallback = nullptr);
+[[nodiscard]] ImageInfo probe_image(const ImageSource& source);
+// The image lacks the alpha that its header counted if that turns out to be padding.
+[[nodiscard]] Image read_image(const ImageSource& source, AlphaUse use, Notes& notes);
+[[nodiscard]] Image read_image(const ImageSource& source);
 
 }  // namespace weft

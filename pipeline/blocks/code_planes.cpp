@@ -127,8 +127,7 @@ std::vector<uint8_t> encode_planes(const container::Model& model, const CodePlan
 
 void decode_into_planes(const container::Model& model, const weft_texture& texture, const BlockTexture& chain,
                         int mip, CodePlanes& planes) {
-  Image image =
-      decode_block_image(chain.level(mip), chain.format, planes.width, planes.height, chain.is_signed);
+  Image image = decode_level(chain, mip);
   const uint8_t* samples = sample_data(image);
   // Backwards, so that a grey map is read from R, as a shader would.
   for (int slot = 3; slot >= 0; --slot) {

@@ -43,8 +43,9 @@ class Dds(BcnTest):
         self.assertEqual(self.report("decompress", "a.weft", "-o", "out", "--format", "dds")["warnings"], [])
         self.assertEqual({name: dds_header(self.root / f"out/wall_{name}.dds") for name in ("Color", "NormalGL", "Height")},
                          {"Color": (99, 52, 40, 6, 16 * CHAIN_BLOCKS), "NormalGL": ("ATI2", 52, 40, 6, 16 * CHAIN_BLOCKS),
-                          "Height": ("ATI1", 52, 40, 6, 8 * CHAIN_BLOCKS)})
-        self.weft("decompress", "a.weft", "-o", "out", "--format", "dds", "--mip", 2, "--no-srgb-tag")
+                          "Height": ("BC4U", 52, 40, 6, 8 * CHAIN_BLOCKS)})
+        warnings = self.weft("decompress", "a.weft", "-o", "out", "--format", "dds", "--mip", 2, "--no-srgb-tag").stderr
+        self.assertRegex(warnings, "13x10, and Direct3D wants .* a multiple of 4")
         self.assertEqual(dds_header(self.root / "out/wall_Color.mip2.dds"), (98, 13, 10, 4, 16 * 18))
         self.assertEqual((self.root / "out/wall_Color.mip2.dds").read_bytes()[148:],
                          (self.root / "out/wall_Color.dds").read_bytes()[-16 * 18:])

@@ -1,7 +1,6 @@
 // Inputs that other programs wrote: oiiotool's files, and the corpus of real materials.
 #include <cstdlib>
 
-#include "formats/image/fallback_reader.h"
 #include "formats/json/json.h"
 #include "material/channels.h"
 #include "tests/support/image_files.h"
@@ -16,7 +15,7 @@ fs::path corpus() { return fs::path(WEFT_SOURCE_DIR) / "../shared/corpus"; }
 
 std::string quoted(const fs::path& path) { return " '" + path.string() + "' "; }
 
-Image read(const fs::path& file) { return read_image(ImageSource(file), openimageio_reader); }
+Image read(const fs::path& file) { return read_image(ImageSource(file)); }
 
 Image as_rgba(const Image& image) {
   Image result = convert_samples(swizzle(image, "RGBA"), SampleType::f32);
@@ -40,8 +39,6 @@ float largest_difference(const Image& a, const Image& b) {
 class SlowOpenImageIo : public InputTest {
  protected:
   void SetUp() override {
-    if (std::string error; openimageio_reader(error) == nullptr)
-      GTEST_SKIP() << "OpenImageIO is missing: " << error;
     if (!oiiotool("--version")) GTEST_SKIP() << "oiiotool is missing";
   }
 
@@ -68,23 +65,6 @@ TEST_F(SlowOpenImageIo, EveryExrCompressionAndTiffDepthLoadsAndIsRefusedWhenCut)
     const std::string file = folder.read(name);
     EXPECT_TRUE(refuses(folder.write("cut_" + name, file.substr(0, file.size() / 2)), {"cut_" + name}));
   }
-}
-
-TEST_F(SlowOpenImageIo, DdsAndPsdLoadAndAreRefusedWhenCut) {
-  const std::string red_block = little(0xF800, 2) + little(0, 2) + little(0);
-  const std::tuple<std::string, std::string, Samples> files[] = {
-      {"bc1_srgb.dds", dds_file(4, 72, red_block), {255, 0, 0, 255}},
-      {"bc5.dds", dds_file(4, 83, little(204) + little(0) + little(128) + little(0)), {204, 128, 0}},
-      {"bgra.dds", dds_file(1, 87, bytes_of({3, 2, 1, 4})), {1, 2, 3, 4}},
-      {"r16.dds", dds_file(1, 56, little(0x1235, 2)), {0x1235}},
-      {"rg_half.dds", dds_file(1, 34, little(0x3C00, 2) + little(0x4000, 2)), {255, 510, 0}},
-      {"flat.psd", psd_file(2, 1, {1, 9, 2, 9, 3, 9}), {1, 2, 3}}};
-  for (const auto& [name, file, texel] : files) {
-    EXPECT_EQ(texel_at(read(folder.write(name, file))), texel) << name;
-    EXPECT_TRUE(refuses(folder.write(name, file.substr(0, file.size() - 2)), {name}));
-  }
-  EXPECT_TRUE(
-      refuses(folder.write("signed.dds", dds_file(4, 84, red_block + red_block)), {"DXGI format 84"}));
 }
 
 class SlowCorpus : public SlowOpenImageIo {

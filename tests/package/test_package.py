@@ -72,11 +72,6 @@ class Installed(PackageTest):
         trainer = self.build(HERE / "encoder", f"-DCMAKE_PREFIX_PATH={prefix}") / "uses_encoder"
         self.assertAlmostEqual(int(self.run_here(trainer)), 160, delta=8)
 
-        if not ((BUILD / "weft_openimageio.so").exists() and shutil.which("oiiotool")):
-            self.skipTest("OpenImageIO or oiiotool is missing")
-        self.run_here("oiiotool", "Stones/Stones_Color.png", "-o", "wall_Color.tif")
-        self.assertIn("wall_Color", self.run_here(prefix / "bin/weft", "inspect", "wall_Color.tif"))
-
 
 @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is not installed")
 class Debian(PackageTest):

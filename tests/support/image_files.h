@@ -50,17 +50,4 @@ inline std::string tga_file(int type, int width, int height, int bits, int descr
          bytes_of({bits, descriptor}) + bytes_of(data);
 }
 
-// `format` is a DXGI number, which needs the DX10 header.
-inline std::string dds_file(int side, uint32_t format, const std::string& data) {
-  return "DDS " + little(124) + little(0x81007) + little(side) + little(side) + std::string(56, '\0') +
-         little(32) + little(4) + "DX10" + std::string(20, '\0') + little(0x1000) + std::string(16, '\0') +
-         little(format) + little(3) + little(0) + little(1) + little(0) + data;
-}
-
-// A flattened 8-bit RGB document.
-inline std::string psd_file(int width, int height, const Samples& planes) {
-  return "8BPS" + big(1, 2) + std::string(6, '\0') + big(3, 2) + big(height) + big(width) + big(8, 2) +
-         big(3, 2) + std::string(14, '\0') + bytes_of(planes);
-}
-
 }  // namespace weft::test

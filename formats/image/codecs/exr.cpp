@@ -1,163 +1,199 @@
+#include <Iex.h>
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfIO.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
+#include <ImfPartType.h>
+#include <ImfStringAttribute.h>
+#include <ImfVersion.h>
 #include <fmt/core.h>
-#include <tinyexr.h>
 
 #include <cstring>
 
+#include "formats/image/codecs/exr_layers.h"
 #include "formats/image/image_codec.h"
+#include "formats/image/signature.h"
+#include "material/material.h"
 
 namespace weft {
 namespace {
 
-using namespace std::string_view_literals;
+class ExrStream : public Imf::IStream {
+ public:
+  explicit ExrStream(Bytes file) : IStream("EXR"), file_(file) {}
 
-// tinyexr stops at a compression that it lacks, without saying which.
-void check_compression(Bytes file) {
-  constexpr std::string_view kAttribute = "compression\0compression\0\1\0\0\0"sv;
-  constexpr std::string_view kNames[] = {"PXR24", "B44", "B44A", "DWAA", "DWAB", "HTJ2K"};
-  const size_t at = as_text(file).find(kAttribute);
-  if (at == std::string_view::npos || at + kAttribute.size() >= file.size()) return;
-  const auto number = static_cast<size_t>(file[at + kAttribute.size()]);
-  if (number <= TINYEXR_COMPRESSIONTYPE_PIZ) return;
-  const size_t index = number - TINYEXR_COMPRESSIONTYPE_PIZ - 1;
-  throw UnsupportedImage(index < std::size(kNames) ? fmt::format("EXR with {} compression", kNames[index])
-                                                   : fmt::format("EXR with compression number {}", number));
+  bool read(char* to, int count) override {
+    if (count < 0 || position_ > file_.size() || static_cast<size_t>(count) > file_.size() - position_)
+      throw Iex::InputExc("it is truncated");
+    if (count > 0) std::memcpy(to, &file_[position_], count);
+    position_ += count;
+    return position_ < file_.size();
+  }
+  uint64_t tellg() override { return position_; }
+  void seekg(uint64_t position) override { position_ = position; }
+
+ private:
+  Bytes file_;
+  uint64_t position_ = 0;
+};
+
+// Returns `calls()`, with OpenEXR's errors as ours.
+template <class Calls>
+auto with_exr_errors(Calls calls) {
+  try {
+    return calls();
+  } catch (const Iex::BaseExc& error) {
+    const std::string_view message = error.what();
+    const size_t name_end = message.rfind("\"EXR\". ");
+    throw_damaged("EXR", name_end == std::string_view::npos ? message : message.substr(name_end + 7));
+  }
 }
 
-void check(int status, const char* error) {
-  const std::string message = error != nullptr ? error : "bad data";
-  if (error != nullptr) FreeEXRErrorMessage(error);
-  if (status != TINYEXR_SUCCESS) throw_damaged("EXR", message);
+// OpenEXR allocates what an attribute says that it needs before it reads any, so their sizes are
+// checked first.
+std::vector<Imf::Header> read_exr_headers(Bytes file) {
+  Cursor cursor(file, "EXR");
+  cursor.take(4);
+  auto version = static_cast<int>(cursor.little(4));
+  if (Imf::isNonImage(version) && !Imf::isMultiPart(version)) throw_unsupported("deep EXR");
+  std::vector<Imf::Header> headers;
+  do {
+    ExrStream stream(cursor.rest());
+    while (!cursor.until('\0').empty()) {
+      const std::string_view type = cursor.until('\0');
+      const Bytes value = cursor.take(cursor.little(4));
+      if (type != "compression" || value.size() != 1) continue;
+      const uint32_t method = little_endian(value);
+      if (method >= Imf::NUM_COMPRESSION_METHODS)
+        throw_unsupported(method <= 11 ? "EXR with HTJ2K compression"
+                                       : fmt::format("EXR with compression {}", method));
+    }
+    headers.emplace_back().readFrom(stream, version);
+  } while (Imf::isMultiPart(version) && Cursor(cursor).byte() != 0);
+  return headers;
 }
+
+int64_t exr_side(int first, int last) { return int64_t{last} - first + 1; }
 
 class ExrFile {
  public:
-  explicit ExrFile(Bytes file) : file_(file) {
-    InitEXRHeader(&header_);
-    InitEXRImage(&image_);
-  }
-  ~ExrFile() {
-    FreeEXRImage(&image_);
-    FreeEXRHeader(&header_);
-  }
-  ExrFile(const ExrFile&) = delete;
-  ExrFile& operator=(const ExrFile&) = delete;
-
-  ImageInfo read_header() {
-    EXRVersion version{};
-    check(ParseEXRVersionFromMemory(&version, data(), file_.size()), nullptr);
-    if (version.non_image != 0) throw std::runtime_error("deep EXR is not supported; flatten it");
-    if (version.multipart != 0) throw UnsupportedImage("multi-part EXR");
-    check_compression(file_);
-    const char* error = nullptr;
-    const int status = ParseEXRHeaderFromMemory(&header_, &version, data(), file_.size(), &error);
-    check(status, error);
-
-    std::vector<std::string> names(header_.num_channels);
-    for (size_t c = 0; c < names.size(); ++c) names[c] = header_.channels[c].name;
-    picked_ = pick_channels(names);
-    const EXRBox2i& window = header_.data_window;
-    ImageInfo info = checked_image_info("EXR", int64_t{window.max_x} - window.min_x + 1,
-                                        int64_t{window.max_y} - window.min_y + 1,
-                                        static_cast<int>(picked_.size()), SampleType::f32);
-    info.ignored = unpicked_channels(names);
-    check_layout();
-    return info;
+  ExrFile(Bytes file, std::string_view layer) : file_(file) {
+    const std::vector<Imf::Header> headers = read_exr_headers(file);
+    std::vector<ExrPart> parts;
+    for (const Imf::Header& header : headers) {
+      ExrPart& part = parts.emplace_back();
+      if (headers.size() > 1 && header.hasName()) part.name = header.name();
+      for (auto it = header.channels().begin(); it != header.channels().end(); ++it)
+        part.channels.emplace_back(it.name());
+      // OpenEXR sizes its tables by every part.
+      static_cast<void>(info_of(header, 1));
+    }
+    choice_ = choose_exr_channels(parts, layer);
+    header_ = headers[choice_.part];
+    if (header_.hasType() && Imf::isDeepData(header_.type())) throw_unsupported("deep EXR");
+    info_ = info_of(header_, static_cast<int>(choice_.channels.size()));
+    info_.ignored = choice_.ignored;
+    info_.floating = false;
+    for (const std::string& name : choice_.channels) {
+      const Imf::Channel* channel = header_.channels().findChannel(name);
+      if (channel == nullptr) continue;
+      if (channel->xSampling != 1 || channel->ySampling != 1)
+        throw_unsupported("EXR with subsampled channels");
+      info_.floating |= channel->type != Imf::UINT;
+    }
   }
 
-  Image read_texels(const ImageInfo& info) {
-    check_length(info);
-    for (int c = 0; c < header_.num_channels; ++c) header_.requested_pixel_types[c] = TINYEXR_PIXELTYPE_FLOAT;
-    const char* error = nullptr;
-    // tinyexr sets this last, and without it would leak the channels of a damaged file.
-    image_.num_channels = header_.num_channels;
-    const int status = LoadEXRImageFromMemory(&image_, &header_, data(), file_.size(), &error);
-    // On failure tinyexr frees the image, but leaves its pointers.
-    if (status != TINYEXR_SUCCESS) InitEXRImage(&image_);
-    check(status, error);
-    Image image(info.width, info.height, info.channels, SampleType::f32);
-    if (header_.tiled == 0) copy_block(image_.images, info.width, {0, 0, info.width, info.height}, image);
-    for (int i = 0; i < image_.num_tiles; ++i) {
-      const EXRTile& tile = image_.tiles[i];
-      const Block block = {int64_t{tile.offset_x} * header_.tile_size_x,
-                           int64_t{tile.offset_y} * header_.tile_size_y, tile.width, tile.height};
-      copy_block(tile.images, header_.tile_size_x, block, image);
+  [[nodiscard]] const ImageInfo& info() const { return info_; }
+
+  [[nodiscard]] StoredImage read() const {
+    check_length();
+    ExrStream stream(file_);
+    // No threads: Weft reads several maps at once, within its own limit.
+    Imf::MultiPartInputFile exr(stream, 0, false);
+    Imf::InputPart part(exr, choice_.part);
+    const Imath::Box2i window = header_.dataWindow();
+    // A file that is cut short fails at one end, before the image is allocated.
+    for (const int y : {window.min.y, window.max.y}) static_cast<void>(read_rows(part, y, 1));
+    StoredImage stored{read_rows(part, window.min.y, info_.height)};
+    const auto* software = header_.findTypedAttribute<Imf::StringAttribute>("software");
+    if (software == nullptr || software->value() != kSignature)
+      stored.alpha = StoredAlpha::perhaps_premultiplied;
+    if (const Imath::Box2i& shown = header_.displayWindow(); shown != window) {
+      stored.notes.warn(
+          "", fmt::format("is read as its data window, {}x{} at ({}, {}), and not as its display "
+                          "window, {}x{} at ({}, {})",
+                          info_.width, info_.height, window.min.x, window.min.y,
+                          exr_side(shown.min.x, shown.max.x), exr_side(shown.min.y, shown.max.y), shown.min.x,
+                          shown.min.y));
+    }
+    return stored;
+  }
+
+ private:
+  static ImageInfo info_of(const Imf::Header& header, int channels) {
+    if (header.hasTileDescription() &&
+        std::max(header.tileDescription().xSize, header.tileDescription().ySize) > kMaxImageSide) {
+      throw_damaged("EXR", "its tiles are larger than any image");
+    }
+    const Imath::Box2i& window = header.dataWindow();
+    return checked_image_info("EXR", exr_side(window.min.x, window.max.x),
+                              exr_side(window.min.y, window.max.y), channels, SampleType::f32);
+  }
+
+  // OpenEXR's buffers hold every channel of many rows, however short the file is.
+  void check_length() const {
+    const uint64_t best_ratio = header_.compression() >= Imf::DWAA_COMPRESSION ? 1 << 16 : 1 << 11;
+    uint64_t bytes = 0;
+    for (auto it = header_.channels().begin(); it != header_.channels().end(); ++it) {
+      bytes += uint64_t{2} * (info_.width / std::max(it.channel().xSampling, 1)) *
+               (info_.height / std::max(it.channel().ySampling, 1));
+    }
+    if (bytes > best_ratio * file_.size()) throw_truncated("EXR");
+  }
+
+  Image read_rows(Imf::InputPart& part, int top, int rows) const {
+    Image image(info_.width, rows, info_.channels, SampleType::f32);
+    const size_t texel_bytes = info_.channels * sizeof(float);
+    Imf::FrameBuffer slices;
+    std::vector<size_t> integer_channels;
+    for (size_t c = 0; c < choice_.channels.size(); ++c) {
+      const Imf::Channel* channel = header_.channels().findChannel(choice_.channels[c]);
+      if (channel == nullptr) continue;
+      if (channel->type == Imf::UINT) integer_channels.push_back(c);
+      slices.insert(choice_.channels[c],
+                    Imf::Slice::Make(channel->type == Imf::UINT ? Imf::UINT : Imf::FLOAT,
+                                     &image.bytes()[c * sizeof(float)], {header_.dataWindow().min.x, top},
+                                     info_.width, rows, texel_bytes, texel_bytes * info_.width));
+    }
+    part.setFrameBuffer(slices);
+    part.readPixels(top, top + rows - 1);
+    for (const size_t c : integer_channels) {
+      for (size_t at = c * sizeof(float); at < image.bytes().size(); at += texel_bytes) {
+        const float value = static_cast<float>(little_endian(image.bytes().subspan(at, 4))) * 0x1p-32F;
+        std::memcpy(&image.bytes()[at], &value, sizeof value);
+      }
     }
     return image;
   }
 
- private:
-  struct Block {
-    int64_t x, y, width, height;
-  };
-
-  [[nodiscard]] const unsigned char* data() const {
-    return reinterpret_cast<const unsigned char*>(file_.data());
-  }
-
-  // tinyexr would misread these, or hold every layer of a render in memory.
-  void check_layout() const {
-    if (header_.num_channels > 8) throw UnsupportedImage("EXR with more than 8 channels");
-    if (header_.line_order != 0) throw UnsupportedImage("EXR that is not stored from the top down");
-    for (int c = 0; c < header_.num_channels; ++c) {
-      const EXRChannelInfo& channel = header_.channels[c];
-      if (channel.x_sampling != 1 || channel.y_sampling != 1)
-        throw UnsupportedImage("EXR with subsampled channels");
-      if (channel.pixel_type == TINYEXR_PIXELTYPE_UINT) throw UnsupportedImage("EXR with integer channels");
-    }
-  }
-
-  // tinyexr allocates the whole image before it finds that the file is short, and does not always find it.
-  void check_length(const ImageInfo& info) const {
-    const auto blocks = [](int side, int block) { return uint64_t{1} + (side - 1) / std::max(block, 1); };
-    const int rows = header_.compression_type == TINYEXR_COMPRESSIONTYPE_PIZ   ? 32
-                     : header_.compression_type == TINYEXR_COMPRESSIONTYPE_ZIP ? 16
-                                                                               : 1;
-    const bool tiled = header_.tiled != 0;
-    const uint64_t count =
-        tiled ? blocks(info.width, header_.tile_size_x) * blocks(info.height, header_.tile_size_y)
-              : blocks(info.height, rows);
-    const auto number_at = [&](uint64_t offset) -> uint64_t {
-      if (offset > file_.size() || file_.size() - offset < 4) throw_truncated("EXR");
-      return little_endian(file_.subspan(offset, 4));
-    };
-    for (uint64_t i = 0; i < count; ++i) {
-      const uint64_t entry = uint64_t{8} + header_.header_len + 8 * i;
-      const uint64_t offset = number_at(entry) | number_at(entry + 4) << 32;
-      const uint64_t size_field = offset + (tiled ? 16 : 4);
-      if (offset == 0 || number_at(size_field) > file_.size() - size_field - 4) throw_truncated("EXR");
-    }
-  }
-
-  void copy_block(unsigned char** planes, int64_t stride, const Block& block, Image& image) const {
-    if (block.x < 0 || block.y < 0 || block.x + block.width > image.width() ||
-        block.y + block.height > image.height()) {
-      throw_damaged("EXR", "a tile lies outside the image");
-    }
-    for (size_t c = 0; c < picked_.size(); ++c) {
-      for (int64_t y = 0; picked_[c] >= 0 && y < block.height; ++y) {
-        const unsigned char* from = planes[picked_[c]] + y * stride * sizeof(float);
-        std::byte* to =
-            &image.bytes()[((block.y + y) * image.row_samples() + block.x * picked_.size() + c) * 4];
-        for (int64_t x = 0; x < block.width; ++x) std::memcpy(to + x * picked_.size() * 4, from + x * 4, 4);
-      }
-    }
-  }
-
   Bytes file_;
-  EXRHeader header_{};
-  EXRImage image_{};
-  std::vector<int> picked_;
+  ExrChoice choice_;
+  Imf::Header header_;
+  ImageInfo info_;
 };
 
-ImageInfo probe(Bytes file, std::string_view /*format*/) { return ExrFile(file).read_header(); }
+ImageInfo probe_exr(Bytes file, std::string_view layer) {
+  return with_exr_errors([&] { return ExrFile(file, layer).info(); });
+}
 
-Image decode(Bytes file, const ImageInfo& /*info*/) {
-  ExrFile exr(file);
-  return exr.read_texels(exr.read_header());
+StoredImage decode_exr(Bytes file, std::string_view layer) {
+  return with_exr_errors([&] { return ExrFile(file, layer).read(); });
 }
 
 }  // namespace
 
-const ImageCodec kExrCodec = {probe, decode};
+const ImageCodec kExrCodec = {.probe = probe_exr, .decode = decode_exr, .has_layers = true};
 
 }  // namespace weft

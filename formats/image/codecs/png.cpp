@@ -1,226 +1,168 @@
-// PNG, TGA and Radiance HDR through stb_image. It takes a short or altered file for a good one, and
-// can loop for ever on one, so each file's structure is walked before stb_image sees it.
-#include <fmt/core.h>
-#include <stb_image.h>
-#include <zlib.h>
+#include <png.h>
 
-#include <climits>
+#include <algorithm>
+#include <bit>
+#include <csetjmp>
 #include <cstring>
-#include <memory>
-#include <sstream>
+#include <vector>
 
+#include "formats/image/colors.h"
 #include "formats/image/image_codec.h"
-#include "material/channels.h"
+#include "formats/image/orientation.h"
 
 namespace weft {
 namespace {
 
-// Reads forward through a file, and refuses it if it ends too soon.
-class Cursor {
- public:
-  Cursor(Bytes file, std::string_view format) : rest_(file), format_(format) {}
-
-  Bytes take(uint64_t count) {
-    if (count > rest_.size()) throw_truncated(format_);
-    const Bytes taken = rest_.first(count);
-    rest_ = rest_.subspan(count);
-    return taken;
+// libpng sees only the chunks that hold texels, so that no fault in metadata, or in where it lies, can
+// refuse a file.
+struct PngChunks {
+  PngChunks(Bytes file, bool header_only) {
+    constexpr size_t kFraming = 12;  // A chunk's length, type and checksum.
+    Cursor cursor(file, "PNG");
+    parts.push_back(cursor.take(8));
+    for (std::string_view type; type != "IEND";) {
+      const Bytes start = cursor.rest();
+      const uint64_t size = cursor.big(4);
+      type = as_text(cursor.take(4));
+      if (type == "IDAT" && header_only) {
+        parts.push_back(start.first(8));
+        return;
+      }
+      const Bytes data = cursor.take(size + 4).first(size);
+      if (type == "CgBI") throw_unsupported("PNG in Apple's CgBI form");
+      if (type == "tRNS" && packed_bytes > 0) throw_damaged("PNG", "its transparency follows its texels");
+      if (type == "eXIf") exif = data;
+      if (type == "IDAT") packed_bytes += size;
+      const bool transparency = type == "tRNS" && size > 0;
+      has_transparency |= transparency;
+      const bool critical = (type[0] & 0x20) == 0;
+      if (critical || transparency) parts.push_back(start.first(size + kFraming));
+    }
   }
-  uint32_t byte() { return little_endian(take(1)); }
-  std::string_view line() {
-    const size_t length = as_text(rest_).find('\n');
-    if (length == std::string_view::npos) throw_truncated(format_);
-    return as_text(take(length + 1).first(length));
+
+  std::vector<Bytes> parts;
+  Bytes exif;
+  uint64_t packed_bytes = 0;
+  bool has_transparency = false;
+};
+
+class PngFile {
+ public:
+  PngFile(Bytes file, bool header_only)
+      : chunks_(file, header_only),
+        png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, const char*) {})),
+        header_(png_create_info_struct(png_)) {}
+  ~PngFile() { png_destroy_read_struct(&png_, &header_, nullptr); }
+  PngFile(const PngFile&) = delete;
+  PngFile& operator=(const PngFile&) = delete;
+
+  ImageInfo read_header() {
+    if (header_ == nullptr) throw std::bad_alloc();
+    guarded([&] {
+      png_set_read_fn(png_, this, on_read);
+      png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+      png_set_chunk_malloc_max(png_, 0);
+      png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+      // The chunks' checksums cover the same bytes, and some writers get these two wrong.
+      png_set_option(png_, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
+      png_set_option(png_, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
+      png_read_info(png_, header_);
+    });
+    const int color_type = png_get_color_type(png_, header_);
+    const bool has_alpha = (color_type & PNG_COLOR_MASK_ALPHA) != 0;
+    if (chunks_.has_transparency && !has_alpha && png_get_valid(png_, header_, PNG_INFO_tRNS) == 0)
+      throw_damaged("PNG", "its transparency does not fit its colours");
+    const int colors = (color_type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1;
+    return checked_image_info("PNG", png_get_image_width(png_, header_), png_get_image_height(png_, header_),
+                              colors + (has_alpha || chunks_.has_transparency ? 1 : 0),
+                              png_get_bit_depth(png_, header_) == 16 ? SampleType::u16 : SampleType::u8);
+  }
+
+  StoredImage read_texels(const ImageInfo& info) {
+    constexpr uint64_t kBestDeflateRatio = 1032;
+    if (chunks_.packed_bytes * kBestDeflateRatio < png_get_rowbytes(png_, header_) * info.height)
+      throw_truncated("PNG");
+    // libpng would make black of an index past the palette.
+    const bool indexed = png_get_color_type(png_, header_) == PNG_COLOR_TYPE_PALETTE;
+    StoredImage stored{Image(info.width, info.height, indexed ? 1 : info.channels, info.type)};
+    auto* texels = reinterpret_cast<png_bytep>(stored.image.bytes().data());
+    const size_t row_bytes = stored.image.row_samples() * sample_bytes(info.type);
+    guarded([&] {
+      indexed ? png_set_packing(png_) : png_set_expand(png_);
+      if (std::endian::native == std::endian::little) png_set_swap(png_);
+      const int passes = png_set_interlace_handling(png_);
+      png_read_update_info(png_, header_);
+      for (int row = 0; row < passes * info.height; ++row)
+        png_read_row(png_, texels + row % info.height * row_bytes, nullptr);
+    });
+    if (indexed) stored.image = look_up_palette(stored.image, palette(info.channels), "PNG");
+    note_exif_orientation(chunks_.exif, stored.notes);
+    return stored;
   }
 
  private:
-  Bytes rest_;
-  std::string_view format_;
+  [[nodiscard]] Image palette(int channels) const {
+    png_colorp colors = nullptr;
+    png_bytep alphas = nullptr;
+    int count = 0;
+    int alpha_count = 0;
+    png_get_PLTE(png_, header_, &colors, &count);
+    png_get_tRNS(png_, header_, &alphas, &alpha_count, nullptr);
+    Image entries(count, 1, channels, SampleType::u8);
+    for (int i = 0; i < count; ++i) {
+      const png_byte entry[] = {colors[i].red, colors[i].green, colors[i].blue,
+                                i < alpha_count ? alphas[i] : png_byte{255}};
+      std::memcpy(&entries.bytes()[i * channels], entry, channels);
+    }
+    return entries;
+  }
+
+  // libpng reports an error by jumping out of `calls`, so they must own nothing.
+  template <class Calls>
+  void guarded(Calls calls) {
+    if (setjmp(png_jmpbuf(png_)) == 0) return calls();
+    const std::string_view message = message_;
+    if (message.ends_with("CRC error"))
+      throw_damaged("PNG", "the checksum of its " + std::string(message.substr(0, 4)) + " chunk is wrong");
+    throw_damaged("PNG", message);
+  }
+
+  static void on_error(png_structp png, const char* message) {
+    auto& self = *static_cast<PngFile*>(png_get_error_ptr(png));
+    std::string_view(message).copy(self.message_, sizeof self.message_ - 1);
+    png_longjmp(png, 1);
+  }
+
+  static void on_read(png_structp png, png_bytep to, size_t size) {
+    auto& self = *static_cast<PngFile*>(png_get_io_ptr(png));
+    while (size > 0) {
+      if (self.next_part_ == self.chunks_.parts.size()) png_error(png, "it is truncated");
+      Bytes& part = self.chunks_.parts[self.next_part_];
+      const size_t count = std::min(size, part.size());
+      std::memcpy(to, part.data(), count);
+      to += count;
+      size -= count;
+      part = part.subspan(count);
+      if (part.empty()) ++self.next_part_;
+    }
+  }
+
+  char message_[256] = {};
+  PngChunks chunks_;
+  size_t next_part_ = 0;
+  png_structp png_;
+  png_infop header_;
 };
 
-Image decode_with_stb(Bytes file, const ImageInfo& info) {
-  const uint64_t bytes = (uint64_t{4} * sample_bytes(info.type) * info.width + 1) * info.height;
-  if (file.size() > INT_MAX || bytes > INT_MAX) throw UnsupportedImage(info.format + " of this size");
-  const auto* data = reinterpret_cast<const stbi_uc*>(file.data());
-  const int size = static_cast<int>(file.size());
-  int width = 0;
-  int height = 0;
-  int channels = 0;
-  std::unique_ptr<void, decltype(&stbi_image_free)> texels(nullptr, stbi_image_free);
-  if (info.type == SampleType::u8) {
-    texels.reset(stbi_load_from_memory(data, size, &width, &height, &channels, 0));
-  } else if (info.type == SampleType::u16) {
-    texels.reset(stbi_load_16_from_memory(data, size, &width, &height, &channels, 0));
-  } else {
-    texels.reset(stbi_loadf_from_memory(data, size, &width, &height, &channels, 0));
-  }
-  if (!texels)
-    throw_damaged(info.format, stbi_failure_reason() != nullptr ? stbi_failure_reason() : "bad data");
-  if (width != info.width || height != info.height) throw_damaged(info.format, "its header is ambiguous");
-  Image image(width, height, channels, info.type);
-  std::memcpy(image.bytes().data(), texels.get(), image.bytes().size());
-  return image;
-}
+ImageInfo probe_png(Bytes file, std::string_view /*layer*/) { return PngFile(file, true).read_header(); }
 
-constexpr size_t kPngSignatureBytes = 8;
-
-bool has_transparency_chunk(Bytes file) {
-  Cursor cursor(file, "PNG");
-  cursor.take(kPngSignatureBytes);
-  while (true) {
-    const uint64_t size = big_endian(cursor.take(4));
-    const std::string_view type = as_text(cursor.take(4));
-    if (type == "tRNS" || type == "IDAT") return type == "tRNS";
-    cursor.take(size + 4);
-  }
-}
-
-ImageInfo probe_png(Bytes file, std::string_view format) {
-  const Bytes header = Cursor(file, format).take(26);
-  if (as_text(header.subspan(12, 4)) != "IHDR") throw_damaged(format, "it does not start with its header");
-  const uint32_t color_type = big_endian(header.subspan(25, 1));
-  const int channels = (color_type & 2) != 0 ? 3 : 1;
-  ImageInfo info =
-      checked_image_info(format, big_endian(header.subspan(16, 4)), big_endian(header.subspan(20, 4)),
-                         channels, header[24] == std::byte{16} ? SampleType::u16 : SampleType::u8);
-  if ((color_type & 4) != 0 || has_transparency_chunk(file)) ++info.channels;
-  return info;
-}
-
-Image decode_png(Bytes file, const ImageInfo& info) {
-  Cursor cursor(file, info.format);
-  cursor.take(kPngSignatureBytes);
-  uint64_t compressed_bits = 0;
-  for (std::string_view type; type != "IEND";) {
-    const Bytes chunk = cursor.take(uint64_t{big_endian(cursor.take(4))} + 4);
-    const uint32_t checksum = big_endian(cursor.take(4));
-    type = as_text(chunk.first(4));
-    const bool holds_texels = type == "IHDR" || type == "PLTE" || type == "IDAT" || type == "tRNS";
-    if (holds_texels && crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()) != checksum) {
-      throw_damaged(info.format, fmt::format("the checksum of its {} chunk is wrong", type));
-    }
-    if (type == "IDAT") compressed_bits += 8 * chunk.size();
-  }
-  constexpr uint64_t kBestDeflateRatio = 1032;
-  if (compressed_bits * kBestDeflateRatio < uint64_t{1} * info.width * info.height)
-    throw_truncated(info.format);
-  // stb_image inflates all the data, however little the image needs.
-  const uint64_t most_bits = 2 * (uint64_t{64} * info.width + 16) * info.height + (1 << 19);
-  if (compressed_bits > most_bits) throw_damaged(info.format, "it holds far more data than its size can use");
-  return decode_with_stb(file, info);
-}
-
-struct TgaHeader {
-  static constexpr size_t kBytes = 18;
-
-  explicit TgaHeader(Bytes file) : bytes(Cursor(file, "TGA").take(kBytes)) {}
-
-  [[nodiscard]] uint32_t field(size_t offset, size_t size = 1) const {
-    return little_endian(bytes.subspan(offset, size));
-  }
-  [[nodiscard]] bool has_palette() const { return field(1) == 1; }
-  [[nodiscard]] uint32_t kind() const { return field(2) & ~8U; }  // 1 palette, 2 colour, 3 grey.
-  [[nodiscard]] bool run_length_coded() const { return (field(2) & 8) != 0; }
-  [[nodiscard]] uint32_t first_palette_index() const { return field(3, 2); }
-  [[nodiscard]] uint32_t bytes_before_texels() const {
-    return kBytes + field(0) + (has_palette() ? field(5, 2) * ((field(7) + 7) / 8) : 0);
-  }
-  [[nodiscard]] uint32_t texel_bytes() const { return (field(16) + 7) / 8; }
-  [[nodiscard]] uint32_t color_bits() const { return kind() == 1 ? field(7) : field(16); }
-  [[nodiscard]] bool declares_alpha() const { return (field(17) & 15) != 0; }
-  [[nodiscard]] bool right_to_left() const { return (field(17) & 16) != 0; }
-
-  Bytes bytes;
-};
-
-ImageInfo probe_tga(Bytes file, std::string_view format) {
-  const TgaHeader header(file);
-  if (header.field(1) > 1 || header.kind() < 1 || header.kind() > 3 || header.texel_bytes() < 1 ||
-      header.texel_bytes() > 4 || (header.kind() == 1 && header.field(5, 2) == 0)) {
-    throw_damaged(format, "its header describes no known kind of image");
-  }
-  if (header.has_palette() && (header.kind() != 1 || header.first_palette_index() != 0)) {
-    throw UnsupportedImage("TGA with an unused or offset palette");
-  }
-  const int color_channels = header.color_bits() == 32 ? 4 : 3;
-  const int channels = header.kind() == 3 ? static_cast<int>(header.texel_bytes()) : color_channels;
-  return checked_image_info(format, header.field(12, 2), header.field(14, 2), channels, SampleType::u8);
-}
-
-Image decode_tga(Bytes file, const ImageInfo& info) {
-  const TgaHeader header(file);
-  Cursor cursor(file, info.format);
-  cursor.take(header.bytes_before_texels());
-  for (int64_t left = int64_t{1} * info.width * info.height; left > 0;) {
-    const uint32_t packet = header.run_length_coded() ? cursor.byte() : 0;
-    const int64_t count = header.run_length_coded() ? std::min<int64_t>((packet & 127) + 1, left) : left;
-    cursor.take(((packet & 128) != 0 ? 1 : count) * header.texel_bytes());
-    left -= count;
-  }
-  Image image = decode_with_stb(file, info);
-  if (header.right_to_left()) flip_horizontally(image);
-  // Some programs pad texels to 32 bits with a zero.
-  const bool padded = image.channels() == 4 && !header.declares_alpha() &&
-                      every_texel(image, [](const float* texel) { return texel[3] == 0; });
-  return padded ? swizzle(std::move(image), "RGB") : std::move(image);
-}
-
-ImageInfo read_radiance_header(Cursor& cursor, std::string_view format) {
-  const std::string_view magic = cursor.line();
-  bool rgb = false;
-  for (std::string_view line = cursor.line(); !line.empty(); line = cursor.line()) {
-    rgb = rgb || line == "FORMAT=32-bit_rle_rgbe";
-  }
-  if (!rgb || (magic != "#?RADIANCE" && magic != "#?RGBE"))
-    throw UnsupportedImage("HDR that is not marked as RGBE");
-  std::istringstream size{std::string(cursor.line())};
-  std::string down;
-  std::string across;
-  int64_t width = 0;
-  int64_t height = 0;
-  if (!(size >> down >> height >> across >> width)) throw_damaged(format, "it gives no size");
-  if (down != "-Y" || across != "+X") throw UnsupportedImage("HDR that is not stored from the top left");
-  return checked_image_info(format, width, height, 3, SampleType::f32);
-}
-
-ImageInfo probe_radiance(Bytes file, std::string_view format) {
-  Cursor cursor(file, format);
-  return read_radiance_header(cursor, format);
-}
-
-void skip_radiance_runs(Cursor& cursor, const ImageInfo& info) {
-  for (int component = 0; component < 4; ++component) {
-    for (uint32_t left = info.width; left > 0;) {
-      const uint32_t code = cursor.byte();
-      const uint32_t count = code > 128 ? code - 128 : code;
-      if (count == 0 || count > left) throw_damaged(info.format, "a run does not fit its row");
-      cursor.take(code > 128 ? 1 : count);
-      left -= count;
-    }
-  }
-}
-
-Image decode_radiance(Bytes file, const ImageInfo& info) {
-  Cursor cursor(file, info.format);
-  read_radiance_header(cursor, info.format);
-  for (int y = 0; y < info.height; ++y) {
-    const uint32_t start = big_endian(cursor.take(4));
-    if (info.width >= 8 && start >> 15 == 0x0202 << 1) {
-      skip_radiance_runs(cursor, info);
-    } else if (y == 0) {
-      cursor.take((uint64_t{1} * info.width * info.height - 1) * 4);
-      break;
-    } else {
-      throw UnsupportedImage("HDR that mixes packed and plain rows");
-    }
-  }
-  return decode_with_stb(file, info);
+StoredImage decode_png(Bytes file, std::string_view /*layer*/) {
+  PngFile png(file, false);
+  return png.read_texels(png.read_header());
 }
 
 }  // namespace
 
 const ImageCodec kPngCodec = {probe_png, decode_png};
-const ImageCodec kTgaCodec = {probe_tga, decode_tga};
-const ImageCodec kRadianceCodec = {probe_radiance, decode_radiance};
 
 }  // namespace weft

@@ -1,35 +1,49 @@
-// OpenImageIO 2.4 always multiplies a WebP's colour by its alpha, so WebP has a reader of its own.
 #include <webp/decode.h>
 
+#include <algorithm>
+
 #include "formats/image/image_codec.h"
+#include "formats/image/orientation.h"
 
 namespace weft {
 namespace {
 
-const uint8_t* data_of(Bytes file) { return reinterpret_cast<const uint8_t*>(file.data()); }
+const uint8_t* webp_data(Bytes file) { return reinterpret_cast<const uint8_t*>(file.data()); }
 
-ImageInfo probe(Bytes file, std::string_view format) {
+ImageInfo probe_webp(Bytes file, std::string_view /*layer*/) {
   WebPBitstreamFeatures features{};
-  if (WebPGetFeatures(data_of(file), file.size(), &features) != VP8_STATUS_OK)
-    throw_damaged(format, "its header is incomplete");
+  if (WebPGetFeatures(webp_data(file), file.size(), &features) != VP8_STATUS_OK)
+    throw_damaged("WebP", "its header is incomplete");
   if (features.has_animation != 0) throw std::runtime_error("animated WebP is not supported; save one frame");
-  return checked_image_info(format, features.width, features.height, features.has_alpha != 0 ? 4 : 3,
+  return checked_image_info("WebP", features.width, features.height, features.has_alpha != 0 ? 4 : 3,
                             SampleType::u8);
 }
 
-Image decode(Bytes file, const ImageInfo& info) {
+Bytes webp_exif(Bytes chunks) {
+  while (chunks.size() >= 8) {
+    const uint64_t size = little_endian(chunks.subspan(4, 4));
+    if (as_text(chunks).starts_with("EXIF")) return chunks.subspan(8);
+    chunks = chunks.subspan(std::min<uint64_t>(8 + size + size % 2, chunks.size()));
+  }
+  return {};
+}
+
+StoredImage decode_webp(Bytes file, std::string_view layer) {
+  const ImageInfo info = probe_webp(file, layer);
   if (little_endian(file.subspan(4, 4)) > file.size() - 8) throw_truncated(info.format);
-  Image image(info.width, info.height, info.channels, info.type);
+  StoredImage stored{Image(info.width, info.height, info.channels, info.type)};
+  Image& image = stored.image;
   const auto decode_into = info.channels == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
-  if (decode_into(data_of(file), file.size(), reinterpret_cast<uint8_t*>(image.bytes().data()),
+  if (decode_into(webp_data(file), file.size(), reinterpret_cast<uint8_t*>(image.bytes().data()),
                   image.bytes().size(), static_cast<int>(image.row_samples())) == nullptr) {
     throw_damaged(info.format, "its texels cannot be decoded");
   }
-  return image;
+  note_exif_orientation(webp_exif(file.subspan(12)), stored.notes);
+  return stored;
 }
 
 }  // namespace
 
-const ImageCodec kWebpCodec = {probe, decode};
+const ImageCodec kWebpCodec = {probe_webp, decode_webp};
 
 }  // namespace weft

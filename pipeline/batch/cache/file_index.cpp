@@ -81,7 +81,9 @@ Digest FileIndex::digest(const ImageSource& source) {
 }
 
 ImageInfo FileIndex::header(const ImageSource& source) {
-  return look_up(source, &Known::header, read_image_header);
+  // The index has one header for a file, which is that of its main picture.
+  if (!source.layer.empty()) return probe_image(source);
+  return look_up(source, &Known::header, probe_image);
 }
 
 }  // namespace weft::batch

@@ -16,7 +16,7 @@ class FileIndex {
   // Does nothing if that would change nothing, or if it cannot: the index only saves time.
   void save(const std::filesystem::path& file, const std::filesystem::path& staging, bool drop_unused);
 
-  // These throw as digest_of_file() and read_image_header() do.
+  // These throw as digest_of_file() and probe_image() do.
   [[nodiscard]] Digest digest(const ImageSource& source);
   [[nodiscard]] ImageInfo header(const ImageSource& source);
 

@@ -4,20 +4,15 @@
 #include <jpeglib.h>
 #include <webp/encode.h>
 
-#include "formats/image/image_reader.h"
+#include <array>
+
 #include "formats/image/image_writer.h"
-#include "tests/support/image_files.h"
-#include "tests/support/temp_folder.h"
+#include "tests/formats/image/reading.h"
 
 namespace weft::test {
 namespace {
 
 using namespace std::string_literals;
-
-Image read(const std::string& name, std::string_view file) {
-  const TempFolder folder;
-  return read_image(ImageSource(folder.write(name, file)));
-}
 
 std::string jpeg_file(const Image& image, size_t comments = 0) {
   jpeg_compress_struct state{};
@@ -29,8 +24,8 @@ std::string jpeg_file(const Image& image, size_t comments = 0) {
   jpeg_mem_dest(&state, &memory, &size);
   state.image_width = image.width();
   state.image_height = image.height();
-  state.input_components = 1;
-  state.in_color_space = JCS_GRAYSCALE;
+  state.input_components = image.channels();
+  state.in_color_space = image.channels() == 1 ? JCS_GRAYSCALE : JCS_CMYK;
   jpeg_set_defaults(&state);
   jpeg_set_quality(&state, 100, TRUE);
   jpeg_start_compress(&state, TRUE);
@@ -91,6 +86,35 @@ TEST(Png, AChangedByteIsRefused) {
   EXPECT_TRUE(fails_with([&] { return read("a.png", file); }, {"a.png", "checksum"}));
 }
 
+TEST(Png, ShortSamplesAndAColorKeyAreWidened) {
+  EXPECT_EQ(samples_of(read("a.png", png_file(4, 2, 0, {0b00'01'10'11}))), (Samples{0, 85, 170, 255}));
+  EXPECT_EQ(samples_of(read("a.png", png_file(2, 8, 0, {7, 9}, png_chunk("tRNS", big(7, 2))))),
+            (Samples{7, 0, 9, 255}));
+}
+
+TEST(Png, FaultsThatTouchNoTexelDoNotRefuseIt) {
+  const std::string plain = png_file(2, 8, 0, {7, 9});
+  const std::string header = plain.substr(0, 33);
+  const std::string end = png_chunk("IEND", "");
+  const std::string data = deflated(bytes_of({0, 7, 9}));
+  const std::string text = png_chunk("tEXt", "a\0b"s);
+  const std::string files[] = {
+      png_file(2, 8, 0, {7, 9}, text.substr(0, text.size() - 4) + "oops"), png_file(2, 8, 0, {7, 9, 1, 2, 3}),
+      header + png_chunk("IDAT", data.substr(0, 3)) + text + png_chunk("IDAT", data.substr(3)) + end,
+      header + png_chunk("IDAT", data.substr(0, data.size() - 4) + "oops") + end, plain + "more"};
+  for (const std::string& file : files)
+    EXPECT_EQ(samples_of(read("a.png", file)), (Samples{7, 9})) << &file - files;
+}
+
+TEST(Png, AnIndexPastItsPaletteIsRefused) {
+  EXPECT_TRUE(refused(png_file(1, 8, 3, {1}, png_chunk("PLTE", "abc")), "colour 1 of a palette of 1"));
+}
+
+TEST(Png, AnOrientationThatIsIgnoredIsSaid) {
+  const std::string exif = "MM\0*"s + big(8) + big(1, 2) + big(274, 2) + big(3, 2) + big(1) + big(6 << 16);
+  EXPECT_TRUE(notes(png_file(1, 8, 0, {7}, png_chunk("eXIf", exif)), "orientation of 6"));
+}
+
 TEST(Tga, EveryOriginAndCodingPutsRedAtTheTopLeft) {
   const Samples blue_green_red[2][2] = {{{0, 0, 255}, {0, 255, 0}}, {{255, 0, 0}, {255, 255, 255}}};
   for (int variant = 0; variant < 8; ++variant) {
@@ -114,6 +138,48 @@ TEST(Tga, AZeroFourthByteIsAlphaOnlyIfDeclared) {
   EXPECT_EQ(samples_of(read("a.tga", tga_file(2, 1, 1, 32, 0, {3, 2, 1, 0}))), (Samples{1, 2, 3}));
 }
 
+TEST(Tga, AZeroFourthByteCountsWhereDataIsExpected) {
+  EXPECT_EQ(samples_of(read("a.tga", tga_file(2, 1, 1, 32, 0, {3, 2, 1, 0}), AlphaUse::data)),
+            (Samples{1, 2, 3, 0}));
+}
+
+TEST(Tga, TheExtensionAreaSaysWhatAlphaIs) {
+  const auto with_attributes = [](int type) {
+    const std::string image = tga_file(2, 1, 1, 32, 8, {10, 20, 40, 51});
+    return samples_of(read("a.tga", image + little(495, 2) + std::string(492, '\0') + bytes_of({type}) +
+                                        little(image.size()) + little(0) + "TRUEVISION-XFILE.\0"s));
+  };
+  EXPECT_EQ(with_attributes(1), (Samples{40, 20, 10}));
+  EXPECT_EQ(with_attributes(3), (Samples{40, 20, 10, 51}));
+  EXPECT_EQ(with_attributes(4), (Samples{200, 100, 50, 51}));
+}
+
+TEST(Tga, SixteenBitsMayHoldAlpha) {
+  EXPECT_EQ(samples_of(read("a.tga", tga_file(2, 2, 1, 16, 1, {0, 0xFC, 31, 0}))),
+            (Samples{255, 0, 0, 255, 0, 0, 255, 0}));
+  EXPECT_EQ(samples_of(read("a.tga", tga_file(2, 1, 1, 16, 1, {31, 0}))), (Samples{0, 0, 255}));
+}
+
+TEST(Tga, APaletteMayStartAtAnyIndex) {
+  const auto file = [](int index) {
+    return tga_file(1, 1, 1, 8, 0, {3, 2, 1, 6, 5, 4, index})
+        .replace(1, 7, bytes_of({1, 1, 10, 0, 2, 0, 24}));
+  };
+  EXPECT_EQ(samples_of(read("a.tga", file(11))), (Samples{4, 5, 6}));
+  for (const int index : {9, 12})
+    EXPECT_TRUE(fails_with([&] { return read("a.tga", file(index)); }, {"a.tga", "palette"}));
+}
+
+TEST(Radiance, FollowsItsAxesAndItsOlderRuns) {
+  // Two columns of three, each from the bottom up.
+  const std::string texels =
+      bytes_of({128, 0, 0, 129, 1, 1, 1, 2, 128, 0, 0, 130, 128, 0, 0, 131, 1, 1, 1, 1});
+  const Image image = read("a.hdr", "#?RADIANCE\n\n+X 2 +Y 3\n" + texels);
+  ASSERT_EQ(std::pair(image.width(), image.height()), std::pair(2, 3));
+  EXPECT_EQ((std::array{image.at(0, 0, 0), image.at(1, 0, 0), image.at(1, 2, 0)}),
+            (std::array{1.F, 4.F, 2.F}));
+}
+
 TEST(Radiance, KeepsValuesAboveOne) {
   const Image image = read("sky.hdr", radiance_file(2));
   EXPECT_EQ(image.at(7, 1, 0), 4);
@@ -125,32 +191,13 @@ TEST(Jpeg, IsKnownByItsContentAndMayHaveLongMetadata) {
   EXPECT_EQ(read("misnamed.png", jpeg_file(grey, 3)), grey);
 }
 
+TEST(Jpeg, AdobesInvertedInksBecomeRgb) {
+  EXPECT_EQ(texel_at(read("a.jpg", jpeg_file(image_of(8, 8, 4, {255, 100, 0, 51})))), (Samples{51, 20, 0}));
+}
+
 TEST(Webp, AlphaIsNotMultipliedIn) {
   const Image image = image_of(4, 4, 4, {200, 100, 50, 64});
   EXPECT_EQ(read("a.webp", webp_file(image)), image);
-}
-
-TEST(Exr, FloatsAreExactAndInPlace) {
-  Image image(5, 3, 1, SampleType::f32);
-  for (int y = 0; y < 3; ++y) {
-    for (int x = 0; x < 5; ++x) image.set(x, y, 0, static_cast<float>(x + 10 * y) - 2.5F);
-  }
-  EXPECT_EQ(read("h.exr", as_text(encode_exr(image))), image);
-}
-
-TEST(Exr, DamagedDataIsRefused) {
-  std::string file(as_text(encode_exr(image_of(64, 64, 3, {1, 2, 3}))));
-  file[file.size() - 10] ^= 1;
-  EXPECT_TRUE(fails_with([&] { return read("a.exr", file); }, {"a.exr", "damaged"}));
-}
-
-TEST(Exr, ChannelsAreFoundByName) {
-  using Names = std::vector<std::string>;
-  EXPECT_EQ(pick_channels(Names{"A", "B", "G", "R", "Z"}), (Samples{3, 2, 1, 0}));
-  EXPECT_EQ(pick_channels(Names{"G", "R"}), (Samples{1, 0, -1}));
-  EXPECT_EQ(pick_channels(Names{"n.X", "n.Y", "n.Z"}), (Samples{0, 1, 2}));
-  EXPECT_EQ(pick_channels(Names{"height"}), Samples{0});
-  EXPECT_EQ(unpicked_channels(Names{"Y", "Z"}), "the channels Z");
 }
 
 TEST(ImageWriter, EveryLayoutReadsBack) {
@@ -191,11 +238,7 @@ TEST(ImageReader, ASizeThatCannotBeIsRefusedBeforeDecoding) {
   EXPECT_TRUE(fails_with([] { return read("a.tga", tga_file(2, 16384, 16384, 32, 8, {0})); }, {"truncated"}));
 }
 
-TEST(ImageReader, WithoutOpenImageIoItNamesWhatItCannotRead) {
-  std::string dwaa(as_text(encode_exr(noise_image(4, 4, 1))));
-  dwaa[dwaa.find("compression\0compression"s) + 28] = 8;
-  EXPECT_TRUE(fails_with([&] { return read("a.exr", dwaa); }, {"a.exr", "DWAA", "OpenImageIO"}));
-  EXPECT_TRUE(fails_with([] { return read("a.tif", "II*\0...."s); }, {"a.tif", "TIFF", "OpenImageIO"}));
+TEST(ImageReader, ItNamesWhatItCannotRead) {
   EXPECT_TRUE(fails_with([] { return read("a.ktx2", "\xabKTX 20"); }, {"KTX is not supported"}));
   EXPECT_TRUE(fails_with([] { return read("a.png", "version https://git-lfs.github.com/spec/v1"); },
                          {"git lfs pull"}));
