@@ -121,6 +121,12 @@ void stage_dds(const WeftFile& file, const DecompressRequest& request, Outputs& 
     textures.push_back(file.texture_of(m));
     warn_of_losses(model, m, textures.back(), result.warnings);
   }
+  if (model.mip_width(top) % 4 != 0 || model.mip_height(top) % 4 != 0) {
+    result.warnings.push_back(
+        fmt::format("{}: its DDS files are {}x{}, and Direct3D wants each side of a BCn texture to be a "
+                    "multiple of 4; resize the source",
+                    request.file.string(), model.mip_width(top), model.mip_height(top)));
+  }
   std::vector<BlockTexture> chains = transcode_textures(file.decoded(), textures, top);
   for (int m = 0; m < model.maps.count; ++m) {
     if (request.interrupted()) throw Interrupted();
