@@ -18,6 +18,7 @@ struct ManifestTexture {
   std::string where;  // For messages.
   std::string file_name;
   std::optional<size_t> model_image;
+  std::string layer;
   int mip = 0;
   bool flip = false;
   std::string swizzle;

@@ -133,7 +133,7 @@ ManifestTexture read_entry(const JsonValue& entry, const JsonValue& material, No
   check_keys(entry,
              {"fileName", "name", "isSRGB", "verticalFlip", "channelSwizzle", "firstChannel", "mipLevel",
               "lossFunctionScale", "bcFormat", "semantics", "normalConvention", "alphaCutoff", "plain",
-              "keepBcn", "minPsnr", "modelImage"},
+              "keepBcn", "minPsnr", "modelImage", "layer"},
              notes);
   const JsonValue file = entry.at("fileName");
   if (file.text().empty()) file.expected("a file's name");
@@ -141,8 +141,11 @@ ManifestTexture read_entry(const JsonValue& entry, const JsonValue& material, No
   texture.where = entry.where();
   texture.file_name = file.text();
   texture.map.name = entry.text_or("name", "");
+  texture.layer = entry.text_or("layer", "");
   texture.flip = entry.flag("verticalFlip");
   if (const auto value = entry.find("modelImage")) texture.model_image = value->integer(0, kMaxInputFiles);
+  if (texture.model_image && !texture.layer.empty())
+    refuse(entry.where(), "expected \"modelImage\" or \"layer\", not both");
   if (const auto value = entry.find("mipLevel"))
     texture.mip = static_cast<int>(value->integer(0, mip_count(kMaxImageSide, 1) - 1));
   if (!entry.text_or("channelSwizzle", "").empty())

@@ -40,6 +40,7 @@ OrderedJson image_entry(const ManifestTexture& texture) {
   OrderedJson entry;
   entry["fileName"] = texture.file_name;
   if (texture.model_image) entry["modelImage"] = *texture.model_image;
+  if (!texture.layer.empty()) entry["layer"] = texture.layer;
   entry["name"] = texture.map.name;
   entry["channelSwizzle"] = texture.swizzle;
   if (texture.mip > 0) entry["mipLevel"] = texture.mip;

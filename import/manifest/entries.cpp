@@ -36,6 +36,7 @@ MapSource map_of_entry(const ManifestTexture& texture) {
   LevelSource& level = source.levels.emplace_back();
   level.image.file = texture.file_name;
   level.image.model_image = texture.model_image;
+  level.image.layer = texture.layer;
   level.mip = texture.mip;
   level.swizzle = texture.swizzle;
   level.flip = texture.flip;
@@ -49,6 +50,7 @@ ManifestTexture entry_of_level(const MapSource& source, const LevelSource& level
   ManifestTexture texture;
   texture.file_name = (folder ? path_from(*folder, file) : fs::absolute(file)).generic_string();
   texture.model_image = level.image.model_image;
+  texture.layer = level.image.layer;
   texture.mip = level.mip;
   texture.swizzle = level.swizzle;
   texture.flip = level.flip;

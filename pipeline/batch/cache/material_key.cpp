@@ -64,7 +64,7 @@ class Spelling {
 
   void add(const LevelSource& level) {
     const auto& [mip, hashed_apart, follows_from_bytes, swizzle, flip] = level;
-    add_all(mip, swizzle, flip);
+    add_all(mip, level.image.layer, swizzle, flip);
   }
 
   void add(const MapSource& source) {
