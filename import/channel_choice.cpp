@@ -82,6 +82,15 @@ bool keeps_alpha(const Images& images, const std::vector<Channel>& channels, std
   return !opaque && role != Role::unused;
 }
 
+// DXT5nm fills red with white or black. No normal map has such an X everywhere.
+bool has_normal_x_in_alpha(const Images& images, const std::vector<Channel>& channels) {
+  const auto has_rgba = [](const Image& image) { return image.channels() == 4; };
+  return channels[0].role == Role::normal && channels[3].role == Role::data &&
+         std::all_of(images.begin(), images.end(), has_rgba) && !is_opaque(images.front(), 1) &&
+         (everywhere(images, [](const float* texel) { return texel[0] > 0.96F; }) ||
+          everywhere(images, [](const float* texel) { return texel[0] == 0; }));
+}
+
 void rescale_signed_normals(Map& map, const std::vector<int>& normal, std::string_view subject,
                             Notes& notes) {
   // Lossy compression can take a 0 to 1 map a little below zero, and no flat normal is below half.
@@ -131,6 +140,11 @@ std::string choose_channels(const Images& images, std::vector<Channel>& channels
       channels[3].role == Role::data) {
     channels.resize(2);
     return "RA";
+  }
+  if (has_normal_x_in_alpha(images, channels)) {
+    notes.decide(subject, "holds the X of its normals in alpha and Y in green, so Z is rebuilt from them");
+    channels.resize(2);
+    return "AG";
   }
   const bool alpha = keeps_alpha(images, channels, subject, notes);
   std::string letters = keeps_only_red(images, channels, subject, notes) ? "R" : "RGB";
