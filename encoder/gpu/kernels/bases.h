@@ -19,7 +19,7 @@ struct Strided {
 template <int N>
 WEFT_DEVICE void add_dots(float (&sums)[N], Strided left, int spacing, Strided right, int length) {
   // Loads go out in runs, so that their latencies overlap. Every length is a multiple of a run.
-  constexpr int kRun = 8;
+  constexpr int kRun = N < 8 ? 8 : 4;
   WEFT_NO_UNROLL
   for (int first = 0; first < length; first += kRun) {
     float factors[kRun];

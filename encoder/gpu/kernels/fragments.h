@@ -96,7 +96,14 @@ struct Right {
   int words[kLaneWords];  // [strip][run][word]
 };
 
-WEFT_DEVICE int sum_row(int i) { return MmaF16::c_row(lane() + unknown_zero(), i % MmaF16::kC); }
+WEFT_DEVICE int sum_row(int i) {
+#if defined(__HIP__)
+  return MmaF16::c_row(lane(), i % MmaF16::kC);
+#else
+  // This saves the few registers that let an H100's multiprocessor hold a fourth block.
+  return MmaF16::c_row(lane() + unknown_zero(), i % MmaF16::kC);
+#endif
+}
 WEFT_DEVICE int sum_column(int i) {
   return i / MmaF16::kC * MmaF16::kN + MmaF16::c_column(lane(), i % MmaF16::kC);
 }
