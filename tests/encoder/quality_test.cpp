@@ -34,6 +34,8 @@ TEST(SlowRatchet, NoGeneratedMaterialLosesQuality) {
   for (const Mark& mark : {
            Mark{Generated::stones, 256, 5, Effort::standard, 2, 42.60},
            Mark{Generated::stones, 256, 2.5, Effort::fast, 4, 36.16},
+           // This mark was first written as 38.71, which the code of that commit does not reach: it gives
+           // 36.09, with cell-xs-f1c4. 38.71 takes two fine bytes, and their weights overrun the budget.
            Mark{Generated::stones, 64, 12, Effort::standard, 2, 37.25},
            Mark{Generated::atlas, 512, 5, Effort::standard, 1, 45.46},
            Mark{Generated::atlas, 256, 9.5, Effort::fast, 6, 46.61},
