@@ -1,6 +1,6 @@
 """Lists what a build of Weft offers its users, as one promise a line.
 
-    interface.py SOURCE BUILD MOCK_VENDOR FOLDER
+    PYTHONPATH=tests/support python3 tests/compatibility/interface.py SOURCE BUILD MOCK_VENDOR FOLDER
 
 freezes a release's lists in a new folder of tests/fixtures/releases. MOCK_VENDOR is the tests' mock of NVIDIA's libraries.
 """
