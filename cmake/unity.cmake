@@ -1,4 +1,4 @@
-# The presets include this. Most of a build's time goes on library headers, so a folder's files are compiled
+# The presets include this. Most of a build's time goes on library headers, so a library's files are compiled
 # together, which needs their private names to differ. -DWEFT_UNITY=OFF makes rebuilding one file quicker.
 option(WEFT_UNITY "Compile each folder's files together" ON)
 
@@ -7,7 +7,7 @@ function(weft_unite_folder folder)
   # The decoder's files each have their own instruction set or options.
   list(REMOVE_ITEM targets weft_decoder weft_container weft_emulator)
   foreach(target IN LISTS targets)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 18)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endforeach()
   set_source_files_properties(
     ${PROJECT_SOURCE_DIR}/encoder/math/kernels.cpp ${PROJECT_SOURCE_DIR}/encoder/cpu/pass_kernels.cpp

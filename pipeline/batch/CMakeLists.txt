@@ -4,10 +4,6 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 weft_add_room(batch USES pipeline platform import material formats encoder)
 target_link_libraries(weft_batch PRIVATE TBB::tbb PkgConfig::xxhash)
 set_target_properties(weft_batch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-if(WEFT_SANITIZE)
-  # This is bookkeeping, and optimising it under the sanitizers takes longer than its tests do.
-  target_compile_options(weft_batch PRIVATE -O0)
-endif()
 
 # The cache's encoder version is a hash, so nobody has to raise it.
 include(cache/encoder_tools.cmake)
