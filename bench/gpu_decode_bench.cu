@@ -99,9 +99,9 @@ Textures make_bc7_set(int width, int height, int channels) {
 }
 
 #ifdef WEFT_EMULATED
-constexpr int kRuns = 1;
+constexpr int kRuns = 1, kWarmUpFrames = 0;
 #else
-constexpr int kRuns = 21;
+constexpr int kRuns = 21, kWarmUpFrames = 200;
 #endif
 
 // The median of the runs.
@@ -144,6 +144,9 @@ int main(int argc, char** argv) {
   require(cudaMalloc(&out, sizeof(float) * frame.width * frame.height));
   require(cudaMalloc(&codes, sizeof(short) * cell.width * cell.height * cell.channel_count));
   const int blocks = (frame.width + 15) / 16 * ((frame.height + 7) / 8);
+  // An idle card takes a while to raise its clocks, which would slow the baseline, since that comes first.
+  for (int i = 0; i < kWarmUpFrames; ++i) cell_frame<<<blocks, 128>>>(cell.material, frame, out);
+  require(cudaDeviceSynchronize());
 
   std::printf("| %dx%d, %d channels | Access | ms | Times BC7 |\n|---|---|---|---|\n", frame.width,
               frame.height, cell.channel_count);
@@ -164,4 +167,5 @@ int main(int argc, char** argv) {
     report("Uniform, rectangle kernel, every code stored",
            milliseconds([&] { uniform_rectangles(uniform, frame, codes); }));
   }
+  return 0;
 }
