@@ -34,18 +34,20 @@ build_kit() {
     { du --files0-from=- --bytes --total 2>/dev/null || true; } | tail -1 | cut -f1)
   ((bytes < most_megabytes * 1000000)) ||
     fail "the kit and the checkout would take $((bytes / 1000000)) MB, and must stay under $most_megabytes; try a smaller --material"
+  (kit=$new material='' try_kit)
   rm -rf "$kit"
   mv "$new" "$kit"
-  (use_kit && try_compiling)
   echo "Built $kit. With the checkout it takes $((bytes / 1000000)) MB."
 }
 
-# What nvcc would refuse on the card's machine is better found here.
-try_compiling() {
+# A material that the kit cannot read, or code that nvcc refuses, is better found before the card's time starts.
+try_kit() {
+  use_kit
+  train_briefly cell &>"$work/said" || fail "$(cat "$work/said")"
   command -v nvcc >/dev/null || return 0
-  NVCC_APPEND_FLAGS='-Werror all-warnings -Xptxas=-v' material=data/Stones architecture=sm_90 \
-    build_decode_bench 2>"$work/nvcc" || fail "$(cat "$work/nvcc")"
-  grep -A1 'properties for.*bc7_frame' "$work/nvcc" | grep -q ' 0 bytes stack frame' ||
+  NVCC_APPEND_FLAGS='-Werror all-warnings -Xptxas=-v' architecture=sm_90 build_decode_bench 2>"$work/said" ||
+    fail "$(cat "$work/said")"
+  grep -A1 'properties for.*bc7_frame' "$work/said" | grep -q ' 0 bytes stack frame' ||
     fail "the BC7 baseline uses local memory, which would flatter Weft"
 }
 

@@ -17,8 +17,8 @@ timed_compress() {
 }
 
 same_images() {
-  weft decompress "$@" -o "$work/card-images" --device "$device"
-  weft decompress "$@" -o "$work/cpu-images" --device cpu
+  weft decompress "$1" -o "$work/card-images" --device "$device" "${@:2}"
+  weft decompress "$1" -o "$work/cpu-images" --device cpu "${@:2}"
   diff -r "$work"/{card,cpu}-images || failed "the card decodes ${1##*/} to other images than the CPU"
   rm -r "$work"/{card,cpu}-images
 }

@@ -127,6 +127,13 @@ class GpuCheck(unittest.TestCase):
         self.assertEqual(self.summary()[0], ("operations", "not run", "1 of 1 tests did not run"))
         self.assertRegex(" ".join(self.summary()[1]), r"^training not run no test matches \*GpuGradients")
 
+    def test_each_step_names_tests_that_exist(self):
+        for name in ("gpu_tests", "codegen_tests", "gpu_training_tests"):
+            self.stub(name, f'exec "{BUILD}/tests/{name}" --gtest_list_tests "$@"')
+        self.check(77, "--steps", "operations,decoding,training")
+        for _, _, reason in self.summary():
+            self.assertRegex(reason, r"^([1-9]\d*) of \1 tests did not run")
+
     def test_a_missing_tool_or_driver_is_not_run(self):
         self.stub("glslangValidator", "")
         self.real("tests/weft_gpu_sampler_bench")
