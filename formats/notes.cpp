@@ -10,7 +10,10 @@ void Notes::add(Note::Kind kind, std::string_view subject, std::string_view text
   all.push_back({kind, std::string(subject), std::string(text)});
 }
 
-void Notes::append(const Notes& more) { all.insert(all.end(), more.all.begin(), more.all.end()); }
+void Notes::append(const Notes& more) {
+  all.insert(all.end(), more.all.begin(), more.all.end());
+  consulted.insert(more.consulted.begin(), more.consulted.end());
+}
 
 void Notes::report(bool strict, std::vector<std::string>& warnings) const {
   std::string guesses;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,11 +26,15 @@ struct Notes {
   void guess(std::string_view subject, std::string_view text) { add(Note::Kind::guess, subject, text); }
 
   void add(Note::Kind kind, std::string_view subject, std::string_view text);
+  // For a file that was read, or a folder that was listed, to settle anything. An empty path is the current
+  // folder.
+  void consult(const std::filesystem::path& path) { consulted.insert(path.empty() ? "." : path); }
   void append(const Notes& more);
   // Appends the warnings and guesses as messages. If `strict`, throws when there is any guess.
   void report(bool strict, std::vector<std::string>& warnings) const;
 
   std::vector<Note> all;
+  std::set<std::filesystem::path> consulted;
 };
 
 // Throws std::runtime_error with the message "subject: cause".

@@ -34,6 +34,7 @@ std::map<int, fs::path> find_udim_tiles(const fs::path& pattern, Notes& notes) {
   const std::string written = pattern.filename().string();
   const size_t at = lower_case(written).find(lower_case(kUdimToken));
   std::map<int, fs::path> tiles;
+  notes.consult(pattern.parent_path());
   for (const fs::path& file : list_folder(pattern.parent_path())) {
     const std::string name = file.filename().string();
     if (name.size() < at + 4) continue;
@@ -63,12 +64,13 @@ const FileFinder::Listing& FileFinder::listing_of(const fs::path& folder) {
   return entry->second;
 }
 
-std::optional<fs::path> FileFinder::find_in_any_case(fs::path found, const fs::path& relative) {
+std::optional<fs::path> FileFinder::find_in_any_case(fs::path found, const fs::path& relative, Notes& notes) {
   for (const fs::path& part : relative) {
     if (is_there(found / part)) {
       found /= part;
       continue;
     }
+    notes.consult(found);
     const auto [first, end] = listing_of(found).equal_range(lower_case(part.string()));
     if (first == end) return std::nullopt;
     if (const auto second = std::next(first); second != end) {
@@ -84,13 +86,13 @@ fs::path FileFinder::find(const fs::path& folder, std::string_view name, Notes& 
   if (name.find('\0') != std::string_view::npos) refuse(folder.string(), "a file name holds a zero byte");
   if (is_there(folder / name)) return folder / name;
   const fs::path path = with_forward_slashes(name);
-  if (const std::optional<fs::path> found = find_in_any_case(folder, path)) {
+  if (const std::optional<fs::path> found = find_in_any_case(folder, path, notes)) {
     notes.decide(found->string(), fmt::format("is the file written as \"{}\"", path.string()));
     return *found;
   }
   const bool absolute = path.is_absolute() || (name.size() > 2 && name[1] == ':');
   if (const std::optional<fs::path> beside =
-          absolute ? find_in_any_case(folder, path.filename()) : std::nullopt) {
+          absolute ? find_in_any_case(folder, path.filename(), notes) : std::nullopt) {
     notes.guess(beside->string(), fmt::format("stands in for \"{}\", which is not on this machine", name));
     return *beside;
   }

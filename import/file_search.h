@@ -34,7 +34,7 @@ class FileFinder {
 
   const Listing& listing_of(const std::filesystem::path& folder);
   std::optional<std::filesystem::path> find_in_any_case(std::filesystem::path found,
-                                                        const std::filesystem::path& relative);
+                                                        const std::filesystem::path& relative, Notes& notes);
 
   std::map<std::filesystem::path, Listing> listings_;
 };

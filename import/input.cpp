@@ -48,7 +48,6 @@ class Resolver {
       add_folder(path);
     } else if (is_udim_pattern(path)) {
       for (const auto& tile : find_udim_tiles(path, input_.notes)) loose_images_.push_back(tile.second);
-      input_.searched_folders.push_back(path.has_parent_path() ? path.parent_path() : ".");
     } else if (path == "-" || path == "/dev/stdin") {
       add_piped_manifest();
     } else if (has_model_extension(path)) {
@@ -81,8 +80,6 @@ class Resolver {
  private:
   void add_folder(const fs::path& folder) {
     const FolderContents contents = scan_folder(folder, input_.notes);
-    input_.searched_folders.insert(input_.searched_folders.end(), contents.searched.begin(),
-                                   contents.searched.end());
     add_files(contents.others);
     add_files(contents.models);
     // A model says what its images are, which their names only suggest.
@@ -156,6 +153,7 @@ class Resolver {
       for (const MapSource& source : material.maps) {
         for (const LevelSource& level : source.levels) {
           input_.files.push_back(level.image.file);
+          input_.notes.consult(level.image.file);
           if (level.image.model_image) input_.files.push_back(level.image.model);
         }
       }
@@ -182,6 +180,8 @@ class Resolver {
     add_files(images);
     const std::string name = folder_name(images.front().parent_path());
     for (const FileGroup& group : group_by_name(images, name, hand_picked, input_.notes)) {
+      // Even one that loses to another, since it may win once it has changed.
+      for (const NamedFile& named : group.files) input_.notes.consult(named.file);
       input_.materials.push_back(
           describe_group(group, preferred_normals(options_), probe_image, input_.notes));
     }
@@ -200,6 +200,7 @@ class Resolver {
 }  // namespace
 
 std::vector<MaterialSource> manifest_materials(const fs::path& file, Notes& notes) {
+  notes.consult(file);
   const std::string stem = file.stem().string();
   const std::string name = lower_case(stem) == "manifest" ? folder_name(file.parent_path()) : stem;
   return find_manifest_images(

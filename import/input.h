@@ -19,9 +19,8 @@ struct Input {
   std::vector<MaterialSource> materials;  // At least one.
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // Every source file that was read or found.
-  std::vector<std::filesystem::path> searched_folders;
-  Notes notes;                             // The warnings, and the decisions that are not warnings.
-  std::shared_ptr<const GltfModel> model;  // Set if the whole input is one model.
+  Notes notes;                               // The warnings, and the decisions that are not warnings.
+  std::shared_ptr<const GltfModel> model;    // Set if the whole input is one model.
 };
 
 // `inputs` are folders, images, manifests ("-" is standard input) and glTF models. Reads only the

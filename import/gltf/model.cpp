@@ -30,6 +30,7 @@ fs::path find_uri_file(const GltfModel& model, std::string_view uri, Notes& note
 }  // namespace
 
 GltfModel read_model(const fs::path& file, Notes& notes) {
+  notes.consult(file);
   const auto read = [&](ByteRange range) { return read_file_range(file, range); };
   return {parse_gltf(file, checked_file_size(file, kMaxModelBytes), read, notes), {}, {}};
 }

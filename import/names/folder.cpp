@@ -30,7 +30,7 @@ class Scanner {
   Scanner(FolderContents& contents, Notes& notes) : contents_(contents), notes_(notes) {}
 
   void scan(const fs::path& folder, int depth) {
-    contents_.searched.push_back(folder);
+    notes_.consult(folder);
     std::vector<fs::path> images;
     std::vector<fs::path> folders;
     for (const fs::path& entry : list_folder(folder)) {

@@ -10,8 +10,7 @@ namespace weft {
 struct FolderContents {
   std::vector<std::vector<std::filesystem::path>> images;  // One list for each folder that has any.
   std::vector<std::filesystem::path> models;
-  std::vector<std::filesystem::path> others;    // Files that are neither.
-  std::vector<std::filesystem::path> searched;  // The folders that were looked into.
+  std::vector<std::filesystem::path> others;  // Files that are neither.
 };
 
 [[nodiscard]] bool is_preview(const std::filesystem::path& file);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <optional>
 
 #include "codes/decoded_file.h"
 #include "import/input.h"
@@ -95,8 +96,8 @@ class Compression {
   Compressed run() {
     for (const std::string& warning : input_.warnings) warn(warning);
     const std::vector<fs::path> files = output_files(input_, request_.output);
+    if (request_.depfile) depfile_.emplace(request_, input_, files);
     for (const fs::path& file : files) outputs_.check(file, kWeftOutput);
-    if (request_.depfile) check_depfile(*request_.depfile, files);
     if (request_.gltf_output) {
       if (!input_.is_model()) throw std::runtime_error("--gltf needs one glTF model as the input");
       // Tried now so that a fault shows before training, and staged afterwards so that a kill leaves nothing.
@@ -109,36 +110,11 @@ class Compression {
       outputs_.commit();
       result_.model = request_.gltf_output;
     }
-    if (request_.depfile && result_.errors.empty())
-      write_depfile(*request_.depfile, targets(files), dependencies(*request_.depfile, files),
-                    request_.replace);
+    if (depfile_ && result_.errors.empty()) depfile_->write();
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] std::vector<fs::path> targets(std::vector<fs::path> files) const {
-    if (request_.gltf_output) files.push_back(*request_.gltf_output);
-    return files;
-  }
-
-  [[nodiscard]] std::vector<fs::path> dependencies(const fs::path& depfile,
-                                                   const std::vector<fs::path>& files) const {
-    std::vector<fs::path> written = targets(files);
-    written.push_back(depfile);
-    return dependencies_of(input_, request_.inputs, written);
-  }
-
-  void check_depfile(const fs::path& depfile, const std::vector<fs::path>& files) const {
-    for (const fs::path& target : targets(files)) {
-      if (fs::weakly_canonical(fs::absolute(target)) == fs::weakly_canonical(fs::absolute(depfile)))
-        refuse(depfile.string(), "is also an output; give --depfile another name");
-    }
-    // An earlier depfile in the input's folder may be replaced, but no image may.
-    std::vector<fs::path> kept = dependencies(depfile, files);
-    std::copy_if(input_.files.begin(), input_.files.end(), std::back_inserter(kept), has_image_extension);
-    Outputs(kept, request_.replace).check(depfile, kDepfileOutput);
-  }
-
   void warn(const std::string& warning) {
     result_.warnings.push_back(warning);
     observer_.warning(warning);
@@ -174,6 +150,7 @@ class Compression {
   const CompressRequest& request_;
   const CompressObserver& observer_;
   Input input_;
+  std::optional<Depfile> depfile_;  // It must outlast the outputs' last use of their folder.
   Outputs outputs_;
   Compressed result_;
 };

@@ -1,10 +1,12 @@
 #include "pipeline/compress/depfile.h"
 
 #include <algorithm>
+#include <chrono>
+#include <iterator>
 #include <map>
 #include <set>
+#include <utility>
 
-#include "import/gltf/model.h"
 #include "pipeline/output_kinds.h"
 #include "platform/outputs.h"
 
@@ -33,7 +35,7 @@ std::string escaped_for_make(const std::string& path) {
   return text;
 }
 
-// Gives each dependency a name that both tools can spell.
+// The two tools have no common spelling for some characters, so this names such a path through a link.
 class Aliases {
  public:
   explicit Aliases(const fs::path& depfile) : folder_(depfile.string() + ".links") {
@@ -66,50 +68,86 @@ class Aliases {
 
 fs::path folder_holding(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
+// As "o.d" and "deps/wall.d" are for "o" and "o/wall.weft".
+bool is_named_for(const fs::path& depfile, const fs::path& target) {
+  const fs::path name = (target / "").parent_path().filename();
+  return depfile.stem() == name || depfile.stem() == name.stem();
+}
+
 }  // namespace
 
-std::vector<fs::path> dependencies_of(const Input& input, const std::vector<fs::path>& arguments,
-                                      const std::vector<fs::path>& written) {
-  std::set<fs::path> paths(input.searched_folders.begin(), input.searched_folders.end());
-  std::erase_if(paths, [&](const fs::path& folder) {
-    // Writing there would leave the folder newer than the output, and so the output never up to date.
-    return std::any_of(written.begin(), written.end(), [&](const fs::path& file) {
-      std::error_code missing;
-      return fs::equivalent(folder, folder_holding(file), missing);
+Depfile::Depfile(const CompressRequest& request, const Input& input, std::vector<fs::path> files)
+    : request_(request), input_(input), path_(*request.depfile), files_(std::move(files)) {
+  const bool fills_a_folder = files_.front() != request.output;
+  if (request.gltf_output) files_.push_back(*request.gltf_output);
+  // Where a file is the target, the folder may have a rule of its own, such as mkdir, which must not run
+  // again.
+  const auto names_it = [&](const fs::path& target) { return is_named_for(path_, target); };
+  folder_is_target_ = fills_a_folder && (names_it(request.output) || std::ranges::none_of(files_, names_it));
+
+  const fs::path place = fs::weakly_canonical(fs::absolute(path_));
+  for (const fs::path& file : files_) {
+    if (fs::weakly_canonical(fs::absolute(file)) == place)
+      refuse(path_.string(), "is also an output; give --depfile another name");
+  }
+  // An earlier depfile in the input's folder may be replaced, but no image may.
+  std::vector<fs::path> kept = dependencies();
+  std::ranges::copy_if(input.files, std::back_inserter(kept), has_image_extension);
+  Outputs(kept, request.replace).check(path_, kDepfileOutput);
+}
+
+Depfile::~Depfile() {
+  if (written_ || !folder_is_target_) return;
+  std::error_code error;
+  fs::file_time_type oldest = fs::last_write_time(request_.output, error);
+  if (error) return;
+  for (const fs::path& file : input_.files) {
+    const fs::file_time_type time = fs::last_write_time(file, error);
+    if (!error) oldest = std::min(oldest, time);
+  }
+  // Some file systems count time in steps of two seconds.
+  fs::last_write_time(request_.output, oldest - std::chrono::seconds(2), error);
+}
+
+std::vector<fs::path> Depfile::dependencies() const {
+  std::set<fs::path> written_in{folder_holding(path_)};
+  for (const fs::path& file : files_) written_in.insert(folder_holding(file));
+  std::set<fs::path> paths = input_.notes.consulted;
+  // A missing file, or a folder that is newer than the outputs in it, would leave those never up to date.
+  std::erase_if(paths, [&](const fs::path& path) {
+    std::error_code missing;
+    return !fs::exists(path, missing) || std::ranges::any_of(written_in, [&](const fs::path& folder) {
+      return fs::equivalent(path, folder, missing);
     });
   });
-  for (const fs::path& argument : arguments) {
-    if (argument != "/dev/stdin" && fs::is_regular_file(argument)) paths.insert(argument);
-  }
-  for (const fs::path& file : input.files) {
-    if (has_model_extension(file)) paths.insert(file);
-  }
-  for (const MaterialSource& material : input.materials) {
-    for (const MapSource& map : material.maps) {
-      for (const LevelSource& level : map.levels) paths.insert(level.image.file);
-    }
-  }
   return {paths.begin(), paths.end()};
 }
 
-void write_depfile(const fs::path& file, const std::vector<fs::path>& targets,
-                   const std::vector<fs::path>& dependencies, Replace replace) {
+void Depfile::write() {
+  std::vector<fs::path> targets = files_;
+  if (folder_is_target_) {
+    // To Make, "o" and "o/" are two targets.
+    targets.push_back(request_.output);
+    if (!request_.output.has_filename()) targets.push_back(request_.output.parent_path());
+  }
   std::string rule;
   for (const fs::path& target : targets)
     rule += (rule.empty() ? "" : " ") + escaped_for_make(target.string());
   rule += ':';
   // Without a rule for each, Make would stop at a dependency that has since been deleted.
   std::string empty_rules;
-  Aliases aliases(file);
-  for (const fs::path& dependency : dependencies) {
-    const std::string name = escaped_for_make(aliases.name_of(dependency).string());
+  Aliases aliases(path_);
+  const std::vector<fs::path> sources = dependencies();
+  for (const fs::path& source : sources) {
+    const std::string name = escaped_for_make(aliases.name_of(source).string());
     rule += " \\\n  " + name;
     empty_rules += name + ":\n";
   }
   rule += '\n' + empty_rules;
-  Outputs outputs(dependencies, replace);
-  outputs.stage(file, std::as_bytes(std::span(rule)), kDepfileOutput);
+  Outputs outputs(sources, request_.replace);
+  outputs.stage(path_, std::as_bytes(std::span(rule)), kDepfileOutput);
   outputs.commit();
+  written_ = true;
 }
 
 }  // namespace weft

@@ -4,19 +4,32 @@
 #include <vector>
 
 #include "import/input.h"
-#include "platform/outputs.h"
+#include "pipeline/compress/compress.h"
 
 namespace weft {
 
-// What the materials of `input` were made from. `arguments` are the paths that it was resolved from.
-// Folders are among them, so that a new map counts as a change, except those that hold any of `written`.
-[[nodiscard]] std::vector<std::filesystem::path> dependencies_of(
-    const Input& input, const std::vector<std::filesystem::path>& arguments,
-    const std::vector<std::filesystem::path>& written);
+// A rule, for both Make and Ninja, that says what a request's outputs are made from.
+class Depfile {
+ public:
+  // `files` are the materials' outputs. Throws std::runtime_error if the depfile could not be written.
+  Depfile(const CompressRequest& request, const Input& input, std::vector<std::filesystem::path> files);
+  // Without write(), it dates back a folder that is a target, since any attempt makes that look up to date.
+  ~Depfile();
+  Depfile(const Depfile&) = delete;
+  Depfile& operator=(const Depfile&) = delete;
 
-// Writes a rule that both Make and Ninja read. The two have no common spelling for some characters, so a
-// dependency that has one is named through a symbolic link.
-void write_depfile(const std::filesystem::path& file, const std::vector<std::filesystem::path>& targets,
-                   const std::vector<std::filesystem::path>& dependencies, Replace replace);
+  void write();
+
+ private:
+  // Folders are among them, so that a new map counts as a change.
+  [[nodiscard]] std::vector<std::filesystem::path> dependencies() const;
+
+  const CompressRequest& request_;
+  const Input& input_;
+  std::filesystem::path path_;
+  std::vector<std::filesystem::path> files_;  // All outputs but the depfile.
+  bool folder_is_target_ = false;
+  bool written_ = false;
+};
 
 }  // namespace weft
