@@ -1,5 +1,7 @@
 #include "pipeline/compare/codecs.h"
 
+#include <cmath>
+
 #include "pipeline/blocks/block_set.h"
 #include "pipeline/blocks/transcoding.h"
 #include "pipeline/compare/block_rows.h"
@@ -162,6 +164,10 @@ Codecs make_codecs(const WeftFile& file, bool normals_in_bc5) {
                                               "bc1", "BC1 set"));
   codecs.push_back(std::move(scaled));
   return codecs;
+}
+
+double share_done(const Codecs& codecs, int mip, size_t codec) {
+  return 1 - std::ldexp(1 - 0.75 * static_cast<double>(codec) / static_cast<double>(codecs.size()), -2 * mip);
 }
 
 }  // namespace weft

@@ -25,6 +25,9 @@ using Codecs = std::vector<std::unique_ptr<Codec>>;
 // Weft's own comes first. `file` must outlive them.
 [[nodiscard]] Codecs make_codecs(const WeftFile& file, bool normals_in_bc5);
 
+// How far a pass over each mip, and each codec in turn, has come when it reaches this one: from 0 to 1.
+[[nodiscard]] double share_done(const Codecs& codecs, int mip, size_t codec);
+
 // A studio's own textures: for each map that varies, the DDS file of its name in `folder`. Adds their
 // paths to `files`.
 [[nodiscard]] std::unique_ptr<Codec> open_dds_folder(const container::Model& model,

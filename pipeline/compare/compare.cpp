@@ -9,22 +9,23 @@
 namespace weft {
 namespace {
 
+// Of the time, when a page is written too.
+constexpr double kScoringShare = 0.75;
+
 // One mip and one codec at a time, which is what fits in memory for a large material.
 std::vector<ComparedRow> score_codecs(const Material& material, const container::Model& model,
                                       const Codecs& codecs, const CompareRequest& request,
                                       ComparePage* page) {
   std::vector<std::vector<std::vector<Score>>> scores(codecs.size());
-  double done = 0;
   for (int mip = 0; mip < model.mip_count(); ++mip) {
     const CodePlanes source = source_planes(material, model, mip);
     const MipScorer scorer(material, model, source, mip);
     for (size_t c = 0; c < codecs.size(); ++c) {
-      request.progress(material.name, done);
+      request.progress(material.name, (page != nullptr ? kScoringShare : 1) * share_done(codecs, mip, c));
       codecs[c]->encode(mip, source);
       const CodePlanes decoded = codecs[c]->decode(mip);
       scores[c].push_back(scorer.score_maps(decoded));
       if (page != nullptr) page->find_regions(mip, source, decoded);
-      done += 0.75 / static_cast<double>(codecs.size() << 2 * mip);
     }
   }
   std::vector<ComparedRow> rows;
@@ -71,8 +72,10 @@ Comparison compare(const CompareRequest& request) {
   const Material material = load_matching_source(input, file, request.file, result.warnings);
   result.rows = score_codecs(material, model, codecs, request, page ? &*page : nullptr);
   if (page) {
-    const ComparePage::Written written = page->write(
-        result, material, codecs, request.whole_page ? SIZE_MAX : request.page_megabytes * size_t{1'000'000});
+    const size_t most_bytes = request.whole_page ? SIZE_MAX : request.page_megabytes * size_t{1'000'000};
+    const ComparePage::Written written = page->write(result, material, codecs, most_bytes, [&](double done) {
+      request.progress(material.name, kScoringShare + (1 - kScoringShare) * done);
+    });
     outputs.stage(request.html, std::as_bytes(std::span(written.html)), kPageOutput);
     outputs.commit();
     result.html_bytes = written.html.size();

@@ -80,7 +80,8 @@ void ComparePage::find_regions(int mip, const CodePlanes& source, const CodePlan
 }
 
 ComparePage::Written ComparePage::write(const Comparison& comparison, const Material& material,
-                                        const Codecs& codecs, size_t most_bytes) const {
+                                        const Codecs& codecs, size_t most_bytes,
+                                        const std::function<void(double done)>& progress) const {
   constexpr size_t kHoldingsBytes = 1000;
   Report report{{"name", comparison.name},
                 {"tile_side", kPageTileSide},
@@ -98,9 +99,11 @@ ComparePage::Written ComparePage::write(const Comparison& comparison, const Mate
   PageTiles tiles(model_, mips_, most_bytes - std::min(fixed_bytes, most_bytes));
   for (int mip = 0; mip < model_.mip_count(); ++mip) {
     const CodePlanes source = source_planes(material, model_, mip);
-    int layer = 0;
-    tiles.add(mip, layer, source, source);
-    for (const std::unique_ptr<Codec>& codec : codecs) tiles.add(mip, ++layer, codec->decode(mip), source);
+    tiles.add(mip, 0, source, source);
+    for (size_t c = 0; c < codecs.size(); ++c) {
+      progress(share_done(codecs, mip, c));
+      tiles.add(mip, static_cast<int>(c) + 1, codecs[c]->decode(mip), source);
+    }
   }
   for (int mip = 0; mip < model_.mip_count(); ++mip) page.coverage.push_back(tiles.coverage(mip));
   page.html += json_element("holdings", {{"preview_mip", tiles.preview_mip()}, {"coverage", page.coverage}});

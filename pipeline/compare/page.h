@@ -1,6 +1,8 @@
 // The comparison as one HTML page.
 #pragma once
 
+#include <functional>
+
 #include "pipeline/compare/codecs.h"
 #include "pipeline/compare/page_tiles.h"
 
@@ -20,7 +22,7 @@ class ComparePage {
 
   // Decodes every mip again, now that it is known which tiles are wanted.
   [[nodiscard]] Written write(const Comparison& comparison, const Material& material, const Codecs& codecs,
-                              size_t most_bytes) const;
+                              size_t most_bytes, const std::function<void(double done)>& progress) const;
 
  private:
   const container::Model& model_;
