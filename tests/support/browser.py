@@ -86,18 +86,21 @@ class Browser:
           requestAnimationFrame(check);
           setTimeout(resolve, {1000 * PATIENCE}, false);
         }})"""):
-            raise TimeoutError(condition, self.seen("Runtime.exceptionThrown"))
+            raise RuntimeError(condition, self.seen("Runtime.exceptionThrown"))
 
     def settle(self):
-        self.wait_for("document.body.getAttribute('aria-busy') === 'false'")
+        self.wait_for("document.body?.getAttribute('aria-busy') === 'false'")
         if faults := self.seen("Runtime.exceptionThrown"):
             raise RuntimeError(faults)
 
     def open(self, path):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        if fault := self.call("Page.navigate", url=path.as_uri()).get("errorText"):
+            raise RuntimeError(path, fault)
         while not self.seen("Page.loadEventFired"):
             self.receive()
+        if faults := self.seen("Runtime.exceptionThrown"):
+            raise RuntimeError(faults)
         self.settle()
 
     def boxes(self, selector):

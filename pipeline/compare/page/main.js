@@ -6,7 +6,7 @@ const PLACE = ["zoom", "centerX", "centerY", "stage"];
 const PARTS = [
   [showControls, [...CHOICES, "marked"]],
   [showVerdicts, ["mip"]],
-  [showPlot, ["mip", "map", "right"]],
+  [showPlot, ["mip", "map", "right", "stage"]],
   [showTables, ["mip"]],
   [drawPicture, [...CHOICES, ...PLACE, "wipe", "lightX", "lightY"]],
   [drawMarks, [...CHOICES, ...PLACE, "marked"]],

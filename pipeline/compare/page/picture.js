@@ -60,8 +60,11 @@ function drawStripes(context, scene) {
   const stripe = element("canvas", {width: side, height: side}).getContext("2d");
   stripe.fillStyle = VIEWS[scene.view].standIn ? "#202020d0" : "#0004";
   stripe.fillRect(0, 0, side, side);
-  stripe.fillStyle = "#8886";
-  for (let i = 0; i < side; i++) stripe.fillRect(i, side - 1 - i, devicePixelRatio, 1);
+  // One line or the other shows on any colour.
+  for (const [color, shift] of [["#fff3", 0], ["#0006", Math.ceil(devicePixelRatio)]]) {
+    stripe.fillStyle = color;
+    for (let i = 0; i < side; i++) stripe.fillRect((i + shift) % side, side - 1 - i, devicePixelRatio, 1);
+  }
   context.save();
   context.globalCompositeOperation = "source-atop";
   context.fillStyle = context.createPattern(stripe.canvas, "repeat");
@@ -75,8 +78,8 @@ function showHolding(mip, previewMip, crowded) {
   $("holding").hidden = coverage === 1 && !crowded;
   $("holding").textContent = crowded
     ? `Too many texels are in view, so this is ${preview}. Zoom in, or choose a smaller mip, to see the codecs.`
-    : `To stay small, this page has the codecs' texels for ${Number((100 * coverage).toPrecision(3))}% of mip ${mip}, ` +
-      `around the worst regions. Striped parts are ${preview}. All figures are of the whole material.`;
+    : `To stay small, this page shows the codecs on ${Number((100 * coverage).toPrecision(3))}% of mip ${mip}. ` +
+      `Striped parts are ${preview}. All figures are of the whole material.`;
 }
 
 function sizePicture() {

@@ -24,7 +24,7 @@ function missingRegionsText(layer, regions) {
   if (layer === 0) return "Choose a codec for one side.";
   if (regions.length === 0) return "There are none: every texel that can be seen is exact.";
   const missing = regions.filter(({held}) => !held).map(({rank}) => rank);
-  return missing.length === 0 ? "" : `This page had no room for the texels of number ${missing.join(", ")}.`;
+  return missing.length === 0 ? "" : `This page had no room for ${missing.length === 1 ? "region" : "regions"} ${missing.join(", ")}.`;
 }
 
 async function showWorstRegions(scene) {
@@ -39,9 +39,16 @@ async function showWorstRegions(scene) {
   $("worst-note").textContent = missingRegionsText(layer, regions);
 }
 
+// Of marks whose numbers would cover each other, the worst has its number.
 function drawMarks(scene) {
+  const side = 17 * devicePixelRatio;
+  const badges = [];
   $("marks").replaceChildren(...(scene.marked ? worstRegions(scene) : []).map((region) => {
     const box = boxOf(scene, region);
-    return cover(element("div", {class: box.y < 16 * devicePixelRatio ? "at-top" : ""}, rankBadge(region)), box);
+    const atTop = box.y < side;
+    const badge = {x: box.x, y: atTop ? box.y + box.height : box.y - side};
+    const free = badges.every(({x, y}) => Math.max(Math.abs(x - badge.x), Math.abs(y - badge.y)) >= side);
+    if (free) badges.push(badge);
+    return cover(element("div", {class: atTop ? "at-top" : ""}, free ? rankBadge(region) : ""), box);
   }));
 }

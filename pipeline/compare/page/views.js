@@ -52,5 +52,8 @@ async function paint(scene, layer, area, {tiles = tilesUnder(area), light, step 
   return canvas;
 }
 
-// For a small picture, which the reader's light does not reach.
-const lightOver = ({x, y, width, height}) => ({x, y, z: 3 * Math.max(width, height)});
+// For a small picture, which the reader's light does not reach. From straight above it would glare.
+function lightOver({x, y, width, height}) {
+  const side = Math.max(width, height);
+  return {x: x - side / 2, y: y - side / 2, z: 3 * side};
+}

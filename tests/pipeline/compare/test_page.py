@@ -14,7 +14,7 @@ from command_case import CommandTest
 from png_files import read_png, write_png
 
 NAME = "</script><img src=x onerror=alert(1)><!--<script>&amp;{style}"
-DESKTOP, PHONE = (1200, 720), (360, 640)
+DESKTOP, PHONE = (1200, 800), (360, 640)
 browser = None
 kept = None
 
@@ -297,6 +297,9 @@ class Size(PageTest):
         x, y = browser.run("(({x, y}) => [x, y])(tilesUnder({...levels[0], x: 0, y: 0}).find((tile) => !isHeld(tile)))")
         browser.point(self.on_screen(x + 1, y + 1))
         self.assertIn("is not in this page", browser.text("#probe"))
+        browser.run("move({zoom: 0.2})")
+        browser.settle()
+        self.assert_apart("#marks .rank")
 
         whole = self.report("compare", source, "a.weft", "--html", "a.html", "--html-whole")
         self.assertEqual((whole["rows"], set(whole["html_coverage"])), (small["rows"], {1}))
