@@ -5,6 +5,7 @@ find_package(tinyexr CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Debian's CMake package for it complains of Python bindings that are not there.
 pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET OpenEXR>=3.1)
+pkg_check_modules(RapidJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(tiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET GLOBAL libwebp)
 
@@ -12,6 +13,7 @@ weft_add_room(formats USES material container decoder platform
   EXCLUDE container bcn/block_encoder.cpp bcn/block_packing.cpp bcn/bptc.cpp)
 target_link_libraries(weft_formats
   PUBLIC nlohmann_json::nlohmann_json fmt::fmt
-  PRIVATE JPEG::JPEG PNG::PNG PkgConfig::OpenEXR tinyexr::tinyexr PkgConfig::tiff PkgConfig::webp TBB::tbb)
+  PRIVATE JPEG::JPEG PNG::PNG PkgConfig::OpenEXR tinyexr::tinyexr PkgConfig::RapidJSON PkgConfig::tiff
+    PkgConfig::webp TBB::tbb)
 
 option(WEFT_USE_OPENIMAGEIO "Has no effect: every build reads every image format" OFF)

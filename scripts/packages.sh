@@ -4,7 +4,7 @@
 build_packages=(
   cmake g++ ninja-build pkg-config
   libcli11-dev libfmt-dev libhwy-dev libjpeg-dev libopenexr-dev libpng-dev libstb-dev libtbb-dev libtiff-dev
-  libtinyexr-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
+  libtinyexr-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
 )
 
 test_packages=(

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "formats/json/json_text.h"
 #include "formats/limits.h"
 #include "material/roles.h"
 
@@ -33,7 +33,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 std::string summary_of(const nlohmann::json& value) {
   if (value.is_array()) return fmt::format("an array of {}", value.size());
   if (value.is_object()) return "an object";
-  const std::string text = value.dump(-1, ' ', true);
+  const std::string text = value.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   return text.size() > 60 ? text.substr(0, 60) + "..." : text;
 }
 
@@ -48,18 +48,8 @@ JsonValue::JsonValue(std::shared_ptr<const Document> document, const nlohmann::j
     : document_(std::move(document)), value_(&value), path_(std::move(path)) {}
 
 JsonValue JsonValue::parse(Bytes bytes, const std::string& file, Notes& notes) {
-  const std::string text = clean_json_text(bytes, file, notes);
-  try {
-    const auto document = std::make_shared<const Document>(Document{file, nlohmann::json::parse(text)});
-    return {document, document->root, ""};
-  } catch (const nlohmann::json::exception& error) {
-    std::string_view cause = error.what();
-    cause.remove_prefix(cause.find(']') + 2);
-    const bool backslash = cause.find("after backslash") != std::string_view::npos ||
-                           cause.find("'\\u'") != std::string_view::npos;
-    refuse(file, fmt::format("is not valid JSON: {}{}", cause.substr(0, 300),
-                             backslash ? "; in a path, write / or \\\\" : ""));
-  }
+  const auto document = std::make_shared<const Document>(Document{file, parse_json_text(bytes, file, notes)});
+  return {document, document->root, ""};
 }
 
 std::string JsonValue::where() const {
@@ -158,10 +148,6 @@ std::string JsonValue::text_or(std::string_view key, std::string_view otherwise)
 bool JsonValue::flag(std::string_view key) const {
   const std::optional<JsonValue> found = find(key);
   return found && found->boolean();
-}
-
-bool JsonValue::is_remark(std::string_view key) {
-  return key == "comment" || key.starts_with('$') || key.starts_with('_') || key.starts_with("//");
 }
 
 std::optional<std::string_view> closest_word(std::string_view word, const Words& words) {

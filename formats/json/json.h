@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "formats/files.h"
+#include "formats/json/json_text.h"
 #include "formats/notes.h"
 
 namespace weft {
@@ -20,8 +21,6 @@ using Words = std::vector<std::string_view>;
 class JsonValue {
  public:
   [[nodiscard]] static JsonValue parse(Bytes bytes, const std::string& file, Notes& notes);
-  // Whether the key is a comment, or meant for an editor.
-  [[nodiscard]] static bool is_remark(std::string_view key);
 
   [[nodiscard]] const nlohmann::json& json() const { return *value_; }
   // Such as "wall.json: textures[2].name".

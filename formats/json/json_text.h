@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <nlohmann/json_fwd.hpp>
 #include <string_view>
 
 #include "formats/files.h"
@@ -8,8 +8,11 @@
 
 namespace weft {
 
-// A JSON file's text in UTF-8, with spaces for its comments and trailing commas so that positions
-// stay as they are. Refuses a file past the limits on depth and size, or with a key twice in an object.
-[[nodiscard]] std::string clean_json_text(Bytes bytes, std::string_view file, Notes& notes);
+// Takes any Unicode encoding or Windows-1252, comments and trailing commas. Refuses a file past the limits
+// on depth and size, or with a key twice in an object.
+[[nodiscard]] nlohmann::json parse_json_text(Bytes bytes, std::string_view file, Notes& notes);
+
+// Whether the key is a comment, or meant for an editor. Such a key may be repeated.
+[[nodiscard]] bool is_json_remark(std::string_view key);
 
 }  // namespace weft

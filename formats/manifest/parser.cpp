@@ -25,7 +25,7 @@ void note_unknown(const JsonValue& object, std::string_view kind, const std::str
 
 void check_keys(const JsonValue& object, const Words& known, Notes& notes) {
   for (const std::string& key : object.keys()) {
-    if (!JsonValue::is_remark(key) && std::count(known.begin(), known.end(), key) == 0)
+    if (!is_json_remark(key) && std::count(known.begin(), known.end(), key) == 0)
       note_unknown(object, "key", key, known, notes);
   }
 }
@@ -65,6 +65,7 @@ void read_semantics(const JsonValue& semantics, ManifestTexture& texture, Notes&
   Words known;
   for (const auto& label : kManifestLabels) known.push_back(label.first);
   for (const std::string& key : semantics.keys()) {
+    if (is_json_remark(key)) continue;
     const auto found = std::find_if(known.begin(), known.end(), [&](std::string_view label) {
       return lower_case(label) == lower_case(key);
     });
@@ -208,7 +209,7 @@ std::vector<ManifestMaterial> parse_manifest(Bytes bytes, const std::string& fil
   const std::optional<JsonValue> list = root.find("materials");
   if (!list) return {read_material(root, notes)};
   for (const std::string& key : root.keys()) {
-    if (key != "materials" && !JsonValue::is_remark(key))
+    if (key != "materials" && !is_json_remark(key))
       refuse(file, fmt::format("expected \"{}\" inside an item of \"materials\", not beside it", key));
   }
   if (list->size() == 0) list->expected("at least one material");

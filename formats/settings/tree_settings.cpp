@@ -17,7 +17,7 @@ std::vector<JsonValue> one_or_many(const JsonValue& value) {
 // A key that was ignored would build a whole tree wrongly, so every unknown one is an error.
 std::vector<std::string> known_keys(const JsonValue& object, const Words& known, std::string_view advice) {
   std::vector<std::string> keys = object.keys();
-  std::erase_if(keys, JsonValue::is_remark);
+  std::erase_if(keys, is_json_remark);
   for (const std::string& key : keys) {
     if (std::count(known.begin(), known.end(), key) > 0) continue;
     const std::optional<std::string_view> meant = closest_word(key, known);
@@ -53,7 +53,7 @@ std::vector<std::string> option_words(const JsonValue& value, const OptionInfo& 
   std::vector<std::string> words;
   if (value.is_object()) {
     for (const std::string& map : value.keys()) {
-      if (!JsonValue::is_remark(map)) words.push_back(map + "=" + option_word(value.at(map)));
+      if (!is_json_remark(map)) words.push_back(map + "=" + option_word(value.at(map)));
     }
   } else {
     for (const JsonValue& item : one_or_many(value)) words.push_back(option_word(item));

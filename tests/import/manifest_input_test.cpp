@@ -56,9 +56,20 @@ TEST_F(ManifestInput, HoweverItIsSavedItGivesTheSameMaterial) {
        {"\xef\xbb\xbf" + clean, "\xff\xfe" + as_utf16(latin1, true), "\xfe\xff" + as_utf16(latin1, false),
         as_utf16(latin1, true), latin1, replaced(clean, "\n", "\r\n"), replaced(clean, "maps/", "maps\\\\"),
         replaced(clean, "maps/r", "maps\\r"), replaced(replaced(clean, "maps", "MAPS"), ".png", ".PNG"),
+        "\xef\xbb\xbf\xef\xbb\xbf" + clean + "\x1a", clean + std::string(3, 0), clean + "/* open",
+        "\xff\xfe" + std::string(2, 0) + as_utf16(as_utf16(latin1, true), true),
+        replaced(clean, R"("AO")", R"("comment": 1, "comment": 2, "AO")"),
+        R"({"comment": "a", "comment": "b", "$note": 1, "$note": 2,)" + clean.substr(1),
         "// wall\n" + replaced(clean, "}}", "}, /* more */ }")}) {
     EXPECT_EQ(summary_of(load_text(text)), clean_summary) << text;
   }
+}
+
+TEST_F(ManifestInput, TextThatIsNotUtf8IsGuessedToBeWindows1252) {
+  const Material material = load_text(R"({"name": ")" + std::string("\x80\x81\xa9") +
+                                      R"(", "textures": [{"fileName": "maps/wall_c.png"}]})");
+  EXPECT_EQ(material.name, "€\u0081©");
+  EXPECT_EQ(warnings_with("Windows-1252"), 1);
 }
 
 TEST_F(ManifestInput, ComesFromAnyFileOrStandardInput) {
@@ -146,6 +157,14 @@ TEST_F(ManifestInput, AnErrorGivesTheFileTheKeyAndWhatWasExpected) {
       {R"({"width": 16385, "textures": []})", {"width", "16384"}},
       {R"({"textures": [{"fileName": "maps\wall_c.png"}]})", {"line 1", "write / or \\\\"}},
       {clean.substr(0, 80), {"line 2"}},
+      {"{,}", {"line 1, column 2", "not valid JSON"}},
+      {"{\n\"textures\": [,]}", {"line 2, column 14", "not valid JSON"}},
+      {"{\"name\": \"a\\n\\n\",\n“textures”: []}", {"line 2, column 1", "straight double quotes"}},
+      {"{\"name\": \"wall,\n\"textures\": []}", {"line 1", "not closed"}},
+      {R"({"width": NaN })", {"line 1, column 11", "Found NaN"}},
+      {R"({"width": 1.8e308})", {"line 1", "too large"}},
+      {R"({"width": "\uDC00"})", {"width", "an integer"}},
+      {std::string("\xff\xfe{\0\0\xd8}\0", 8), {"damaged UTF-16"}},
       {"", {"empty"}},
       {"[]", {"an object"}},
       {std::string(100000, '['), {"deeper", "128"}}};
