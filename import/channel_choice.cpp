@@ -155,7 +155,8 @@ std::string choose_channels(const Images& images, std::vector<Channel>& channels
     channels.resize(1);
     return "A";
   }
-  if (alpha && channels[3].role == Role::data && channels[0].role != Role::data) {
+  if (alpha && channels[3].role == Role::data && channels[0].role != Role::data &&
+      channels[0].role != Role::unused) {
     notes.guess(
         subject,
         "has an alpha channel of no known role, which is kept as data; a manifest can name or drop it");

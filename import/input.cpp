@@ -209,7 +209,16 @@ std::vector<MaterialSource> manifest_materials(const fs::path& file, Notes& note
 }
 
 std::vector<MaterialSource> model_materials(GltfModel& model, Notes& notes) {
-  std::vector<MaterialSource> sets = find_texture_sets(model, notes);
+  const auto has_alpha = [&](ImageSource image) {
+    try {
+      Notes repeated;
+      find_model_file(model, image, repeated);
+      return probe_image(image).channels % 2 == 0;
+    } catch (const std::runtime_error&) {
+      return false;  // The error is given with the material's other headers.
+    }
+  };
+  std::vector<MaterialSource> sets = find_texture_sets(model, has_alpha, notes);
   for (MaterialSource& set : sets) {
     for (MapSource& source : set.maps) find_model_file(model, source.levels.front().image, notes);
   }

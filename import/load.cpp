@@ -150,11 +150,17 @@ void fit_levels(Map& map, const MapSource& source, const Material& material, Not
   std::vector<Image> levels(mip_count(material.width, material.height));
   for (size_t i = 0; i < map.levels.size(); ++i) levels[source.levels[i].mip] = std::move(map.levels[i]);
   Image& top = levels.front();
-  if (top.width() != material.width || top.height() != material.height) {
+  const auto fits = [&](const Image& image) {
+    return image.width() == material.width && image.height() == material.height;
+  };
+  if (!fits(top)) {
     notes.warn(source.levels.front().image.label(),
                fmt::format("resampled from {}x{} to the material's {}x{}", top.width(), top.height(),
                            material.width, material.height));
-    top = resample(top, map.channels, material.width, material.height, material.wrap);
+    if (source.nearest || map.plain)
+      top =
+          repeat_texels(top, std::max(top.width(), material.width), std::max(top.height(), material.height));
+    if (!fits(top)) top = resample(top, map.channels, material.width, material.height, material.wrap);
   }
   map.levels = std::move(levels);
 }

@@ -34,6 +34,7 @@ struct MapSource {
   Map map;
   std::vector<LevelSource> levels;  // Mip 0, then any hand-made mips in order.
   bool cutoff_known = false;        // If not, the opacity's values decide whether it is a cut-out.
+  bool nearest = false;             // It is sampled without blending, so it grows by repeating texels.
   // Why the normal convention was chosen, if nothing states it. An option can still override it.
   std::optional<Note> convention_note;
   ManifestEntry entry;

@@ -171,6 +171,21 @@ Image resample(const Image& image, std::span<const Channel> channels, int width,
   return result;
 }
 
+Image repeat_texels(const Image& image, int width, int height) {
+  Image result(width, height, image.channels(), image.type());
+  const size_t texel_bytes = image.channels() * sample_bytes(image.type());
+  const auto nearest = [](int i, int from, int to) {
+    return (2 * static_cast<size_t>(i) + 1) * from / 2 / to;
+  };
+  std::byte* to = result.bytes().data();
+  for (int y = 0; y < height; ++y) {
+    const std::byte* row = &image.bytes()[nearest(y, image.height(), height) * image.width() * texel_bytes];
+    for (int x = 0; x < width; ++x)
+      to = std::copy_n(row + nearest(x, image.width(), width) * texel_bytes, texel_bytes, to);
+  }
+  return result;
+}
+
 std::vector<Image> filter_mips(const Image& top, std::span<const Channel> channels, int count,
                                ChannelView opacity) {
   const LinearForm form(top, channels, opacity);

@@ -20,6 +20,9 @@ struct ChannelView {
 [[nodiscard]] Image resample(const Image& image, std::span<const Channel> channels, int width, int height,
                              std::array<Wrap, 2> wrap);
 
+// Grows an image without making any new value: each texel is the nearest one of `image`.
+[[nodiscard]] Image repeat_texels(const Image& image, int width, int height);
+
 // The `count` mips below `top`, each the exact-area box filter of `top` itself, rounded once.
 // `opacity`, of the same size, weights the colour of an image that has no opacity of its own.
 [[nodiscard]] std::vector<Image> filter_mips(const Image& top, std::span<const Channel> channels, int count,

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
 #include "formats/gltf/uri.h"
 #include "formats/limits.h"
 
@@ -32,14 +36,37 @@ std::optional<ByteRange> find_chunk(const fs::path& file, uint64_t size, const R
   return as_text(header).substr(4).starts_with(type) ? std::optional(data) : std::nullopt;
 }
 
+// Major, then minor.
+std::pair<int, int> version_numbers(const JsonValue& version) {
+  const std::string& text = version.text();
+  const char* end = text.data() + text.size();
+  std::pair<int, int> numbers;
+  const auto major = std::from_chars(text.data(), end, numbers.first);
+  if (major.ec != std::errc()) version.expected("a glTF version such as \"2.0\"");
+  if (major.ptr != end) std::from_chars(major.ptr + 1, end, numbers.second);
+  return numbers;
+}
+
+// A later minor version only adds to 2.0, unless the model says that it needs those additions.
+void check_version(const JsonValue& asset, Notes& notes) {
+  const JsonValue version = asset.at("version");
+  if (version_numbers(version).first != 2) version.expected("glTF version 2");
+  const std::optional<JsonValue> least = asset.find("minVersion");
+  if (!least) return;
+  std::pair<int, int> needed;
+  ignore_if_malformed(notes, [&] { needed = version_numbers(*least); });
+  if (needed > std::pair(2, 0))
+    refuse(least->where(),
+           fmt::format("the model needs glTF {}, and Weft reads 2.0; export it as that", least->text()));
+}
+
 JsonValue parse_root(const fs::path& file, ByteRange text, const Read& read, Notes& notes) {
   if (text.size > kMaxModelJsonBytes) {
     refuse(file.string(), fmt::format("has more than the limit of {} MiB of JSON; export it as GLB",
                                       kMaxModelJsonBytes / kMiB));
   }
   JsonValue root = JsonValue::parse(read(text), file.string(), notes);
-  const JsonValue version = root.at("asset").at("version");
-  if (!version.text().starts_with("2")) version.expected("glTF version 2");
+  check_version(root.at("asset"), notes);
   return root;
 }
 
@@ -62,7 +89,7 @@ GltfDocument parse_glb(const fs::path& file, uint64_t size, Bytes header, const 
 
 SharedBytes decode_data_uri(const JsonValue& uri) {
   std::optional<std::vector<std::byte>> bytes = data_uri_bytes(uri.text());
-  if (!bytes) uri.expected("a data URI in base64");
+  if (!bytes) uri.expected("a data URI, with sound base64 if it says so");
   return std::make_shared<const std::vector<std::byte>>(std::move(*bytes));
 }
 
@@ -116,6 +143,22 @@ ImageSource model_image(const GltfDocument& model, size_t index) {
     point_at_view(model, views.item(image.at("bufferView").index_into(views)), source);
   }
   return source;
+}
+
+std::string model_image_name(const GltfDocument& model, size_t index) {
+  return model.root.at("images").item(index).text_or("name", "");
+}
+
+std::vector<std::string> file_uris(const GltfDocument& model) {
+  std::vector<std::string> uris;
+  for (const char* key : {"images", "buffers"}) {
+    const std::optional<JsonValue> list = model.root.find(key);
+    for (size_t i = 0; list && i < list->size(); ++i) {
+      const std::optional<JsonValue> uri = list->item(i).find("uri");
+      if (uri && names_a_file(uri->text())) uris.push_back(uri->text());
+    }
+  }
+  return uris;
 }
 
 }  // namespace weft

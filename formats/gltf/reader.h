@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "formats/image/image_reader.h"
@@ -30,5 +31,10 @@ struct GltfDocument {
 // Opens no file: where the image is in a file of its own or in an external buffer, its `file` is the URI
 // as written.
 [[nodiscard]] ImageSource model_image(const GltfDocument& model, size_t index);
+// Empty if it has none.
+[[nodiscard]] std::string model_image_name(const GltfDocument& model, size_t index);
+
+// The URIs of the images and buffers that are in files of their own.
+[[nodiscard]] std::vector<std::string> file_uris(const GltfDocument& model);
 
 }  // namespace weft

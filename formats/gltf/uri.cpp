@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <span>
 
 #include "material/roles.h"
 
@@ -63,12 +64,16 @@ std::string percent_encode(std::string_view path) {
 
 std::optional<std::vector<std::byte>> data_uri_bytes(std::string_view uri) {
   const size_t comma = uri.find(',');
-  if (comma == std::string_view::npos || !lower_case(uri.substr(0, comma)).ends_with(";base64"))
-    return std::nullopt;
+  if (comma == std::string_view::npos) return std::nullopt;
+  const std::string data = percent_decode(uri.substr(comma + 1));
+  if (!lower_case(uri.substr(0, comma)).ends_with(";base64")) {
+    const auto plain = std::as_bytes(std::span(data));
+    return std::vector(plain.begin(), plain.end());
+  }
   std::vector<std::byte> bytes;
   uint32_t bits = 0;
   int count = 0;
-  for (const char c : percent_decode(uri.substr(comma + 1))) {
+  for (const char c : data) {
     if (c == '=' || c == '\n' || c == '\r' || c == ' ') continue;
     const int8_t sextet = kSextets[static_cast<uint8_t>(c)];
     if (sextet < 0) return std::nullopt;

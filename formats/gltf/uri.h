@@ -19,7 +19,7 @@ namespace weft {
 [[nodiscard]] std::string percent_decode(std::string_view uri);
 [[nodiscard]] std::string percent_encode(std::string_view path);
 
-// Nothing unless it is sound base64.
+// Nothing if it has no data, or damaged base64.
 [[nodiscard]] std::optional<std::vector<std::byte>> data_uri_bytes(std::string_view uri);
 
 }  // namespace weft

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <stdexcept>
 
 #include "formats/limits.h"
 #include "material/roles.h"
@@ -30,10 +31,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return cost.back().back();
 }
 
-std::string summary_of(const nlohmann::json& value) {
+std::string summary_of(const JsonValue& value) {
   if (value.is_array()) return fmt::format("an array of {}", value.size());
   if (value.is_object()) return "an object";
-  const std::string text = value.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+  const std::string text = value.compact_text();
   return text.size() > 60 ? text.substr(0, 60) + "..." : text;
 }
 
@@ -56,8 +57,12 @@ std::string JsonValue::where() const {
   return path_.empty() ? document_->file : document_->file + ": " + path_;
 }
 
+std::string JsonValue::compact_text() const {
+  return value_->dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
 void JsonValue::expected(std::string_view what) const {
-  refuse(where(), fmt::format("expected {}, not {}", what, summary_of(*value_)));
+  refuse(where(), fmt::format("expected {}, not {}", what, summary_of(*this)));
 }
 
 bool JsonValue::is_object() const { return value_->is_object(); }
@@ -148,6 +153,14 @@ std::string JsonValue::text_or(std::string_view key, std::string_view otherwise)
 bool JsonValue::flag(std::string_view key) const {
   const std::optional<JsonValue> found = find(key);
   return found && found->boolean();
+}
+
+void ignore_if_malformed(Notes& notes, const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const std::runtime_error& error) {
+    notes.guess(error.what(), "it is ignored");
+  }
 }
 
 std::optional<std::string_view> closest_word(std::string_view word, const Words& words) {

@@ -2,6 +2,7 @@
 // the key and what was expected.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -25,6 +26,8 @@ class JsonValue {
   [[nodiscard]] const nlohmann::json& json() const { return *value_; }
   // Such as "wall.json: textures[2].name".
   [[nodiscard]] std::string where() const;
+  // The value as JSON, on one line and in ASCII.
+  [[nodiscard]] std::string compact_text() const;
   [[noreturn]] void expected(std::string_view what) const;
 
   [[nodiscard]] bool is_object() const;
@@ -60,6 +63,9 @@ class JsonValue {
   const nlohmann::json* value_;
   std::string path_;
 };
+
+// Calls `read`, for a part of a document that Weft can do without. Its error becomes a guess.
+void ignore_if_malformed(Notes& notes, const std::function<void()>& read);
 
 // The word that `word` is most likely a misspelling of.
 [[nodiscard]] std::optional<std::string_view> closest_word(std::string_view word, const Words& words);

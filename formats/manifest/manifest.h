@@ -21,6 +21,7 @@ struct ManifestTexture {
   std::string layer;
   int mip = 0;
   bool flip = false;
+  bool nearest = false;
   std::string swizzle;
   // Without levels. It has a channel for each letter of the swizzle, or else four. Its name is empty, and
   // its normal convention is none, unless they are stated.

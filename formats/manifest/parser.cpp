@@ -134,7 +134,7 @@ ManifestTexture read_entry(const JsonValue& entry, const JsonValue& material, No
   check_keys(entry,
              {"fileName", "name", "isSRGB", "verticalFlip", "channelSwizzle", "firstChannel", "mipLevel",
               "lossFunctionScale", "bcFormat", "semantics", "normalConvention", "alphaCutoff", "plain",
-              "keepBcn", "minPsnr", "modelImage", "layer"},
+              "keepBcn", "minPsnr", "modelImage", "layer", "nearest"},
              notes);
   const JsonValue file = entry.at("fileName");
   if (file.text().empty()) file.expected("a file's name");
@@ -144,6 +144,7 @@ ManifestTexture read_entry(const JsonValue& entry, const JsonValue& material, No
   texture.map.name = entry.text_or("name", "");
   texture.layer = entry.text_or("layer", "");
   texture.flip = entry.flag("verticalFlip");
+  texture.nearest = entry.flag("nearest");
   if (const auto value = entry.find("modelImage")) texture.model_image = value->integer(0, kMaxInputFiles);
   if (texture.model_image && !texture.layer.empty())
     refuse(entry.where(), "expected \"modelImage\" or \"layer\", not both");

@@ -48,7 +48,8 @@ OrderedJson image_entry(const ManifestTexture& texture) {
   return entry;
 }
 
-void add_settings(const Map& map, OrderedJson& entry) {
+void add_settings(const ManifestTexture& texture, OrderedJson& entry) {
+  const Map& map = texture.map;
   const std::vector<Channel>& channels = map.channels;
   entry["isSRGB"] =
       std::any_of(channels.begin(), channels.end(), [](const Channel& channel) { return channel.srgb; });
@@ -64,6 +65,7 @@ void add_settings(const Map& map, OrderedJson& entry) {
   }
   if (!map.block_format.empty()) entry["bcFormat"] = map.block_format;
   if (map.keep_blocks) entry["keepBcn"] = true;
+  if (texture.nearest) entry["nearest"] = true;
   if (map.plain) entry["plain"] = true;
   if (map.min_psnr) entry["minPsnr"] = as_typed(*map.min_psnr);
 }
@@ -80,7 +82,7 @@ OrderedJson material_object(const ManifestMaterial& material) {
   if (material.discard_hidden) object["discardHidden"] = true;
   for (const ManifestTexture& texture : material.textures) {
     OrderedJson entry = image_entry(texture);
-    if (texture.mip == 0) add_settings(texture.map, entry);
+    if (texture.mip == 0) add_settings(texture, entry);
     object["textures"].push_back(std::move(entry));
   }
   return object;

@@ -42,13 +42,7 @@ void find_model_file(const GltfModel& model, ImageSource& image, Notes& notes) {
 std::vector<fs::path> referenced_files(const GltfModel& model) {
   std::vector<fs::path> files;
   Notes repeated;
-  for (const char* key : {"images", "buffers"}) {
-    const std::optional<JsonValue> list = model.root.find(key);
-    for (size_t i = 0; list && i < list->size(); ++i) {
-      const std::optional<JsonValue> uri = list->item(i).find("uri");
-      if (uri && names_a_file(uri->text())) files.push_back(find_uri_file(model, uri->text(), repeated));
-    }
-  }
+  for (const std::string& uri : file_uris(model)) files.push_back(find_uri_file(model, uri, repeated));
   return files;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -26,11 +27,15 @@ struct GltfModel : GltfDocument {
   mutable FileFinder files;
 };
 
+using AlphaTest = std::function<bool(ImageSource)>;
+
 [[nodiscard]] GltfModel read_model(const std::filesystem::path& file, Notes& notes);
 
 // One material for each distinct set of textures. Sets the model's bindings. Opens no file: the images
-// are as model_image() gives them.
-[[nodiscard]] std::vector<MaterialSource> find_texture_sets(GltfModel& model, Notes& notes);
+// are as model_image() gives them, and `has_alpha` is asked only about those whose alpha shows in one
+// material and not in another.
+[[nodiscard]] std::vector<MaterialSource> find_texture_sets(GltfModel& model, const AlphaTest& has_alpha,
+                                                            Notes& notes);
 
 // Turns the `file` of a result of model_image() into a path.
 void find_model_file(const GltfModel& model, ImageSource& image, Notes& notes);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "formats/gltf/uri.h"
 #include "import/gltf/model.h"
@@ -17,13 +18,21 @@ struct TextureSet {
   MaterialSource material;
   std::vector<size_t> map_of_slot;
   std::vector<std::optional<float>> cutoffs;  // For each material that reads the alpha. Not set if it blends.
+  std::string opaque_material;                // One that does not read it, if there is any.
 };
 
-std::vector<Slots> group_by_coordinates(const Slots& slots) {
+// Why two slots cannot be in one set, or empty if they can.
+std::string_view difference_between(const TextureSlot& slot, const TextureSlot& other) {
+  if (slot.texture.coordinates != other.texture.coordinates) return "has other texture coordinates";
+  if (slot.texture.wrap != other.texture.wrap) return "has other wrap modes";
+  return slot.second_workflow != other.second_workflow ? "is of another workflow" : "";
+}
+
+std::vector<Slots> group_by_sampling(const Slots& slots) {
   std::vector<Slots> groups;
   for (const TextureSlot& slot : slots) {
     const auto same = std::find_if(groups.begin(), groups.end(), [&](const Slots& group) {
-      return group.front().coordinates == slot.coordinates;
+      return difference_between(slot, group.front()).empty();
     });
     (same != groups.end() ? *same : groups.emplace_back()).push_back(slot);
   }
@@ -32,20 +41,20 @@ std::vector<Slots> group_by_coordinates(const Slots& slots) {
 
 std::string without_texture(const std::string& slot) { return slot.substr(0, slot.rfind("Texture")); }
 
-// The cutoff applies to the texture's alpha times the material's.
-std::optional<float> texture_cutoff(const JsonValue& material) {
-  const std::optional<JsonValue> stated = material.find("alphaCutoff");
-  double cutoff = stated ? stated->number(0, 1e30) : 0.5;
-  const std::optional<JsonValue> pbr = material.find("pbrMetallicRoughness");
-  if (const auto factor = pbr ? pbr->find("baseColorFactor") : std::nullopt) {
-    cutoff /= std::max(factor->item(3).number(0, 1e30), 1e-9);
-  }
-  return cutoff > 1e-9 && cutoff <= 1 ? std::optional(static_cast<float>(cutoff)) : std::nullopt;
+bool is_color(const TextureSlot& slot) { return slot.roles[0] == Role::color; }
+
+bool alpha_shows(const Slots& slots) { return is_color(slots.front()) && slots.front().texture.alpha_shows; }
+
+// Mirroring never puts opposite edges side by side.
+Wrap wrap_of(const Slots& slots, size_t axis) {
+  return slots.front().texture.wrap[axis] == GltfWrap::repeat ? Wrap::repeat : Wrap::clamp;
 }
 
 // Two slots share a map if they read one image and do not read a channel in two ways.
 bool can_share(const TextureSlot& slot, const TextureSlot& earlier, const Map& map) {
-  if (slot.image != earlier.image || slot.core != earlier.core) return false;
+  if (slot.image != earlier.image || slot.core != earlier.core ||
+      slot.texture.nearest != earlier.texture.nearest)
+    return false;
   for (size_t c = 0; c < 4; ++c) {
     const Channel& held = map.channels[c];
     if (slot.roles[c] == Role::unused || held.role == Role::unused) continue;
@@ -56,25 +65,29 @@ bool can_share(const TextureSlot& slot, const TextureSlot& earlier, const Map& m
 
 class SetFinder {
  public:
-  SetFinder(GltfModel& model, Notes& notes) : model_(model), notes_(notes) {}
+  SetFinder(GltfModel& model, const AlphaTest& has_alpha, Notes& notes)
+      : model_(model), has_alpha_(has_alpha), notes_(notes) {}
 
-  void add_material(size_t index, const JsonValue& material) {
-    Slots slots = find_slots(model_.root, material, notes_);
-    for (TextureSlot& slot : slots) slot.image = first_image_like(slot.image);
-    const std::string name =
-        material.text_or("name", fmt::format("{}_material{}", model_.file.stem().string(), index));
-    if (slots.empty()) notes_.decide(name, "skipped: it has no textures");
-    const std::vector<Slots> groups = group_by_coordinates(slots);
+  void add_material(size_t index, const GltfMaterial& material) {
+    const std::string name = material.name.empty()
+                                 ? fmt::format("{}_material{}", model_.file.stem().string(), index)
+                                 : material.name;
+    const std::vector<Slots> groups = group_by_sampling(find_slots(material, notes_));
+    if (groups.empty()) notes_.decide(name, "skipped: it has no textures");
     for (const Slots& group : groups) {
       const bool first = &group == &groups.front();
       const size_t set =
           find_or_add_set(group, first ? name : name + "_" + without_texture(group.front().name));
       if (!first) {
-        notes_.warn(name,
-                    fmt::format("its {} has other texture coordinates, so it goes in a file of its own, {}",
-                                group.front().name, sets_[set].material.name));
+        notes_.warn(name, fmt::format("its {} {}, so it goes in a file of its own, {}", group.front().name,
+                                      difference_between(group.front(), groups.front().front()),
+                                      sets_[set].material.name));
       }
-      if (group.front().roles[3] == Role::opacity) note_alpha_mode(material, sets_[set]);
+      if (alpha_shows(group)) {
+        sets_[set].cutoffs.push_back(group.front().texture.alpha_cutoff);
+      } else {
+        sets_[set].opaque_material = name;
+      }
       bind(index, set, group);
     }
   }
@@ -89,29 +102,16 @@ class SetFinder {
   }
 
  private:
-  // Exporters often list one file or buffer view as several images.
-  size_t first_image_like(size_t index) {
-    const JsonValue image = model_.root.at("images").item(index);
-    if (const std::optional<JsonValue> uri = image.find("uri"))
-      return by_uri_.try_emplace(uri->text(), index).first->second;
-    return by_view_.try_emplace(image.at("bufferView").index_into(model_.root.at("bufferViews")), index)
-        .first->second;
-  }
-
   size_t find_or_add_set(const Slots& slots, const std::string& name) {
-    std::string key;
-    for (const TextureSlot& slot : slots) key += fmt::format("{}={} ", slot.name, slot.image);
+    std::string key = fmt::format("{} {}", wrap_name(wrap_of(slots, 0)), wrap_name(wrap_of(slots, 1)));
+    for (const TextureSlot& slot : slots)
+      key += fmt::format(" {}={},{}", slot.name, slot.image, slot.texture.nearest);
     const auto [entry, added] = by_textures_.try_emplace(key, sets_.size());
     if (added) {
       sets_.push_back(make_set(slots, name));
     } else {
       notes_.decide(name, fmt::format("has the same textures as {}, and shares its file",
                                       sets_[entry->second].material.name));
-    }
-    // If any use wraps round, the edges must meet.
-    for (const TextureSlot& slot : slots) {
-      std::array<std::optional<Wrap>, 2>& wrap = sets_[entry->second].material.wrap;
-      for (size_t axis = 0; axis < 2; ++axis) wrap[axis] = std::max(wrap[axis], slot.wrap[axis]);
     }
     return entry->second;
   }
@@ -122,6 +122,7 @@ class SetFinder {
     TextureSet set;
     set.material.name = name;
     set.material.names_are_fixed = true;
+    set.material.wrap = {wrap_of(slots, 0), wrap_of(slots, 1)};
     std::vector<MapSource>& maps = set.material.maps;
     for (size_t i = 0; i < slots.size(); ++i) {
       size_t earlier = 0;
@@ -138,28 +139,25 @@ class SetFinder {
     return set;
   }
 
-  MapSource make_map(const TextureSlot& slot, const std::string& set_name) {
+  const ImageSource& image_of(const TextureSlot& slot) {
     auto image = images_.find(slot.image);
     if (image == images_.end()) image = images_.emplace(slot.image, model_image(model_, slot.image)).first;
-    std::filesystem::path name = with_forward_slashes(percent_decode(image->second.file.string()));
-    if (image->second.model_image) {
-      name = model_.root.at("images")
-                 .item(slot.image)
-                 .text_or("name", set_name + "_" + without_texture(slot.name));
-    }
-    const bool is_file_name = !image->second.model_image || has_image_extension(name);
-    MapSource source = make_map_source((is_file_name ? name.stem() : name).string(), image->second,
-                                       whole_image_roles(Role::unused));
-    source.map.channels[3].role = Role::unused;
-    source.cutoff_known = true;
-    return source;
+    return image->second;
   }
 
-  static void note_alpha_mode(const JsonValue& material, TextureSet& set) {
-    const std::optional<JsonValue> stated = material.find("alphaMode");
-    const Words modes = {"OPAQUE", "MASK", "BLEND"};
-    const std::string_view mode = modes[stated ? stated->choice(modes) : 0];
-    if (mode != "OPAQUE") set.cutoffs.push_back(mode == "MASK" ? texture_cutoff(material) : std::nullopt);
+  MapSource make_map(const TextureSlot& slot, const std::string& set_name) {
+    const ImageSource& image = image_of(slot);
+    std::filesystem::path name = image.model_image
+                                     ? model_image_name(model_, slot.image)
+                                     : with_forward_slashes(percent_decode(image.file.string()));
+    if (name.empty()) name = set_name + "_" + without_texture(slot.name);
+    const bool is_file_name = !image.model_image || has_image_extension(name);
+    MapSource source =
+        make_map_source((is_file_name ? name.stem() : name).string(), image, whole_image_roles(Role::unused));
+    source.map.channels[3].role = Role::unused;
+    source.cutoff_known = true;
+    source.nearest = slot.texture.nearest;
+    return source;
   }
 
   void settle_alpha(TextureSet& set) {
@@ -170,6 +168,13 @@ class SetFinder {
       if (alpha.role != Role::opacity) continue;
       if (set.cutoffs.empty()) alpha.role = Role::unused;
       if (masked != set.cutoffs.end()) source.map.alpha_cutoff = *masked;
+    }
+    if (!set.cutoffs.empty() && !set.opaque_material.empty() &&
+        has_alpha_(set.material.maps.front().levels.front().image)) {
+      notes_.warn(
+          set.opaque_material,
+          "is opaque, but shares its textures with a material that is not, so their mips lose the colours "
+          "that alpha hides; give it a copy of the colour image");
     }
     if (std::adjacent_find(set.cutoffs.begin(), set.cutoffs.end(), std::not_equal_to()) !=
         set.cutoffs.end()) {
@@ -182,27 +187,27 @@ class SetFinder {
     SetBinding& binding = model_.bindings.emplace_back(SetBinding{material, set, {}, {}});
     for (size_t i = 0; i < slots.size(); ++i) {
       binding.slots.push_back(slots[i].name);
-      if (!slots[i].core) binding.maps[slots[i].name] = sets_[set].map_of_slot.at(i);
+      const size_t map = sets_[set].map_of_slot.at(i);
+      const bool second_color = is_color(slots[i]) && map > 0;
+      if (!slots[i].core || second_color) binding.maps[slots[i].name] = map;
     }
   }
 
   GltfModel& model_;
+  const AlphaTest& has_alpha_;
   Notes& notes_;
   std::vector<TextureSet> sets_;
   std::map<std::string, size_t> by_textures_;
-  std::map<std::string_view, size_t> by_uri_;
-  std::map<size_t, size_t> by_view_;
   std::map<size_t, ImageSource> images_;
 };
 
 }  // namespace
 
-std::vector<MaterialSource> find_texture_sets(GltfModel& model, Notes& notes) {
-  SetFinder finder(model, notes);
-  if (const std::optional<JsonValue> materials = model.root.find("materials")) {
-    size_t index = 0;
-    for (const JsonValue& material : materials->items()) finder.add_material(index++, material);
-  }
+std::vector<MaterialSource> find_texture_sets(GltfModel& model, const AlphaTest& has_alpha, Notes& notes) {
+  SetFinder finder(model, has_alpha, notes);
+  size_t index = 0;
+  for (const GltfMaterial& material : read_gltf_materials(model, known_slot_names(), notes))
+    finder.add_material(index++, material);
   return finder.finish();
 }
 

@@ -32,6 +32,7 @@ MapSource map_of_entry(const ManifestTexture& texture) {
   source.map = texture.map;
   if (source.map.name.empty()) source.map.name = stem;
   source.cutoff_known = texture.cutoff_known;
+  source.nearest = texture.nearest;
   source.entry = {texture.where, texture.first_channel, texture.weight_count};
   LevelSource& level = source.levels.emplace_back();
   level.image.file = texture.file_name;
@@ -54,6 +55,7 @@ ManifestTexture entry_of_level(const MapSource& source, const LevelSource& level
   texture.mip = level.mip;
   texture.swizzle = level.swizzle;
   texture.flip = level.flip;
+  texture.nearest = source.nearest;
   texture.map = source.map;
   return texture;
 }

@@ -13,10 +13,17 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     weft::Notes notes;
     weft::GltfModel model{weft::parse_gltf("fuzz.glb", size, read, notes), {}, {}};
-    const std::vector<weft::MaterialSource> sets = weft::find_texture_sets(model, notes);
+    const std::vector<weft::MaterialSource> sets = weft::find_texture_sets(
+        model, [](const weft::ImageSource& image) { return image.file.empty(); }, notes);
+    weft::GltfExtension extension{{"a.weft"}, {}};
     for (const weft::SetBinding& binding : model.bindings) {
       if (binding.set >= sets.size() || sets[binding.set].maps.empty()) std::abort();
+      extension.sets.push_back({binding.material, 0, binding.slots, {}});
     }
+    // Without a binary chunk to copy, writing opens no file.
+    model.binary.reset();
+    static_cast<void>(weft::write_gltf(
+        model, extension, [](std::string_view) { return "a.png"; }, "out.gltf"));
   } catch (const std::runtime_error&) {
     // A refusal is a right answer.
   }

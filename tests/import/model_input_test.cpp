@@ -1,5 +1,10 @@
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "formats/gltf/uri.h"
+#include "import/gltf/model.h"
 #include "pipeline/compress/model_output.h"
 #include "pipeline/inspect/inspect.h"
 #include "tests/support/image_files.h"
@@ -42,9 +47,32 @@ class ModelInput : public InputTest {
     fill("b.png", {10, 20, 30, 40});
   }
 
+  static json model_of(const std::string& materials) {
+    return json::parse(gltf_text(R"({"uri": "b.png"}, {"uri": "a.png"}, {"uri": "b.png"})", materials));
+  }
+
+  std::filesystem::path save_model(const json& model) { return folder.write("m.gltf", model.dump()); }
+
   std::vector<Material> load_model(const std::string& materials) {
-    return load_all(folder.write(
-        "m.gltf", gltf_text(R"({"uri": "b.png"}, {"uri": "a.png"}, {"uri": "b.png"})", materials)));
+    return load_all(save_model(model_of(materials)));
+  }
+
+  // What the written model tells an engine about its first material.
+  json written_sets(const json& model) {
+    const Input input = resolve(save_model(model));
+    const std::vector<std::filesystem::path> files(input.materials.size(), folder / "m.weft");
+    const std::vector<ModelFile> written =
+        weft::write_model(*input.model, input.materials, files, folder / "out.gltf");
+    return json::parse(
+        as_text(written.front().bytes))["materials"][0]["extensions"]["WEFT_compressed_textures"]["sets"];
+  }
+
+  std::string slots_of_sets(const json& model) {
+    std::string text;
+    for (const json& set : written_sets(model))
+      text += fmt::format("{}{}", text.empty() ? "" : "; ",
+                          fmt::join(set.at("textures").get<std::vector<std::string>>(), " "));
+    return text;
   }
 
   // A model whose image is 4 bytes into buffer 0.
@@ -73,6 +101,7 @@ TEST_F(ModelInput, AnImageIsTheSameWhereverItIsKept) {
   for (const std::string& model :
        {gltf_text(R"({"uri": "a.png"})", kColored),
         gltf_text(R"({"uri": "data:;base64,)" + base64(png) + "\"}", kColored),
+        gltf_text(R"({"uri": "data:image/png,)" + percent_encode(png) + "\"}", kColored),
         glb_file(with_view(""), "mesh" + png), with_view(R"("uri": "m.bin")"),
         with_view(R"("uri": "data:application/octet-stream;base64,)" + base64("mesh" + png) + "\"")}) {
     EXPECT_EQ(load(folder.write(model[0] == '{' ? "m.gltf" : "m.glb", model)).maps.at(0).levels[0], image);
@@ -119,6 +148,25 @@ TEST_F(ModelInput, OtherCoordinatesMakeAnotherSet) {
   EXPECT_EQ(load_model(identity).size(), 1U);
 }
 
+TEST_F(ModelInput, AnAnimatedTransformSharesASetOnlyWithThoseThatMoveAlike) {
+  json model = model_of(
+      R"({"emissiveTexture": {"index": 0}, "normalTexture": {"index": 1}, "occlusionTexture": {"index": 1}})");
+  json& animation = model["animations"][0];
+  const auto animate = [&](const std::string& slot, int output) {
+    json channel = {{"sampler", animation["samplers"].size()}};
+    channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"] =
+        "/materials/0/" + slot + "/extensions/KHR_texture_transform/offset";
+    animation["channels"].push_back(channel);
+    animation["samplers"].push_back({{"input", 0}, {"output", output}});
+  };
+  animate("emissiveTexture", 1);
+  EXPECT_EQ(slots_of_sets(model), "normalTexture occlusionTexture; emissiveTexture");
+  animate("occlusionTexture", 1);
+  EXPECT_EQ(slots_of_sets(model), "normalTexture; occlusionTexture emissiveTexture");
+  animate("normalTexture", 2);
+  EXPECT_EQ(slots_of_sets(model), "normalTexture; occlusionTexture emissiveTexture");
+}
+
 TEST_F(ModelInput, MaterialsWithTheSameTexturesShareASetAndItsCutoff) {
   const std::vector<Material> sets =
       load_model(std::string(kColored) + R"(, {"name": "plain"}, {"alphaMode": "MASK", "alphaCutoff": 0.2,
@@ -128,11 +176,159 @@ TEST_F(ModelInput, MaterialsWithTheSameTexturesShareASetAndItsCutoff) {
   EXPECT_EQ(sets[0].maps[0].alpha_cutoff, 0.4F);
 }
 
-TEST_F(ModelInput, AStatedWrapModeIsKept) {
-  json model = json::parse(
-      gltf_text(R"({"uri": "a.png"})", kColored, R"(, "samplers": [{"wrapS": 10497, "wrapT": 33648}])"));
+TEST_F(ModelInput, AnOpaqueMaterialKeepsItsHiddenColorsOrIsWarnedOf) {
+  const auto colored = [](const std::string& keys) { return "{" + keys + ", " + (kColored + 1); };
+  save("b.png", image_of(2, 2, 4, {255, 0, 0, 255, 0, 255, 0, 0}));
+  for (const char* opaque :
+       {R"("name": "wall")", R"("name": "wall", "alphaMode": "MASK", "alphaCutoff": 0)"}) {
+    EXPECT_EQ(texel_at(load_model(colored(opaque)).at(0).maps[0].levels[1]), (Samples{188, 188, 0}));
+    for (const char* other : {R"("alphaMode": "MASK")", R"("alphaMode": "BLEND")"}) {
+      EXPECT_EQ(load_model(colored(other) + "," + colored(opaque)).size(), 1U);
+      EXPECT_EQ(warnings_with("wall: is opaque, but shares"), 1);
+    }
+  }
+  fill("b.png", {1, 2, 3});
+  EXPECT_EQ(load_model(colored(R"("alphaMode": "MASK")") + "," + kColored).size(), 1U);
+  EXPECT_EQ(warnings.size(), 0U);
+}
+
+TEST_F(ModelInput, TheSamplerGivesTheWrapModesAndRepeatIsItsDefault) {
+  save("b.png", image_of(8, 1, 1, {0, 30, 60, 90, 120, 150, 180, 210}));
+  json model = model_of(kColored);
+  EXPECT_EQ(load(save_model(model)).wrap, (std::array{Wrap::repeat, Wrap::repeat}));
   model["textures"][0]["sampler"] = 0;
-  EXPECT_EQ(load(folder.write("m.gltf", model.dump())).wrap, (std::array{Wrap::repeat, Wrap::clamp}));
+  model["samplers"][0] = json::object();
+  EXPECT_EQ(load(save_model(model)).wrap, (std::array{Wrap::repeat, Wrap::repeat}));
+  model["samplers"][0]["wrapT"] = 33648;
+  EXPECT_EQ(load(save_model(model)).wrap, (std::array{Wrap::repeat, Wrap::clamp}));
+}
+
+TEST_F(ModelInput, OtherWrapModesMakeAnotherSet) {
+  json model = model_of(
+      R"({"occlusionTexture": {"index": 0}, "emissiveTexture": {"index": 1}}, {"occlusionTexture": {"index": 2}})");
+  model["textures"][0]["sampler"] = 0;
+  model["samplers"][0]["wrapS"] = 33071;
+  const std::vector<Material> sets = load_all(save_model(model));
+  ASSERT_EQ(sets.size(), 3U);
+  EXPECT_EQ(warnings_with("emissiveTexture has other wrap modes"), 1);
+  EXPECT_EQ(sets[0].wrap[0], Wrap::clamp);
+  EXPECT_EQ(sets[1].wrap[0], Wrap::repeat);
+  EXPECT_EQ(sets[2].wrap[0], Wrap::repeat);
+}
+
+TEST_F(ModelInput, AMapThatIsSampledNearestGrowsByRepeatingTexels) {
+  save("b.png", image_of(2, 1, 1, {10, 250}));
+  save("a.png", image_of(4, 1, 1, {7}));
+  json model = model_of(R"({"occlusionTexture": {"index": 0}, "emissiveTexture": {"index": 1}})");
+  model["textures"][0]["sampler"] = 0;
+  model["samplers"][0]["magFilter"] = 9728;
+  EXPECT_EQ(inspect({{save_model(model)}, {}, {}, folder / "m.json"}, warnings).written.size(), 1U);
+  for (const char* name : {"m.gltf", "m.json"})
+    EXPECT_EQ(samples_of(load(name).maps.at(0).levels[0]), (Samples{10, 10, 250, 250})) << name;
+  model["samplers"][0]["magFilter"] = 9729;
+  EXPECT_EQ(samples_of(load(save_model(model)).maps.at(0).levels[0]), (Samples{70, 70, 190, 190}));
+}
+
+TEST_F(ModelInput, AnEngineCanTellTwoWorkflowsApart) {
+  json model = model_of(R"({"normalTexture": {"index": 1},
+      "pbrMetallicRoughness": {"baseColorTexture": {"index": 1}, "baseColorFactor": [1, 1, 1, 0.8]},
+      "extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": {"index": 0}, "diffuseFactor": [1, 1, 1, 0.5]}}})");
+  EXPECT_EQ(written_sets(model).at(0).at("maps"), json({{"diffuseTexture", "b"}}));
+
+  json& material = model["materials"][0];
+  material["alphaMode"] = "MASK";
+  material["alphaCutoff"] = 0.2;
+  EXPECT_EQ(slots_of_sets(model), "baseColorTexture normalTexture; diffuseTexture");
+  EXPECT_EQ(load_all("m.gltf").at(1).maps.at(0).alpha_cutoff, 0.4F);
+
+  material.erase("alphaMode");
+  material["pbrMetallicRoughness"]["metallicRoughnessTexture"]["index"] = 1;
+  material["extensions"]["KHR_materials_pbrSpecularGlossiness"]["specularGlossinessTexture"]["index"] = 0;
+  EXPECT_EQ(
+      slots_of_sets(model),
+      "baseColorTexture normalTexture metallicRoughnessTexture; diffuseTexture specularGlossinessTexture");
+  const Material second = load_all("m.gltf").at(1);
+  EXPECT_EQ(summary_of(second), "b color srgb 10 20 30; b_2 specular+gloss srgb 10 20 30 40");
+  EXPECT_FALSE(second.maps[1].channels[3].srgb);
+}
+
+TEST_F(ModelInput, ASlotMeansWhatItsOwnExtensionSays) {
+  const json model = model_of(R"({"normalTexture": {"index": 1}, "extensions": {
+      "MSFT_packing_occlusionRoughnessMetallic": {"normalTexture": {"index": 0}}}})");
+  EXPECT_EQ(written_sets(model).at(0).at("maps"),
+            json({{"MSFT_packing_occlusionRoughnessMetallic.normalTexture", "b"}}));
+  EXPECT_EQ(describe_roles(load("m.gltf").maps.at(1).channels), "data");
+  EXPECT_EQ(warnings_with("no known role"), 1);
+
+  options.strict = true;
+  EXPECT_EQ(
+      summary_of(
+          load_model(R"({"extensions": {"KHR_materials_sheen": {"sheenRoughnessTexture": {"index": 0}}}})")
+              .at(0)),
+      "b unused+data 10 20 30 40");
+}
+
+TEST_F(ModelInput, WhatCannotBeFollowedIsNamedInAWarning) {
+  const std::pair<const char*, const char*> additions[] = {
+      {R"({"extensionsRequired": ["KHR_draco_mesh_compression", "ACME_paint"]})", "ACME_paint"},
+      {R"({"textures": [{"source": 0, "extensions": {"MPEG_texture_video": {}}}]})", "MPEG_texture_video"},
+      {R"({"materials": [{"occlusionTexture": {"index": 0, "extensions": {"ACME_triplanar": {}}}}]})",
+       "ACME_triplanar"},
+      {R"({"materials": [{"occlusionTexture": {"index": 0}, "extensions": {"MOZ_lightmap": {"index": 1}}}]})",
+       "MOZ_lightmap"},
+      {R"({"materials": [{"occlusionTexture": {"index": 0}, "layers": [{"coatTexture": {"index": 1}}]}]})",
+       "layers[0].coatTexture"},
+      {R"({"extensions": {"KHR_interactivity": ["/materials/{m}/normalTexture/extensions/KHR_texture_transform/scale"]}})",
+       "KHR_interactivity"},
+      {R"({"textures": [{"source": 0, "sampler": 0}], "samplers": [{"wrapS": 1}]})", "samplers[0].wrapS"},
+      {R"({"textures": [{"source": 0, "sampler": 0}], "samplers": [{"magFilter": "x"}]})",
+       "samplers[0].magFilter"},
+      {R"({"animations": [{"channels": 0}]})", "animations[0].channels"}};
+  for (const auto& [addition, name] : additions) {
+    json model = model_of(kColored);
+    model.update(json::parse(addition));
+    EXPECT_EQ(load(save_model(model)).maps.size(), 1U);
+    EXPECT_EQ(warnings.size(), 1U) << addition;
+    EXPECT_EQ(warnings_with(name), 1) << addition;
+  }
+}
+
+TEST_F(ModelInput, AnyValueOfTheWrongTypeIsPassedOverOrRefusedByItsFile) {
+  json model = model_of(
+      R"({"name": "m", "alphaMode": "MASK", "alphaCutoff": 0.5, "extensions": {"WEFT_compressed_textures": {}},
+      "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 1], "baseColorTexture": {"index": 0, "texCoord": 0}}})");
+  model.update(
+      json::parse(R"({"extensionsUsed": ["a"], "extensionsRequired": ["a"], "buffers": [{"uri": "m.bin"}],
+      "extensions": {"WEFT_compressed_textures": {"files": [0]}}, "samplers": [{"wrapS": 10497, "magFilter": 9728}],
+      "textures": [{"source": 0, "sampler": 0}], "animations": [{"channels": [{"target": {}}]}]})"));
+  std::set<std::string> places;
+  const json leaves = model.flatten();
+  for (const auto& leaf : leaves.items()) {
+    for (json::json_pointer place(leaf.key()); !place.empty(); place.pop_back())
+      places.insert(place.to_string());
+  }
+  for (const std::string& place : places) {
+    for (const json& value : json::parse(R"([null, 0, "", [0], {}])")) {
+      json changed = model;
+      changed[json::json_pointer(place)] = value;
+      try {
+        static_cast<void>(written_sets(changed));
+      } catch (const std::runtime_error& error) {
+        EXPECT_NE(std::string(error.what()).find("m.gltf: "), std::string::npos)
+            << place << ": " << error.what();
+      }
+    }
+  }
+  model["extensionsUsed"] = 0;
+  EXPECT_TRUE(fails_with([&] { return written_sets(model); }, {"m.gltf: extensionsUsed", "an array"}));
+}
+
+TEST_F(ModelInput, ALaterMinorVersionLoadsUnlessItIsNeeded) {
+  json model = model_of(kColored);
+  model["asset"] = {{"version", "2.10"}, {"minVersion", "2.0"}};
+  EXPECT_EQ(load(save_model(model)).maps.size(), 1U);
+  model["asset"]["minVersion"] = "2.1";
+  EXPECT_TRUE(refuses(save_model(model), {"m.gltf: asset.minVersion", "2.1"}));
 }
 
 TEST_F(ModelInput, AFolderWithOneModelIsThatModel) {
@@ -152,6 +348,7 @@ TEST_F(ModelInput, ABadModelIsRefusedWithTheCause) {
       {gltf_text(R"({"uri": "data:image/png;base64,*"})", kColored), "base64"},
       {gltf_text(R"({"uri": "https://example.invalid/a.png"})", kColored), "does not download"},
       {gltf_text("", "{}"), "nothing to compress"},
+      {R"({"asset": {"version": "20.0"}})", "version 2"},
       {R"({"asset": {"version": "1.0"}})", "version 2"}};
   for (const auto& [model, cause] : models)
     EXPECT_TRUE(refuses(folder.write("m.glb", model), {"m.glb", cause}));

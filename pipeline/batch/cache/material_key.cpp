@@ -68,8 +68,8 @@ class Spelling {
   }
 
   void add(const MapSource& source) {
-    const auto& [map, levels, cutoff_known, only_a_message, already_applied] = source;
-    add_all(map, levels, cutoff_known);
+    const auto& [map, levels, cutoff_known, nearest, only_a_message, already_applied] = source;
+    add_all(map, levels, cutoff_known, nearest);
   }
 
   void add(const Conventions& conventions) {
