@@ -10,6 +10,7 @@
 #include "import/file_search.h"
 #include "import/gltf/model.h"
 #include "import/manifest/manifest.h"
+#include "import/map_selection.h"
 #include "import/names/folder.h"
 #include "import/names/named_material.h"
 #include "import/source_headers.h"
@@ -65,13 +66,14 @@ class Resolver {
     if (!loose_images_.empty()) add_loose_images();
     if (input_.materials.size() != model_materials_) input_.model.reset();
     make_all_names_unique(input_.materials);
-    for (const SelectorUse& use : apply_options(options_, input_.materials, input_.notes)) {
-      if (!use.found) refuse_selector(use, input_.materials.front());
-    }
+    for (MaterialSource& material : input_.materials) apply_options(options_, material, input_.notes);
     for (MaterialSource& material : input_.materials) read_headers(material, probe_image, input_.notes);
     const auto is_bad = [](const MaterialSource& material) { return !material.error.empty(); };
     if (std::all_of(input_.materials.begin(), input_.materials.end(), is_bad)) {
       throw std::runtime_error(input_.materials.front().error);
+    }
+    for (const SelectorUse& use : select_maps(options_, input_.materials, has_role_once_loaded)) {
+      if (!use.found) refuse_selector(use, input_.materials.front());
     }
     input_.notes.report(options_.strict, input_.warnings);
     return std::move(input_);

@@ -24,8 +24,9 @@ struct Input {
 };
 
 // `inputs` are folders, images, manifests ("-" is standard input) and glTF models. Reads only the
-// images' headers. A bad image is an error here only if no material is left that could be loaded;
-// otherwise load_material() throws for the material that has it.
+// images' headers, unless an option names a role that only the texels can show. A bad image is an error here
+// only if no material is left that could be loaded; otherwise load_material() throws for the material that
+// has it.
 [[nodiscard]] Input resolve_input(const std::vector<std::filesystem::path>& inputs,
                                   const InputOptions& options);
 
@@ -39,6 +40,9 @@ void make_all_names_unique(std::span<MaterialSource> materials);
 // Every map at the material's size, with all of its mips, in the conventions that the options ask for.
 // The result depends on neither the thread count nor the CPU.
 [[nodiscard]] Material load_material(const MaterialSource& source, std::vector<std::string>& warnings);
+
+// Reads one map's texels. An image that cannot be read may have any role.
+[[nodiscard]] bool has_role_once_loaded(const MapSource& source, Role role);
 
 struct LoadedMaterial {
   Material material;

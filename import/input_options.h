@@ -2,7 +2,6 @@
 
 #include <array>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -36,13 +35,7 @@ struct InputOptions {
   std::vector<KeptMap> kept;
 };
 
-struct SelectorUse {
-  std::string option;
-  std::string selector;
-  bool found = false;  // Whether it picked a map of any material.
-};
-
-[[nodiscard]] std::vector<SelectorUse> apply_options(const InputOptions& options,
-                                                     std::span<MaterialSource> materials, Notes& notes);
+// Applies those that name no map.
+void apply_options(const InputOptions& options, MaterialSource& material, Notes& notes);
 
 }  // namespace weft

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <exception>
+#include <stdexcept>
 
 #include "import/channel_choice.h"
 #include "import/input.h"
+#include "import/map_selection.h"
 #include "import/names/map_name.h"
 #include "material/channels.h"
 #include "material/coverage.h"
@@ -75,6 +77,8 @@ Map read_map(MapSource& source, Notes& notes) {
     map.levels.push_back(convert_samples(swizzle(std::move(images[i]), source.levels[i].swizzle), type));
   }
   tidy_channels(map, subject, notes);
+  apply_settings(source.settings, map.channels, source.map);
+  apply_settings(source.settings, map.channels, map);
   settle_cutoff(source, map, notes);
   return map;
 }
@@ -223,6 +227,16 @@ LoadedMaterial load_and_explain(const MaterialSource& source, std::vector<std::s
   convert(source, material, loaded.notes);
   loaded.notes.report(source.strict, warnings);
   return loaded;
+}
+
+bool has_role_once_loaded(const MapSource& source, Role role) {
+  try {
+    MapSource settled = source;
+    Notes repeated;
+    return has_role(read_map(settled, repeated).channels, role);
+  } catch (const std::runtime_error&) {
+    return true;
+  }
 }
 
 Material load_material(const MaterialSource& source, std::vector<std::string>& warnings) {

@@ -28,13 +28,25 @@ struct ManifestEntry {
   int weight_count = 1;
 };
 
+// What an option asks of a map. Only loading shows which roles a map has, so it is applied then.
+struct MapSetting {
+  // If set, it applies only to a map with this role, and its weight only to those channels.
+  std::optional<Role> role = {};
+  std::optional<float> loss_weight = {};
+  std::optional<float> min_psnr = {};
+  bool plain = false;
+  bool keep_blocks = false;
+  std::string block_format = {};
+};
+
 struct MapSource {
   // The map without its levels. It has a channel for each letter of mip 0's swizzle, or else four,
   // for the file's R, G, B and A.
   Map map;
-  std::vector<LevelSource> levels;  // Mip 0, then any hand-made mips in order.
-  bool cutoff_known = false;        // If not, the opacity's values decide whether it is a cut-out.
-  bool nearest = false;             // It is sampled without blending, so it grows by repeating texels.
+  std::vector<LevelSource> levels;   // Mip 0, then any hand-made mips in order.
+  bool cutoff_known = false;         // If not, the opacity's values decide whether it is a cut-out.
+  bool nearest = false;              // It is sampled without blending, so it grows by repeating texels.
+  std::vector<MapSetting> settings;  // A later one overrides an earlier.
   // Why the normal convention was chosen, if nothing states it. An option can still override it.
   std::optional<Note> convention_note;
   ManifestEntry entry;

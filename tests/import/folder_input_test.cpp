@@ -209,6 +209,54 @@ TEST_F(FolderInput, OptionsPickMapsByNameOrRole) {
   EXPECT_TRUE(refuses("", {"--plain", "normal", "w_height"}));
 }
 
+TEST_F(FolderInput, ARoleSelectsOnlyMapsThatHaveItOnceLoaded) {
+  fill("a_color.png", {1, 2, 3});
+  fill("b_color.png", {1, 2, 3, 255});
+  InputOptions each[4];
+  each[0].loss_weights = {{"opacity", 2}};
+  each[1].min_psnrs = {{"opacity", 40}};
+  each[2].plain = {"opacity"};
+  each[3].kept = {{"opacity", "BC3"}};
+  for (const InputOptions& one : each) {
+    options = one;
+    EXPECT_TRUE(fails_with([&] { return resolve(); }, {"no map has the name or role \"opacity\""}));
+  }
+
+  fill("b_opacity.png", {100});
+  fill("c_color.png", {1, 2, 3, 100});
+  options = each[3];
+  options.min_psnrs = each[1].min_psnrs;
+  options.plain = each[2].plain;
+  std::string picked;
+  for (const Material& material : load_all()) {
+    for (const Map& map : material.maps) {
+      if (map.plain) picked += map.name + " ";
+      EXPECT_EQ(map.min_psnr.has_value(), map.plain) << map.name;
+      EXPECT_EQ(map.keep_blocks, map.plain) << map.name;
+      EXPECT_EQ(map.block_format, map.plain ? "BC3" : "") << map.name;
+    }
+  }
+  EXPECT_EQ(picked, "b_opacity c_color ");
+}
+
+TEST_F(FolderInput, ARoleThatOnlyTheTexelsGiveCanBeSelected) {
+  fill("w_height.png", {9, 100});
+  fill("w_roughness.png", {9});
+  options.loss_weights = {{"w_height", 2}, {"mask", 3}};
+  const Map map = load().maps.at(0);
+  EXPECT_EQ(map.channels.at(0).loss_weight, 2);
+  EXPECT_EQ(map.channels.at(1).loss_weight, 3);
+  options.plain = {"data"};
+  EXPECT_TRUE(refuses("", {"--plain", "data"}));
+}
+
+TEST_F(FolderInput, APlainMapGrowsByRepeatingTexels) {
+  save("w_color.png", image_of(2, 1, 3, {255, 0, 0, 0, 0, 255}));
+  save("w_height.png", image_of(4, 1, 1, {7}));
+  options.plain = {"color"};
+  EXPECT_EQ(samples_of(load().maps.at(0).levels[0]), (Samples{255, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0, 255}));
+}
+
 TEST_F(FolderInput, ABadFileStopsOnlyItsOwnMaterial) {
   fill("a_color.png", {1});
   folder.write("b_color.png", "");

@@ -67,9 +67,14 @@ class Spelling {
     add_all(mip, level.image.layer, swizzle, flip);
   }
 
+  void add(const MapSetting& setting) {
+    const auto& [role, loss_weight, min_psnr, plain, keep_blocks, block_format] = setting;
+    add_all(role, loss_weight, min_psnr, plain, keep_blocks, block_format);
+  }
+
   void add(const MapSource& source) {
-    const auto& [map, levels, cutoff_known, nearest, only_a_message, already_applied] = source;
-    add_all(map, levels, cutoff_known, nearest);
+    const auto& [map, levels, cutoff_known, nearest, settings, only_a_message, already_applied] = source;
+    add_all(map, levels, cutoff_known, nearest, settings);
   }
 
   void add(const Conventions& conventions) {

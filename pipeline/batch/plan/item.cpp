@@ -100,8 +100,11 @@ class Describer {
 
   void settle(Item& item, Notes& notes) const {
     MaterialSource& material = item.material;
-    item.selectors = apply_options(item.options->parsed.input, {&material, 1}, notes);
+    apply_options(item.options->parsed.input, material, notes);
     read_headers(material, read_header_, notes);
+    // Planning reads no texels, so a map that may have a role counts as having it.
+    item.selectors =
+        select_maps(item.options->parsed.input, {&material, 1}, [](const MapSource&, Role) { return true; });
     try {
       std::vector<std::string> given_once;
       if (material.strict) result_.notes.report(true, given_once);

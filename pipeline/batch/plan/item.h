@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "import/map_selection.h"
 #include "pipeline/batch/cache/file_index.h"
 #include "pipeline/batch/cache/material_key.h"
 #include "pipeline/batch/plan/material_options.h"

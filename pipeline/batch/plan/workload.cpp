@@ -7,7 +7,11 @@ namespace weft::batch {
 namespace {
 
 bool searches_for_quality(const Item& item) {
-  const auto has_floor = [](const MapSource& source) { return source.map.min_psnr.has_value(); };
+  const auto has_floor = [](const MapSource& source) {
+    return source.map.min_psnr || std::ranges::any_of(source.settings, [](const MapSetting& setting) {
+             return setting.min_psnr.has_value();
+           });
+  };
   const encoder::EncodeOptions& options = item.options->parsed.encode;
   if (options.bpp || !options.shape.empty()) return false;
   return options.psnr || item.options->parsed.match || item.material.psnr ||
