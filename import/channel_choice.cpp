@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "material/channels.h"
-#include "material/normals.h"
 #include "material/roles.h"
 
 namespace weft {
@@ -91,46 +90,6 @@ bool has_normal_x_in_alpha(const Images& images, const std::vector<Channel>& cha
           everywhere(images, [](const float* texel) { return texel[0] == 0; }));
 }
 
-void rescale_signed_normals(Map& map, const std::vector<int>& normal, std::string_view subject,
-                            Notes& notes) {
-  // Lossy compression can take a 0 to 1 map a little below zero, and no flat normal is below half.
-  const bool is_signed =
-      map.levels.front().type() == SampleType::f32 && !everywhere(map.levels, [&](const float* texel) {
-        return texel[normal[0]] > -0.2F && texel[normal[1]] > -0.2F;
-      });
-  if (!is_signed) return;
-  notes.warn(subject, "holds normals as -1 to 1; they are stored as 0 to 1");
-  for (Image& level : map.levels) {
-    change_each_texel(level, [&](float* texel) {
-      for (const int c : normal) texel[c] = (texel[c] + 1) / 2;
-    });
-  }
-}
-
-void settle_normal_z(Map& map, const std::vector<int>& normal, std::string_view subject, Notes& notes) {
-  const std::span<const int> xy = std::span(normal).first(2);
-  const int z = normal[2];
-  // No tangent-space normal points into the surface. The margin is for JPEG's noise.
-  if (everywhere(map.levels, [&](const float* texel) { return texel[z] < 0.25F; })) {
-    notes.decide(subject, "holds only X and Y of its normals, so Z is rebuilt from them");
-    if (map.channels.size() == 3) map.channels.pop_back();
-    for (Image& level : map.levels) {
-      if (map.channels.size() == 2) {
-        level = swizzle(std::move(level), "RG");
-      } else {
-        change_each_texel(level, [&](float* texel) {
-          texel[z] = static_cast<float>((stored_normal(texel, xy)[2] + 1) / 2);
-        });
-      }
-    }
-  } else if (everywhere(map.levels, [&](const float* texel) { return texel[z] == 1; }) &&
-             !everywhere(map.levels,
-                         [&](const float* texel) { return stored_normal(texel, xy)[2] > 0.99; })) {
-    notes.decide(subject, "holds only X and Y of its normals; its B stays white");
-    map.channels[z].role = Role::unused;
-  }
-}
-
 }  // namespace
 
 std::string choose_channels(const Images& images, std::vector<Channel>& channels, std::string_view subject,
@@ -172,10 +131,7 @@ std::string choose_channels(const Images& images, std::vector<Channel>& channels
   return letters;
 }
 
-void tidy_channels(Map& map, std::string_view subject, Notes& notes) {
-  const std::vector<int> normal = channels_with(map.channels, Role::normal);
-  if (forms_normal(normal)) rescale_signed_normals(map, normal, subject, notes);
-  if (normal.size() == 3) settle_normal_z(map, normal, subject, notes);
+void fill_unused_channels(Map& map) {
   for (const int c : channels_with(map.channels, Role::unused)) {
     const float value = is_constant(map.levels.front(), c) ? map.levels.front().at(0, 0, c) : 1;
     for (Image& level : map.levels) fill_channel(level, c, value);

@@ -14,8 +14,7 @@ namespace weft {
 [[nodiscard]] std::string choose_channels(const std::vector<Image>& images, std::vector<Channel>& channels,
                                           std::string_view subject, Notes& notes);
 
-// Deals with normals stored as -1 to 1 or without Z, and makes unused channels constant.
-// `map.levels` holds just the supplied levels.
-void tidy_channels(Map& map, std::string_view subject, Notes& notes);
+// Makes them constant. `map.levels` holds just the supplied levels.
+void fill_unused_channels(Map& map);
 
 }  // namespace weft

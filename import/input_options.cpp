@@ -1,12 +1,12 @@
 #include "import/input_options.h"
 
-#include "material/roles.h"
-
 namespace weft {
 namespace {
 
 void apply_to_map(const InputOptions& options, MapSource& source, Notes& notes) {
-  if (options.source_normals != NormalConvention::none && has_role(source.map.channels, Role::normal)) {
+  const bool may_be_tangent =
+      source.map.normal_convention != NormalConvention::none || source.convention_note;
+  if (options.source_normals != NormalConvention::none && may_be_tangent) {
     source.map.normal_convention = options.source_normals;
   } else if (source.convention_note) {
     notes.all.push_back(*source.convention_note);

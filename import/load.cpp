@@ -9,6 +9,7 @@
 #include "import/input.h"
 #include "import/map_selection.h"
 #include "import/names/map_name.h"
+#include "import/normal_maps.h"
 #include "material/channels.h"
 #include "material/coverage.h"
 #include "material/mips.h"
@@ -76,7 +77,8 @@ Map read_map(MapSource& source, Notes& notes) {
     if (source.levels[i].swizzle.empty()) source.levels[i].swizzle = letters;
     map.levels.push_back(convert_samples(swizzle(std::move(images[i]), source.levels[i].swizzle), type));
   }
-  tidy_channels(map, subject, notes);
+  tidy_normals(map, subject, notes);
+  fill_unused_channels(map);
   apply_settings(source.settings, map.channels, source.map);
   apply_settings(source.settings, map.channels, map);
   settle_cutoff(source, map, notes);
@@ -184,7 +186,8 @@ std::string word_for(const Map& map) {
 void convert(const MaterialSource& source, Material& material, Notes& notes) {
   const Conventions& wanted = source.conventions;
   for (Map& map : material.maps) {
-    const bool flipped = convert_normals(map, wanted.normals);
+    const bool flipped =
+        map.normal_convention != NormalConvention::none && convert_normals(map, wanted.normals);
     const bool inverted = wanted.microsurface && convert_microsurface(map, *wanted.microsurface);
     if (!flipped && !inverted) continue;
     const std::string name = source.names_are_fixed ? map.name : replace_role_word(map.name, word_for(map));
@@ -225,6 +228,7 @@ LoadedMaterial load_and_explain(const MaterialSource& source, std::vector<std::s
     fit_levels(material.maps[i], source.maps[i], material, loaded.notes);
   build_mips(material);
   convert(source, material, loaded.notes);
+  for (Map& map : material.maps) settle_normal_blocks(map, loaded.notes);
   loaded.notes.report(source.strict, warnings);
   return loaded;
 }

@@ -47,10 +47,10 @@ void mark_color_as_srgb(MapSource& source) {
 
 Note convention_note(Note::Kind kind, std::string subject, NormalConvention convention,
                      std::string_view reason) {
+  constexpr std::string_view kKinds[] = {"object-space", "OpenGL (green up)", "DirectX (green down)"};
   return {kind, std::move(subject),
           fmt::format("assumed to hold {} normals, since {}; --source-normals overrides this",
-                      convention == NormalConvention::opengl ? "OpenGL (green up)" : "DirectX (green down)",
-                      reason)};
+                      kKinds[static_cast<int>(convention)], reason)};
 }
 
 void make_udim_tile(MaterialSource& material, int tile, Notes& notes) {

@@ -41,7 +41,7 @@ struct MapSetting {
 
 struct MapSource {
   // The map without its levels. It has a channel for each letter of mip 0's swizzle, or else four,
-  // for the file's R, G, B and A.
+  // for the file's R, G, B and A. Normals with no convention are in object space.
   Map map;
   std::vector<LevelSource> levels;   // Mip 0, then any hand-made mips in order.
   bool cutoff_known = false;         // If not, the opacity's values decide whether it is a cut-out.

@@ -32,10 +32,14 @@ bool is_tangent_normal(const container::Model& model, int map) {
   // An object-space normal's Z reaches down to 0. The margin below one half is for JPEG's noise.
   constexpr float kLeastZ = 0.25F;
   const container::Channel* channels = &model.channels[model.first_channel(map)];
+  // The encoder asks for BC5 where only a few texels are lower.
+  const bool stated =
+      model.maps[map].block_format == WEFT_BLOCK_BC5 && model.maps[map].normal_convention != WEFT_NORMAL_NONE;
   return model.maps[map].channels == 3 && channels[0].role == WEFT_ROLE_NORMAL &&
          channels[1].role == WEFT_ROLE_NORMAL &&
          (channels[2].role == WEFT_ROLE_UNUSED ||
-          (channels[2].role == WEFT_ROLE_NORMAL && channels[2].value(channels[2].min_code) >= kLeastZ));
+          (channels[2].role == WEFT_ROLE_NORMAL &&
+           (stated || channels[2].value(channels[2].min_code) >= kLeastZ)));
 }
 
 weft_texture map_texture(const container::Model& model, int map, uint32_t format) {

@@ -26,6 +26,7 @@ struct ManifestTexture {
   // Without levels. It has a channel for each letter of the swizzle, or else four. Its name is empty, and
   // its normal convention is none, unless they are stated.
   Map map;
+  bool object_space = false;  // Its normals are stated to have no convention.
   bool cutoff_known = false;
   std::optional<int> first_channel;
   int weight_count = 1;  // How many numbers "lossFunctionScale" has.

@@ -118,9 +118,11 @@ std::string read_block_format(const JsonValue& value) {
 // These two keys may be on the material too, as the default for its textures.
 void read_shared_keys(const JsonValue& object, ManifestTexture& texture) {
   if (const auto value = object.find("normalConvention")) {
-    const bool opengl = value->choice({"opengl", "directx", "gl", "dx"}) % 2 == 0;
+    const Words words = {"opengl", "directx", "gl", "dx", "object"};
+    const std::optional<NormalConvention> convention = parse_normal_convention(words[value->choice(words)]);
     if (has_role(texture.map.channels, Role::normal)) {
-      texture.map.normal_convention = opengl ? NormalConvention::opengl : NormalConvention::directx;
+      texture.map.normal_convention = convention.value_or(NormalConvention::none);
+      texture.object_space = !convention;
     }
   }
   if (const auto value = object.find("alphaCutoff")) {

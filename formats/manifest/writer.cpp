@@ -56,6 +56,7 @@ void add_settings(const ManifestTexture& texture, OrderedJson& entry) {
   entry["semantics"] = semantics_of(channels);
   if (map.normal_convention != NormalConvention::none)
     entry["normalConvention"] = normal_convention_name(map.normal_convention);
+  if (texture.object_space) entry["normalConvention"] = "object";
   if (has_role(channels, Role::opacity))
     entry["alphaCutoff"] = map.alpha_cutoff ? OrderedJson(as_typed(*map.alpha_cutoff)) : OrderedJson(false);
   if (std::any_of(channels.begin(), channels.end(),

@@ -19,6 +19,7 @@ void assume_convention(MapSource& source, const std::string& stem) {
   Map& map = source.map;
   if (!has_role(map.channels, Role::normal) || map.normal_convention != NormalConvention::none) return;
   const MapName name = parse_map_name(stem);
+  if (!name.readings.empty() && name.readings.front().states_space()) return;
   if (!name.readings.empty()) map.normal_convention = name.readings.front().word.convention;
   if (map.normal_convention != NormalConvention::none) return;
   map.normal_convention = NormalConvention::opengl;
@@ -41,7 +42,7 @@ MapSource map_of_entry(const ManifestTexture& texture) {
   level.mip = texture.mip;
   level.swizzle = texture.swizzle;
   level.flip = texture.flip;
-  if (level.mip == 0) assume_convention(source, stem);
+  if (level.mip == 0 && !texture.object_space) assume_convention(source, stem);
   return source;
 }
 
@@ -57,6 +58,8 @@ ManifestTexture entry_of_level(const MapSource& source, const LevelSource& level
   texture.flip = level.flip;
   texture.nearest = source.nearest;
   texture.map = source.map;
+  texture.object_space =
+      has_role(source.map.channels, Role::normal) && source.map.normal_convention == NormalConvention::none;
   return texture;
 }
 

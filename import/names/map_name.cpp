@@ -136,6 +136,20 @@ void append_tokens(MaterialName& name, std::string_view stem, const Tokens& toke
   }
 }
 
+// NameReading::space, if tokens `begin` to `end` are the role's word.
+std::string space_beside(const Tokens& tokens, size_t begin, size_t end) {
+  const auto at = [&](size_t i) { return i < tokens.size() ? tokens[i].lower : std::string(); };
+  for (const std::string& word :
+       {at(begin - 2) + at(begin - 1), at(end) + at(end + 1), at(begin - 1), at(end)}) {
+    if (is_any_of(word, {"worldspace", "objectspace", "modelspace"})) return word;
+  }
+  for (const std::string& word : {at(begin - 1), at(end)}) {
+    // Modelling programs call many things just Object.
+    if (is_any_of(word, {"world", "ws", "os"}) || (word == "object" && word != at(0))) return word;
+  }
+  return "";
+}
+
 // Adds the readings in which tokens `begin` to `end` are the role's word.
 void add_readings(const Tokens& tokens, size_t begin, size_t end, bool weak, MapName& name) {
   std::string word;
@@ -149,7 +163,8 @@ void add_readings(const Tokens& tokens, size_t begin, size_t end, bool weak, Map
   const std::optional<RoleWord> found = find_role_word(word);
   if (!found) return;
 
-  NameReading reading{{}, *found, tokens[begin].begin, tokens[end - 1].end, "", weak};
+  NameReading reading{{}, *found, tokens[begin].begin, tokens[end - 1].end, "", "", weak};
+  if (found->roles[0] == Role::normal) reading.space = space_beside(tokens, begin, end);
   append_tokens(reading.material, name.stem, tokens, 0, begin);
   NameReading with_ending = reading;
   append_tokens(with_ending.material, name.stem, tokens, end, tokens.size());

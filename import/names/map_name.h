@@ -16,11 +16,15 @@ struct MaterialName {
 };
 
 struct NameReading {
+  // As against a word such as "world" or "os", which may mean something else.
+  [[nodiscard]] bool states_space() const { return space.ends_with("space"); }
+
   MaterialName material;
   RoleWord word;
   size_t begin = 0;  // Where the role's word is in the stem.
   size_t end = 0;
   std::string variant;  // What follows it and is more than a qualifier, such as the 2 of "col_2".
+  std::string space;    // A word beside it for normals that are not in tangent space, such as "worldspace".
   bool weak = false;    // The word is not at the end of the name.
 };
 

@@ -97,10 +97,31 @@ Inference infer_convention(const NamedFile& normal, const FileGroup& group) {
   return {opengl, Note::Kind::guess, "its name does not say"};
 }
 
-void settle_convention(Candidate& map, const FileGroup& group) {
+// In Old_World_Normal beside Old_World_Color, the word is part of the material's name.
+bool names_object_space(const NameReading& normal, const FileGroup& group) {
+  const auto shares_word = [&](const NamedFile& file) {
+    return file.reading && file.reading->word.roles[0] != Role::normal &&
+           file.reading->material.key.ends_with(normal.space);
+  };
+  return !normal.space.empty() && std::none_of(group.files.begin(), group.files.end(), shares_word);
+}
+
+void settle_convention(Candidate& map, const FileGroup& group, Notes& notes) {
   Map& settings = map.source.map;
-  if (!has_role(settings.channels, Role::normal) || settings.normal_convention != NormalConvention::none)
+  if (!map.named.reading || !has_role(settings.channels, Role::normal)) return;
+  const NameReading& reading = *map.named.reading;
+  const bool object_space = names_object_space(reading, group);
+  if (object_space && reading.states_space()) {
+    settings.normal_convention = NormalConvention::none;
+    return notes.decide(map.named.file.string(), "holds object-space normals, as its name says");
+  }
+  if (settings.normal_convention != NormalConvention::none) return;
+  if (object_space) {
+    map.source.convention_note =
+        convention_note(Note::Kind::guess, map.named.file.string(), NormalConvention::none,
+                        fmt::format("its name has \"{}\"", reading.space));
     return;
+  }
   const Inference inference = infer_convention(map.named, group);
   settings.normal_convention = inference.convention;
   map.source.convention_note =
@@ -141,7 +162,7 @@ MaterialSource describe_group(const FileGroup& group, NormalConvention preferred
   drop_repeated_channels(maps, notes);
   for (Candidate& map : maps) {
     note_role(map, notes);
-    settle_convention(map, group);
+    settle_convention(map, group, notes);
     attach_mips(map, group);
     material.maps.push_back(std::move(map.source));
   }

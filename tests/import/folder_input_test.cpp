@@ -4,6 +4,8 @@
 #include <limits>
 #include <numeric>
 
+#include "codes/description.h"
+#include "decoder/api/textures.h"
 #include "pipeline/inspect/inspect.h"
 #include "pipeline/map_files.h"
 #include "tests/support/input_test.h"
@@ -89,6 +91,46 @@ TEST_F(FolderInput, NormalsWithoutZOrWithASignAreUnderstood) {
   EXPECT_EQ(summary_of(materials[0]), "a_nor_gl normal opengl 204 128");
   EXPECT_EQ(summary_of(materials[1]), "b_nor_gl normal+unused opengl 204 128 255");
   EXPECT_NEAR(materials[2].maps[0].levels[0].at(0, 0, 0), 0.2, 1e-6);
+}
+
+TEST_F(FolderInput, NormalsNamedAsInObjectSpaceKeepTheirZAndTheirGreen) {
+  options.conventions.normals = NormalConvention::directx;
+  for (const std::string name : {"Card_WorldSpaceNormal", "card_object_space_normals",
+                                 "Card_Normal_ModelSpace", "Card_WorldNormal", "Moss_Normal_OS"}) {
+    fill(name + "/" + name + ".png", {160, 120, 4});
+    EXPECT_EQ(summary_of(load(name)), name + " normal 160 120 4");
+    EXPECT_EQ(inspect({{folder / name}, {}, {}, folder / "m.json"}, warnings).written.size(), 1U);
+    EXPECT_EQ(summary_of(load("m.json")), name + " normal 160 120 4");
+  }
+  options.source_normals = NormalConvention::directx;
+  EXPECT_EQ(summary_of(load("Card_WorldSpaceNormal")), "Card_WorldSpaceNormal normal 160 120 4");
+  EXPECT_EQ(summary_of(load("Card_WorldNormal")), "Card_WorldNormal normal directx 160 120");
+  EXPECT_EQ(warnings_with("point into the surface"), 1);
+
+  options = {};
+  fill("old/Old_World_Color.png", {1});
+  fill("old/Old_World_Normal.png", {128, 128, 255});
+  EXPECT_EQ(load("old").maps.at(1).normal_convention, NormalConvention::opengl);
+}
+
+TEST_F(FolderInput, AFewInwardNormalsDoNotTakeAMapOutOfBc5) {
+  // The first rows have the texel, and the rest are flat.
+  const auto format_of = [&](const std::string& name, int rows, const Samples& texel) {
+    Image image = image_of(16, 16, 3, {128, 128, 255});
+    for (int i = 0; i < rows * 16 * 3; ++i)
+      image.set(i / 3 % 16, i / 48, i % 3, static_cast<float>(texel[i % 3]) / 255);
+    save(name, image);
+    const Material material = load(name);
+    return decoder::map_texture(encoder::describe(material), 0, WEFT_BLOCK_DEFAULT).format;
+  };
+  EXPECT_EQ(format_of("a_NormalGL.png", 1, {128, 128, 0}), WEFT_BLOCK_BC5);
+  EXPECT_EQ(format_of("a_NormalGL.png", 2, {128, 128, 120}), WEFT_BLOCK_BC5);  // Its mips point straight in.
+  EXPECT_EQ(format_of("a_NormalGL.png", 8, {0, 0, 0}), WEFT_BLOCK_BC5);
+  EXPECT_EQ(warnings.size(), 0U);
+  EXPECT_EQ(format_of("a_NormalGL.png", 8, {128, 128, 0}), WEFT_BLOCK_BC7);
+  EXPECT_EQ(warnings_with("50% of its normals"), 1);
+  EXPECT_EQ(format_of("a_WorldSpaceNormal.png", 1, {128, 128, 0}), WEFT_BLOCK_BC7);
+  EXPECT_EQ(format_of("a_WorldSpaceNormal.png", 8, {252, 128, 100}), WEFT_BLOCK_BC7);
 }
 
 TEST_F(FolderInput, ValuesThatAreNotFiniteAreReplacedWithOneWarning) {
