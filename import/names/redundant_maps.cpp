@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "formats/limits.h"
 #include "material/roles.h"
 
 namespace weft {
@@ -32,6 +33,47 @@ auto merit_of(const Candidate& map, NormalConvention preferred) {
   const bool working_copy = info.format == "PSD" || extension_of(map.named.file) == "tx";
   return std::tuple(map.error.empty(), -map.named.name.lod, convention == preferred,
                     convention != NormalConvention::none, !working_copy, info.width, info.type, lossless);
+}
+
+bool have_same_bytes(const Candidate& a, const Candidate& b) {
+  const auto size_of = [](const Candidate& map) {
+    return checked_file_size(map.named.file, kMaxImageFileBytes);
+  };
+  const uint64_t size = size_of(a);
+  bool same = size == size_of(b);
+  for (uint64_t offset = 0; same && offset < size; offset += kMiB) {
+    const ByteRange part = {offset, std::min(kMiB, size - offset)};
+    same = read_file_range(a.named.file, part) == read_file_range(b.named.file, part);
+  }
+  return same;
+}
+
+// Whether nothing says that one file is a version of the other: the names differ only in case or separators,
+// or the choice between two files of one format is a tie.
+bool are_twins(const Candidate& a, const Candidate& b, NormalConvention preferred) {
+  const auto folded = [](const Candidate& map) {
+    std::string stem = lower_case(map.named.name.stem);
+    std::erase_if(stem, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '.'; });
+    return stem;
+  };
+  const bool same_format = extension_of(a.named.file) == extension_of(b.named.file);
+  if (folded(a) == folded(b)) return same_format || a.named.name.stem != b.named.name.stem;
+  return same_format && merit_of(a, preferred) == merit_of(b, preferred);
+}
+
+void note_other_version(const Candidate& map, const Candidate& kept, NormalConvention preferred,
+                        Notes& notes) {
+  const std::string text = fmt::format("skipped: {} is another version of it", file_name_of(kept));
+  if (!map.error.empty()) {
+    notes.guess(map.error, text);
+  } else if (are_twins(map, kept, preferred) && !have_same_bytes(map, kept)) {
+    notes.guess(
+        path_of(map),
+        fmt::format("skipped: {} is named as the same map, but the files differ; rename or remove one",
+                    file_name_of(kept)));
+  } else {
+    notes.decide(path_of(map), text);
+  }
 }
 
 void erase_marked(std::vector<Candidate>& maps, const std::vector<bool>& marked) {
@@ -115,9 +157,7 @@ void drop_other_versions(std::vector<Candidate>& maps, NormalConvention preferre
   for (size_t i = 0; i < maps.size(); ++i) {
     const size_t kept = best[identity_of(maps[i])];
     dropped[i] = kept != i;
-    if (!dropped[i]) continue;
-    const std::string text = fmt::format("skipped: {} is another version of it", file_name_of(maps[kept]));
-    maps[i].error.empty() ? notes.decide(path_of(maps[i]), text) : notes.guess(maps[i].error, text);
+    if (dropped[i]) note_other_version(maps[i], maps[kept], preferred, notes);
   }
   erase_marked(maps, dropped);
 }

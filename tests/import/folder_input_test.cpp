@@ -167,6 +167,19 @@ TEST_F(FolderInput, APackedMapsChannelsAreStoredOnce) {
   EXPECT_EQ(summary_of(materials[2]), "c_Displacement height 7; c_ORDp occlusion+roughness+unused 5 5 5");
 }
 
+TEST_F(FolderInput, TwoFilesNamedAsOneMapAreAGuessIfTheyDiffer) {
+  options.strict = true;
+  for (const std::string twin :
+       {"wall_color.png", "Wall-Color.png", "Wall_Color.PNG", "Wall_Color_Map.png"}) {
+    const std::string input = "of " + twin + "/";
+    fill(input + "Wall_Color.png", {1, 2, 3});
+    fill(input + twin, {1, 2, 3});
+    EXPECT_EQ(load(input).maps.size(), 1U);
+    fill(input + twin, {3, 2, 1});
+    EXPECT_TRUE(refuses(input, {"Wall_Color.png", twin, "the files differ"}));
+  }
+}
+
 TEST_F(FolderInput, ALoneMIsAMaskBesideOtherMetalness) {
   fill("T_Rock_M.png", {5});
   EXPECT_EQ(summary_of(load()), "T_Rock_M metalness 5");
