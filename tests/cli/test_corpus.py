@@ -44,7 +44,8 @@ class Uses(CorpusTest):
 
     def test_a_model_gets_one_file_for_each_set_of_textures(self):
         marks = {"HoseMat": 39.11, "GlassPlasticMat": 41.0, "MetalPartsMat": 36.28, "LeatherPartsMat": 38.63, "LensesMat": 45.35}
-        materials = self.compress(HELMET, "--effort", "fast")
+        # They are atlases, though their sampler leaves glTF's default, which repeats.
+        materials = self.compress(HELMET, "--effort", "fast", "--wrap", "clamp")
         self.assertEqual([made["name"] for made in materials], list(marks))
         for made in materials:
             self.assertGreater(made["psnr"], marks[made["name"]] - SLACK, made["name"])
