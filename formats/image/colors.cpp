@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "formats/image/image_codec.h"
 #include "material/channels.h"
@@ -64,6 +66,12 @@ Image look_up_palette(const Image& indices, const Image& palette, std::string_vi
     for (size_t i = 0; i < entry_bytes; ++i) to[i] = palette.bytes()[index * entry_bytes + i];
   }
   if (indices.channels() == 2) copy_channel(indices, 1, image, palette.channels());
+  return image;
+}
+
+Image pair_as_rgb(Image pair) {
+  Image image = swizzle(std::move(pair), "RAA");
+  fill_channel(image, 2, 0);
   return image;
 }
 

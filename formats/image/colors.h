@@ -17,6 +17,9 @@ void divide_out_alpha(Image& image);
 // palette's depth. An index past the palette is a damaged file of `format`.
 [[nodiscard]] Image look_up_palette(const Image& indices, const Image& palette, std::string_view format);
 
+// Two channels as red and green, since they would be taken for grey and alpha.
+[[nodiscard]] Image pair_as_rgb(Image pair);
+
 // `inks` is C, M, Y, K and perhaps alpha. If `inverted`, 1 is no ink.
 [[nodiscard]] Image rgb_from_cmyk(const Image& inks, bool inverted, Notes& notes);
 

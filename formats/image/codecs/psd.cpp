@@ -32,9 +32,15 @@ void expand_packbits(Bytes packed, std::span<std::byte> row) {
   }
 }
 
-// Photoshop blends the merged picture with white where it is transparent.
+// Photoshop blends the merged picture with white where it is transparent. Some other programs do not, which
+// shows in a texel that is darker than its share of white.
 void remove_white_matte(Image& image) {
+  constexpr float kRounding = 0.02F;
   const int last = image.channels() - 1;
+  const auto can_be_blend = [&](const float* texel) {
+    return texel[last] >= 1 || *std::min_element(texel, texel + last) >= 1 - texel[last] - kRounding;
+  };
+  if (!every_texel(image, can_be_blend)) return;
   change_each_texel(image, [&](float* texel) {
     for (int c = 0; c < last && texel[last] < 1; ++c) texel[c] = std::max(0.0F, texel[c] - (1 - texel[last]));
   });
@@ -254,11 +260,7 @@ class PsdFile {
     if (mode_ == PsdMode::cmyk) image = rgb_from_cmyk(image, true, stored.notes);
     if (mode_ == PsdMode::duotone)
       stored.notes.warn("", "is a duotone, and is read as grey without its inks");
-    if (colors_ == 2) {
-      // A pair is red and green, not grey and alpha.
-      image = swizzle(std::move(image), "RAA");
-      fill_channel(image, 2, 0);
-    }
+    if (colors_ == 2) image = pair_as_rgb(std::move(image));
   }
 
   ImageInfo info_;

@@ -46,6 +46,11 @@ TEST(PsdInput, TransparencyLosesItsWhiteMatte) {
   }
 }
 
+TEST(PsdInput, ColorsThatWereNeverBlendedWithWhiteStay) {
+  EXPECT_EQ(samples_in(Psd{.channels = 4, .data = {200, 100, 50, 51}, .layers = -1}.file()),
+            (Samples{200, 100, 50, 51}));
+}
+
 TEST(PsdInput, AnArtistsAlphaServesWhereTheLayersAreOpaque) {
   EXPECT_EQ(samples_in(Psd{.channels = 5, .data = {1, 2, 3, 255, 77}, .layers = -1}.file()),
             (Samples{1, 2, 3, 77}));
