@@ -3,7 +3,7 @@
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libcli11-dev libfmt-dev libhwy-dev libjpeg-dev libopenexr-dev libpng-dev libstb-dev libtbb-dev libtiff-dev
+  libcli11-dev libfmt-dev libhwy-dev libjpeg-dev libopenexr-dev libpng-dev libtbb-dev libtiff-dev
   libtinyexr-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
 )
 
@@ -12,7 +12,7 @@ test_packages=(
   clang clang-22 clang-format clang-tidy-22 eslint flake8 g++-aarch64-linux-gnu googletest libclang-rt-dev libgtest-dev
   libsimde-dev mold mypy openimageio-tools python3 python3-numpy python3-openimageio qemu-user shellcheck
   # HIP, Vulkan and the viewer
-  clang-19 hipcc libamdhip64-dev glslang-tools libglfw3-dev libglm-dev libtinygltf-dev libvulkan-dev
+  clang-19 hipcc libamdhip64-dev glslang-tools libglfw3-dev libglm-dev libstb-dev libtinygltf-dev libvulkan-dev
   mesa-vulkan-drivers vulkan-validationlayers
   # The comparison page, farms, depfiles and the package
   chromium dpkg-dev file iproute2 make munge slurm-client slurmctld slurmd
