@@ -11,6 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     for (size_t at = 0; at < last.size(); at += weft::container::block_bytes(texture.format))
       static_cast<void>(weft::decode_block(texture.format, texture.is_signed, &last[at]));
   } catch (const std::runtime_error&) {
+    // A refusal is a right answer.
   }
   return 0;
 }

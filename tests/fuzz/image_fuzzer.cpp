@@ -19,6 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (image.width() != info.width || image.height() != info.height || image.type() != info.type)
       std::abort();
   } catch (const std::runtime_error&) {
+    // A refusal is a right answer.
   }
   return 0;
 }
