@@ -30,6 +30,7 @@ enum class StoredAlpha : uint8_t {
   perhaps_premultiplied,  // The format's custom, which the file cannot confirm.
   padding,                // Spare bits.
   perhaps_padding,        // Spare bits, where some programs put alpha and others zeros.
+  perhaps_green,          // The second of two, of no stated kind.
 };
 
 // The texels as the file has them, top row first.

@@ -33,7 +33,7 @@ struct ImageSource {
 
 // Reads the header, and refuses an image past the limits.
 [[nodiscard]] ImageInfo probe_image(const ImageSource& source);
-// The image lacks the alpha that its header counted if that turns out to be padding.
+// The image lacks the alpha that its header counted if that turns out to be padding, or green.
 [[nodiscard]] Image read_image(const ImageSource& source, AlphaUse use, Notes& notes);
 [[nodiscard]] Image read_image(const ImageSource& source);
 

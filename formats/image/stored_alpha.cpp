@@ -25,8 +25,11 @@ void drop_padding(StoredImage& stored) {
 }
 
 void undo_premultiplication(StoredImage& stored) {
+  // Baking and lossy compression leave an opaque alpha a little short of 1.
+  constexpr float kOpaque = 254.5F / 255;
   const int alpha = stored.image.channels() - 1;
-  if (every_texel(stored.image, [&](const float* texel) { return texel[alpha] == 0 || texel[alpha] == 1; }))
+  if (every_texel(stored.image,
+                  [&](const float* texel) { return texel[alpha] == 0 || texel[alpha] >= kOpaque; }))
     return;
   const size_t too_bright = count_brighter_than_alpha(stored.image);
   if (too_bright > 0 && stored.alpha == StoredAlpha::perhaps_premultiplied) {
@@ -53,6 +56,8 @@ void straighten_alpha(StoredImage& stored, AlphaUse use) {
       (stored.alpha == StoredAlpha::perhaps_premultiplied && use == AlphaUse::opacity)) {
     undo_premultiplication(stored);
   }
+  if (stored.alpha == StoredAlpha::perhaps_green && use == AlphaUse::unknown)
+    stored.image = pair_as_rgb(std::move(stored.image));
   stored.alpha = StoredAlpha::straight;
 }
 

@@ -14,7 +14,7 @@ enum class AlphaUse : uint8_t {
   data,     // Spare bits count, even if they are all zero.
 };
 
-// Leaves the image with straight alpha, or with none where the file has only padding.
+// Leaves the image with straight alpha, or with none where the channel turns out to be something else.
 void straighten_alpha(StoredImage& stored, AlphaUse use);
 
 }  // namespace weft

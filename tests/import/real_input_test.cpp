@@ -90,7 +90,14 @@ TEST_F(SlowCorpus, EveryFormatSampleHasTheValuesThatOiiotoolReads) {
   ASSERT_TRUE(oiiotool(arguments)) << folder.read("log");
   for (const fs::path& file : files) {
     const Image expected = as_rgba(read(folder / (file.filename() += ".exr")));
-    EXPECT_LE(largest_difference(as_rgba(load(file).maps.at(0).levels[0]), expected), 2e-7) << file;
+    Image loaded = as_rgba(load(file).maps.at(0).levels[0]);
+    if (file.filename() == "flower-palette-08.tif") {
+      // OpenImageIO cuts a palette's 16 bits down to 8.
+      change_each_texel(loaded, [](float* texel) {
+        for (int c = 0; c < 3; ++c) texel[c] = std::floor(std::round(texel[c] * 65535) / 257) / 255;
+      });
+    }
+    EXPECT_LE(largest_difference(loaded, expected), 2e-7) << file;
   }
 }
 

@@ -78,8 +78,9 @@ class TiffImage {
     StoredImage stored{is_rendered() ? render()
                                      : samples_.read(tiff_, wanted_, model_ == PHOTOMETRIC_PALETTE)};
     Image& image = stored.image;
-    if (premultiplied_) stored.alpha = StoredAlpha::premultiplied;
-    if (premultiplied_ && (model_ == PHOTOMETRIC_MINISWHITE || model_ == PHOTOMETRIC_SEPARATED)) {
+    stored.alpha = alpha_;
+    if (alpha_ == StoredAlpha::premultiplied &&
+        (model_ == PHOTOMETRIC_MINISWHITE || model_ == PHOTOMETRIC_SEPARATED)) {
       // It is the amount of ink that was multiplied.
       divide_out_alpha(image);
       stored.alpha = StoredAlpha::straight;
@@ -142,10 +143,11 @@ class TiffImage {
     std::iota(wanted_.begin(), wanted_.end(), 0);
     if (alpha >= colors_ && alpha < samples_.count) {
       wanted_.push_back(alpha);
-      premultiplied_ = *kind == EXTRASAMPLE_ASSOCALPHA;
+      if (*kind == EXTRASAMPLE_ASSOCALPHA) alpha_ = StoredAlpha::premultiplied;
     } else if (samples_.count == colors_ + 1) {
       // Photoshop gives an artist's alpha channel no kind.
       wanted_.push_back(colors_);
+      if (samples_.count == 2 && model_ != PHOTOMETRIC_PALETTE) alpha_ = StoredAlpha::perhaps_green;
     }
   }
 
@@ -195,7 +197,7 @@ class TiffImage {
   Orientation orientation_;
   int colors_ = 0;
   std::vector<int> wanted_;  // The colours' samples, then alpha's.
-  bool premultiplied_ = false;
+  StoredAlpha alpha_ = StoredAlpha::straight;
   Image palette_;
   ImageInfo info_;
 };

@@ -39,8 +39,7 @@ float tiff_float(uint64_t code, const TiffSamples& samples) {
     return bits == 24 ? float_from_24_bits(code) : float_from_half(static_cast<uint32_t>(code));
   }
   const uint64_t all_ones = ~uint64_t{0} >> (64 - bits);
-  if (!samples.is_signed)
-    return static_cast<float>(static_cast<double>(code) / static_cast<double>(all_ones));
+  if (!samples.is_signed) return static_cast<float>(code) * (1 / static_cast<float>(all_ones));
   const int64_t value = static_cast<int64_t>(code << (64 - bits)) >> (64 - bits);
   return static_cast<float>(value) * (1 / static_cast<float>(all_ones >> 1));
 }

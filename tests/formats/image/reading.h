@@ -26,7 +26,7 @@ inline Image read(const std::string& name, std::string_view file, AlphaUse use =
   Image image = read_image(source_of(name, file), use, unread);
   EXPECT_EQ(std::tuple(image.width(), image.height(), image.type()),
             std::tuple(info.width, info.height, info.type));
-  EXPECT_TRUE(image.channels() == info.channels || image.channels() == ((info.channels - 1) | 1));
+  EXPECT_TRUE(image.channels() == info.channels || (info.channels % 2 == 0 && image.channels() % 2 == 1));
   return image;
 }
 

@@ -133,6 +133,12 @@ TEST(TiffInput, ExtraSamplesSayWhatAlphaIs) {
   EXPECT_TRUE(notes(unnamed, "2 of its 5 channels"));
 }
 
+TEST(TiffInput, ASecondChannelOfNoKindIsGreenUnlessAlphaIsExpected) {
+  EXPECT_EQ(samples_in(tiff_texel(1, {7, 9}, {0})), (Samples{7, 9, 0}));
+  EXPECT_EQ(samples_in(tiff_texel(1, {7, 9}, {0}), AlphaUse::opacity), (Samples{7, 9}));
+  EXPECT_EQ(samples_in(tiff_texel(1, {7, 9}, {2})), (Samples{7, 9}));
+}
+
 TEST(TiffInput, OtherColorModelsBecomeRgb) {
   EXPECT_EQ(
       tiff_samples(
