@@ -9,8 +9,9 @@ build_packages=(
 
 test_packages=(
   "${build_packages[@]}"
-  clang clang-22 clang-format clang-tidy-22 eslint flake8 g++-aarch64-linux-gnu googletest libclang-rt-dev libgtest-dev
-  libsimde-dev mold mypy openimageio-tools python3 python3-numpy python3-openimageio qemu-user shellcheck
+  clang clang-22 clang-format clang-tidy-22 eslint flake8 g++-aarch64-linux-gnu googletest libclang-rt-22-dev
+  libclang-rt-dev libgtest-dev libsimde-dev mold mypy openimageio-tools python3 python3-numpy python3-openimageio
+  qemu-user shellcheck
   # HIP, Vulkan and the viewer
   clang-19 hipcc libamdhip64-dev glslang-tools libglfw3-dev libglm-dev libstb-dev libtinygltf-dev libvulkan-dev
   mesa-vulkan-drivers vulkan-validationlayers

@@ -50,9 +50,9 @@ def main() -> int:
         output = words.index("-o")
         # What only steers the code generator would have to match the precompiled header.
         flags = tuple(word for word in words[1:output] if not re.match(r"-([fgO]|pthread)", word))
-        if not NOT_PRECOMPILED.search(words[output + 1]):
-            flags += (*COMMON_FLAGS, "-include-pch", header)
         alone = NEEDS_TO_BE_ALONE.search(Path(file).read_text())
+        if not alone and not NOT_PRECOMPILED.search(words[output + 1]):
+            flags += (*COMMON_FLAGS, "-include-pch", header)
         groups.setdefault((flags, file if alone else words[output + 1].split(".dir/")[0]), []).append(file)
     largest_first = sorted(groups.items(), key=lambda group: -len(group[1]))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
