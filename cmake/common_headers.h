@@ -1,4 +1,4 @@
-// The library headers that most files include. The checks' builds and clang-tidy precompile them.
+// The library headers that most files include. The checks' builds precompile them.
 #pragma once
 
 #include <fmt/format.h>

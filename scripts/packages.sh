@@ -9,7 +9,7 @@ build_packages=(
 
 test_packages=(
   "${build_packages[@]}"
-  clang clang-22 clang-format clang-tidy-22 eslint flake8 g++-aarch64-linux-gnu googletest libclang-rt-22-dev
+  clang clang-format clang-tidy-22 eslint flake8 g++-aarch64-linux-gnu googletest libclang-rt-22-dev
   libclang-rt-dev libgtest-dev libsimde-dev mold mypy openimageio-tools python3 python3-numpy python3-openimageio
   qemu-user shellcheck
   # HIP, Vulkan and the viewer
@@ -21,7 +21,7 @@ test_packages=(
 
 # The programs among them. A package may count as installed although its program is gone, or is not on PATH.
 test_programs=(
-  aarch64-linux-gnu-g++ chromium clang++ clang++-19 clang++-22 clang-format clang-tidy-22 cmake dpkg-shlibdeps
+  aarch64-linux-gnu-g++ chromium clang++ clang++-19 clang-format clang-tidy-22 cmake dpkg-shlibdeps
   eslint file flake8 g++ glslangValidator hipcc ip make mold munged mypy ninja oiiotool pkg-config python3
   qemu-aarch64 sbatch shellcheck slurmctld slurmd
 )
