@@ -23,7 +23,7 @@ double spin(weft_target target) {
   if (target == WEFT_TARGET_SCALAR) return 0;
   const bool vnni = target == WEFT_TARGET_AVX512_VNNI;
   for (int round = 0; round < kPeakRounds; ++round) {
-    if (vnni) {
+    if (vnni) {  // NOLINT(bugprone-branch-clone): it does not compare assembly.
       asm volatile(WEFT_EACH("vpdpbusd %%zmm0, %%zmm1, %%zmm\\r")::: WEFT_CLOBBERS);
     } else {
       asm volatile(WEFT_EACH("vpmaddubsw %%ymm0, %%ymm1, %%ymm\\r")::: WEFT_CLOBBERS);

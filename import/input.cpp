@@ -238,6 +238,7 @@ void make_all_names_unique(std::span<MaterialSource> materials) {
   for (MaterialSource& material : materials) {
     material_names.push_back(&material.name);
     std::vector<std::string*> map_names;
+    map_names.reserve(material.maps.size());
     for (MapSource& source : material.maps) map_names.push_back(&source.map.name);
     make_names_unique(map_names);
   }

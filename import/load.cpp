@@ -113,6 +113,7 @@ std::vector<Map> read_maps(std::vector<MapSource>& sources, Notes& notes) {
 void check_map_count(const MaterialSource& source) {
   if (source.maps.size() <= kMaxMaterialChannels) return;
   std::vector<std::string> names;
+  names.reserve(source.maps.size());
   for (const MapSource& map : source.maps) names.push_back(map.map.name);
   refuse_channel_count(source.name, fmt::format("at least {}", names.size()), names);
 }
@@ -203,6 +204,7 @@ void convert(const MaterialSource& source, Material& material, Notes& notes) {
     check_channel_count(material);
   }
   std::vector<std::string*> names;
+  names.reserve(material.maps.size());
   for (Map& map : material.maps) names.push_back(&map.name);
   make_names_unique(names);
 }

@@ -126,6 +126,7 @@ void separate(Material& material) {
 
 void pack(Material& material, std::string_view letters) {
   std::vector<std::set<Role>> before;
+  before.reserve(material.maps.size());
   for (const Map& map : material.maps) before.push_back(used_roles(map));
   std::vector<Part> parts;
   for (const char letter : letters) {

@@ -104,6 +104,7 @@ JsonValue JsonValue::item(size_t index) const {
 std::vector<JsonValue> JsonValue::items() const {
   if (size() > kMaxInputFiles) expected(fmt::format("at most {} items", kMaxInputFiles));
   std::vector<JsonValue> all;
+  all.reserve(size());
   for (size_t i = 0; i < size(); ++i) all.push_back(item(i));
   return all;
 }

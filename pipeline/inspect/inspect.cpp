@@ -42,6 +42,7 @@ void stage_levels(const Material& material, const fs::path& folder, Outputs& out
 
 void add_manifest(const fs::path& file, Outputs& outputs, Inspection& inspection) {
   std::vector<MaterialSource> sources;
+  sources.reserve(inspection.materials.size());
   for (const LoadedMaterial& loaded : inspection.materials) sources.push_back(loaded.settled);
   if (file.empty()) {
     inspection.manifest = write_manifest(sources, std::nullopt);

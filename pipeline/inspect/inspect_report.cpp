@@ -49,6 +49,7 @@ std::string map_details(const Map& map, const LevelSource* source) {
   if (map.keep_blocks) text += ", kept as BCn";
   if (map.min_psnr) text += fmt::format(", at least {} dB", *map.min_psnr);
   std::vector<float> weights;
+  weights.reserve(map.channels.size());
   for (const Channel& channel : map.channels) weights.push_back(channel.loss_weight);
   if (std::any_of(weights.begin(), weights.end(), [](float weight) { return weight != 1; }))
     text += fmt::format(", weights {}", fmt::join(weights, " "));

@@ -13,6 +13,7 @@ constexpr uint32_t kEveryLayout = (1U << weft_device::kLayouts) - 1;
 
 std::vector<TestFile> assorted_files() {
   std::vector<TestFile> files;
+  files.reserve(12);
   for (uint32_t seed = 0; seed < 12; ++seed)
     files.push_back(random_file(100 * seed, {seed % 2 == 0 ? Family::cell : Family::uniform}));
   return files;

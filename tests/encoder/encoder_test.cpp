@@ -51,6 +51,7 @@ TEST(Encoder, ConstantsAreExactAndCostNoLatents) {
 
 TEST(Encoder, NoiseTrainsWithOneChannelAndWithThirtyTwo) {
   std::vector<Map> maps;
+  maps.reserve(8);
   for (uint32_t m = 0; m < 8; ++m)
     maps.push_back(
         map_of("noise" + std::to_string(m), std::vector(4, Role::data), noise_image(32, 32, 4, m + 1)));

@@ -85,6 +85,7 @@ class ModelInput : public InputTest {
   void write_model(const std::string& from, const std::string& to) {
     const Input input = resolve(from);
     std::vector<std::filesystem::path> files;
+    files.reserve(input.materials.size());
     for (const MaterialSource& source : input.materials)
       files.push_back(folder / "weft files" / (source.name + ".weft"));
     Outputs outputs(input.files);
