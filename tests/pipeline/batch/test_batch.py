@@ -93,7 +93,8 @@ class Settings(BatchCase):
         return set(re.findall(r"^  (?:-\w,)?--([a-z-]+)", self.weft(command, "--help"), re.MULTILINE))
 
     def test_every_option_of_compress_works_on_the_command_line_and_in_the_file_and_is_in_the_key(self):
-        self.assertEqual(self.options_of("compress") - OF_THE_RUN - {"depfile", "replace", "strict"}, set(SAMPLES), "give each option a sample")
+        self.assertEqual(self.options_of("compress") - OF_THE_RUN - {"depfile", "replace", "strict"}, set(SAMPLES),
+                         "give each option a sample")
         self.assertLessEqual(OF_THE_RUN, self.options_of("batch"))
         self.material("wall", side=8)
         write_json(self.assets / "weft.json", {"options": {"epochs": 1}})
