@@ -66,6 +66,7 @@ class JsonTreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, J
   // Why the parser was stopped.
   [[nodiscard]] const std::string& objection() const { return objection_; }
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): that is how RapidJSON overrides.
   bool Null() { return add(nullptr); }
   bool Bool(bool value) { return add(value); }
   bool String(const char* text, size_t size, bool /*copy*/) { return add(std::string(text, size)); }
@@ -85,6 +86,7 @@ class JsonTreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, J
   bool StartArray() { return open(nlohmann::json::array()); }
   bool EndObject(size_t /*members*/) { return close(); }
   bool EndArray(size_t /*items*/) { return close(); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   bool add(nlohmann::json value) {
