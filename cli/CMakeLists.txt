@@ -1,6 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-weft_add_room(cli USES pipeline batch platform import material encoder container EXCLUDE main.cpp)
+weft_add_room(cli EXCLUDE main.cpp)
 target_link_libraries(weft_cli PUBLIC CLI11::CLI11)
 
 add_executable(weft main.cpp)

@@ -9,7 +9,7 @@
 #include "cli/commands/devices_command.h"
 #include "cli/commands/inspect_command.h"
 #include "cli/console.h"
-#include "pipeline/info.h"
+#include "pipeline/info/info.h"
 #include "pipeline/interrupted.h"
 
 namespace {

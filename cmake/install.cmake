@@ -38,6 +38,7 @@ if(WEFT_BUILD_TOOLS)
   foreach(folder encoder material codes quality formats/container gpu platform)
     install(DIRECTORY ${folder}/ DESTINATION ${encoder_headers}/${folder} FILES_MATCHING PATTERN *.h PATTERN include EXCLUDE)
   endforeach()
+  include(${CMAKE_CURRENT_LIST_DIR}/moved_headers.cmake)
 
   install(FILES README.md TYPE DOC)
   install(DIRECTORY docs examples TYPE DOC)

@@ -5,7 +5,7 @@ option(WEFT_UNITY "Compile each folder's files together" ON)
 function(weft_unite_folder folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   # The decoder's files each have their own instruction set or options.
-  list(REMOVE_ITEM targets weft_decoder weft_container weft_emulator)
+  list(REMOVE_ITEM targets weft_decoder weft_container weft_bcn weft_emulator)
   foreach(target IN LISTS targets)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endforeach()

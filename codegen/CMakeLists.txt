@@ -1,4 +1,4 @@
-weft_add_room(codegen USES container gpu)
+weft_add_room(codegen)
 target_link_libraries(weft_codegen PRIVATE fmt::fmt)
 
 weft_embed_text(weft_codegen kShuffleHeader ../formats/container/shuffle.h)

@@ -1,2 +1,2 @@
-weft_add_room(codes USES material container decoder)
+weft_add_room(codes)
 target_link_libraries(weft_codes PRIVATE fmt::fmt TBB::tbb)

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "decoder/api/open_material.h"
+#include "decoder/contents.h"
 
 namespace weft::encoder {
 namespace {
@@ -20,10 +20,10 @@ DecodedFile::DecodedFile(container::Bytes file) {
     throw std::runtime_error(error.message);
   }
   material_.reset(opened);
-  model_ = &opened->runtime.model;
+  model_ = &decoder::model_of(*opened);
 }
 
-const container::Sections& DecodedFile::sections() const { return material_->sections; }
+const container::Sections& DecodedFile::sections() const { return decoder::sections_of(*material_); }
 
 void DecodedFile::for_each_row(int mip,
                                const std::function<void(int y, const uint16_t* codes)>& visit) const {

@@ -1,4 +1,4 @@
-#include "quality/mip_quality.h"
+#include "codes/mip_quality.h"
 
 #include <atomic>
 

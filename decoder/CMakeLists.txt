@@ -1,6 +1,4 @@
-weft_add_room(decoder USES container)
-set(bcn ${PROJECT_SOURCE_DIR}/formats/bcn)
-target_sources(weft_decoder PRIVATE ${bcn}/block_encoder.cpp ${bcn}/block_packing.cpp ${bcn}/bptc.cpp)
+weft_add_room(decoder)
 target_include_directories(weft_decoder PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(weft_decoder PRIVATE -fno-exceptions -fno-rtti)
@@ -8,9 +6,6 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # This pass keeps a second copy of every accumulator that an intrinsic casts, and they spill.
   target_compile_options(weft_decoder PRIVATE -fno-tree-pre)
-  # The BCn encoders are vectorised by hand. Unrolling their loops over texels adds 100 KB and no speed.
-  set_source_files_properties(${bcn}/block_encoder.cpp PROPERTIES COMPILE_OPTIONS
-    "--param=max-completely-peel-times=5;-fno-unswitch-loops;-fno-tree-vectorize;-fno-ipa-cp-clone")
   if(WIN32)
     # GCC does not align Windows' stack for the vectors that it keeps there.
     target_compile_options(weft_decoder PRIVATE -Wa,-muse-unaligned-vector-move)
@@ -20,19 +15,21 @@ endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # These run once for a file or a call, so their size matters more than their speed.
   set(container ${PROJECT_SOURCE_DIR}/formats/container)
-  set_source_files_properties(api/decoder.cpp api/gpu.cpp api/streaming.cpp api/textures.cpp
+  set_source_files_properties(api/decoder.cpp api/gpu.cpp api/streaming.cpp textures.cpp
     ${container}/layouts.cpp ${container}/reader.cpp ${container}/sections.cpp ${container}/shape.cpp
     TARGET_DIRECTORY weft_decoder weft_container PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()
 
-# Each library stands alone, so it takes in the container, except for the writers: they need the C++ library.
+# Each library stands alone, so it takes in what it needs of the container and of BCn. The container's writers
+# would need the C++ library.
 set_target_properties(weft_container PROPERTIES UNITY_BUILD OFF)
-set(container_objects "$<FILTER:$<TARGET_OBJECTS:weft_container>,EXCLUDE,writer[^/]*$>")
-target_sources(weft_decoder PRIVATE ${container_objects})
-set_target_properties(weft_decoder PROPERTIES
-  INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:weft_container>;$<$<PLATFORM_ID:Linux,FreeBSD,Android>:m>")
+set(taken_in "$<FILTER:$<TARGET_OBJECTS:weft_container>,EXCLUDE,writer[^/]*$>"
+             "$<FILTER:$<TARGET_OBJECTS:weft_bcn>,EXCLUDE,block_decoder[^/]*$>")
+target_sources(weft_decoder PRIVATE ${taken_in})
+set_target_properties(weft_decoder PROPERTIES INTERFACE_LINK_LIBRARIES
+  "$<BUILD_INTERFACE:weft_container>;$<BUILD_INTERFACE:weft_bcn>;$<$<PLATFORM_ID:Linux,FreeBSD,Android>:m>")
 
-add_library(weft_decoder_shared SHARED $<TARGET_OBJECTS:weft_decoder> ${container_objects})
+add_library(weft_decoder_shared SHARED $<TARGET_OBJECTS:weft_decoder> ${taken_in})
 add_library(weft::decoder_shared ALIAS weft_decoder_shared)
 add_dependencies(weft_decoder_shared weft_decoder)
 target_include_directories(weft_decoder_shared INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

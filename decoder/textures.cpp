@@ -1,4 +1,4 @@
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 
 #include <cmath>
 
@@ -6,6 +6,9 @@
 
 namespace weft::decoder {
 namespace {
+
+static_assert(bcn::kBc1 == WEFT_BLOCK_BC1 && bcn::kBc3 == WEFT_BLOCK_BC3 && bcn::kBc4 == WEFT_BLOCK_BC4 &&
+              bcn::kBc5 == WEFT_BLOCK_BC5 && bcn::kBc6h == WEFT_BLOCK_BC6H && bcn::kBc7 == WEFT_BLOCK_BC7);
 
 uint32_t default_format(const container::Model& model, int map) {
   const uint32_t asked = model.maps[map].block_format;
@@ -46,7 +49,7 @@ weft_texture map_texture(const container::Model& model, int map, uint32_t format
   if (format == WEFT_BLOCK_DEFAULT) format = default_format(model, map);
   const int first = model.first_channel(map);
   const int count = model.maps[map].channels;
-  const int held = format_channels(format);
+  const int held = bcn::format_channels(format);
   const uint8_t last_role = model.channels[first + count - 1].role;
   const bool grey =
       held > 2 &&

@@ -1,15 +1,11 @@
 // Which BCn format suits a map, and where its channels go.
 #pragma once
 
+#include "formats/bcn/formats.h"
 #include "formats/container/model.h"
 #include "weft/transcode.h"
 
 namespace weft::decoder {
-
-// How many of R, G, B and A the format holds.
-[[nodiscard]] constexpr int format_channels(uint32_t format) {
-  return format == WEFT_BLOCK_BC4 ? 1 : format == WEFT_BLOCK_BC5 ? 2 : format == WEFT_BLOCK_BC6H ? 3 : 4;
-}
 
 // Whether BC6H suits the channel better than its codes do.
 [[nodiscard]] bool is_high_range(const container::Channel& channel);

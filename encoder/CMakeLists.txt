@@ -1,4 +1,4 @@
-weft_add_room(encoder USES material container codes quality decoder gpu)
+weft_add_room(encoder)
 target_link_libraries(weft_encoder PUBLIC TBB::tbb PRIVATE hwy::hwy fmt::fmt)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # These let loops with square roots and selects vectorise. They change no result.

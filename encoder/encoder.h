@@ -6,6 +6,7 @@
 
 #include "encoder/fit.h"
 #include "encoder/plan/extra_sections.h"
+#include "material/memory.h"
 
 namespace weft::encoder {
 
@@ -43,7 +44,6 @@ struct Encoded {
 // About what encode() will allocate, for a material that is not loaded yet.
 [[nodiscard]] uint64_t estimate_memory(int width, int height, int channels, const EncodeOptions& options);
 
-// Throws std::runtime_error, with both amounts, if `needed` is more than `available`.
-void require_memory(uint64_t needed, uint64_t available);
+using weft::require_memory;
 
 }  // namespace weft::encoder

@@ -1,9 +1,9 @@
 // One training run, from a planned model to a file.
 #pragma once
 
+#include "codes/mip_quality.h"
 #include "encoder/train/trainer.h"
 #include "encoder/training_device.h"
-#include "quality/mip_quality.h"
 
 namespace weft::encoder {
 

@@ -9,8 +9,7 @@ pkg_check_modules(RapidJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(tiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET GLOBAL libwebp)
 
-weft_add_room(formats USES material container decoder platform
-  EXCLUDE container bcn/block_encoder.cpp bcn/block_packing.cpp bcn/bptc.cpp)
+weft_add_room(formats)
 target_link_libraries(weft_formats
   PUBLIC nlohmann_json::nlohmann_json fmt::fmt
   PRIVATE JPEG::JPEG PNG::PNG PkgConfig::OpenEXR tinyexr::tinyexr PkgConfig::RapidJSON PkgConfig::tiff

@@ -1,6 +1,6 @@
 find_path(WEFT_XXHASH_FOLDER xxhash.h REQUIRED)
 
-weft_add_room(gpu USES platform)
+weft_add_room(gpu)
 target_include_directories(weft_gpu SYSTEM PRIVATE ${WEFT_XXHASH_FOLDER})
 target_link_libraries(weft_gpu PRIVATE fmt::fmt)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")

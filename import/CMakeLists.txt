@@ -1,2 +1,2 @@
-weft_add_room(import USES formats material platform)
+weft_add_room(import)
 target_link_libraries(weft_import PRIVATE TBB::tbb)

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "encoder/encoder.h"
 #include "formats/container/sections.h"
+#include "material/memory.h"
 #include "platform/limits.h"
 
 namespace weft {
@@ -39,7 +39,7 @@ std::vector<uint8_t> read_whole(const fs::path& path) {
   std::vector<uint8_t> start = read_start(path, std::min<uintmax_t>(size, container::header_size(0)));
   container::Sections sections;
   if (container::read_sections(start, sections).fault == container::Fault::not_weft) return start;
-  encoder::require_memory(size, os::available_memory());
+  require_memory(size, os::available_memory());
   return read_start(path, size);
 }
 

@@ -1,2 +1,2 @@
-weft_add_room(quality USES material container codes)
+weft_add_room(quality)
 target_link_libraries(weft_quality PRIVATE fmt::fmt TBB::tbb)

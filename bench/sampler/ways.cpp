@@ -118,7 +118,7 @@ Way bc7_way(const weft_material* material, const std::vector<Blocks>& textures) 
     terms += fmt::format(" + dot(textureLod(texture{0}, uv, 0.0).rgb, 3.0 * {0} + vec3(1, 2, 3))", t);
     weights += 9.0 * t + 6;
     for (size_t block = 0; block < textures[t].size() / 16; ++block) {
-      const BlockTexels texels = decode_block(7, false, &textures[t][16 * block]);
+      const bcn::BlockTexels texels = bcn::decode_block(7, false, &textures[t][16 * block]);
       for (size_t i = 0; i < texels.size(); ++i) {
         const size_t x = block % across * 4 + i % 4, y = block / across * 4 + i / 4;
         for (size_t c = 0; c < 3 && x < mip.width && y < mip.height; ++c)

@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/console.h"
-#include "pipeline/generate_code.h"
-#include "pipeline/pack.h"
+#include "pipeline/codegen/generate_code.h"
+#include "pipeline/codegen/pack.h"
 
 namespace weft {
 namespace {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/console.h"
-#include "pipeline/devices.h"
+#include "pipeline/info/devices.h"
 
 namespace weft {
 

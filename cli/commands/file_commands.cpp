@@ -4,7 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "pipeline/decompress/decompress.h"
-#include "pipeline/info.h"
+#include "pipeline/info/info.h"
 #include "platform/signals.h"
 #include "platform/threads.h"
 

@@ -1,30 +1,17 @@
 #include "decoder/api/half_floats.h"
 
+#include "formats/bcn/half_floats.h"
+
 namespace weft::decoder {
 namespace {
 
-using FourFloats = float __attribute__((vector_size(16)));
-using FourInts = int32_t __attribute__((vector_size(16)));
-
-// NaN gives 0.
-FourFloats from_zero_to(float top, FourFloats values) {
-  values = values > 0 ? values : FourFloats{};
-  return values < top ? values : FourFloats{} + top;
-}
-
-FourInts half_bits(FourFloats values) {
-  constexpr float kLeastNormal = 0x1p-14F;
-  values = from_zero_to(65504, values);
-  // Adding the least normal half lines a smaller one's bits up with the float's.
-  const FourInts small = values < kLeastNormal;
-  const auto bits = std::bit_cast<FourInts>(small ? values + kLeastNormal : values);
-  return ((bits + 0x1000) >> 13) - (112 << 10) - (small & 1 << 10);
-}
+using bcn::FourFloats;
+using bcn::FourInts;
 
 // The C library's takes longer than the network does, and differs between systems. Below 0 this gives 0.
 FourFloats quick_sinh(FourFloats x) {
   constexpr float kLn2 = 0.69314718F;
-  x = from_zero_to(87, x);
+  x = bcn::from_zero_to(87, x);
   const FourInts doublings = __builtin_convertvector(x * (1 / kLn2) + 0.5F, FourInts);
   const FourFloats rest = x - __builtin_convertvector(doublings, FourFloats) * kLn2;
   FourFloats series = FourFloats{} + 1;
@@ -36,15 +23,13 @@ FourFloats quick_sinh(FourFloats x) {
 
 }  // namespace
 
-uint16_t to_unsigned_half(float value) { return static_cast<uint16_t>(half_bits(FourFloats{value})[0]); }
-
 void codes_to_halves(const container::Channel& channel, std::array<uint16_t, 16>& codes) {
   const float step = channel.scale / container::kCodeMax;
   for (size_t first = 0; first < codes.size(); first += 4) {
     const FourInts four{codes[first], codes[first + 1], codes[first + 2], codes[first + 3]};
     const FourFloats x = channel.offset + step * __builtin_convertvector(four, FourFloats);
     const FourInts halves =
-        half_bits(channel.curve == container::Curve::sinh ? channel.knee * quick_sinh(x) : x);
+        bcn::half_bits(channel.curve == container::Curve::sinh ? channel.knee * quick_sinh(x) : x);
     for (int i = 0; i < 4; ++i) codes[first + i] = static_cast<uint16_t>(halves[i]);
   }
 }

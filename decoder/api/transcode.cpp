@@ -4,19 +4,27 @@
 
 #include "decoder/api/half_floats.h"
 #include "decoder/api/open_material.h"
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 #include "formats/bcn/block_encoder.h"
+#include "formats/bcn/half_floats.h"
 #include "formats/container/blocks.h"
 
 namespace weft::decoder {
 namespace {
 
+using bcn::kBatchBlocks;
+using bcn::kBlockTexels;
 using container::block_bytes;
 using container::blocks_along;
 using container::kBlockSide;
 
 // A tile fills the network's widest batch.
 constexpr int kTileBlocks = kMaxBatchCells;
+
+bcn::Lanes lanes_of(weft_target target) {
+  if (target == WEFT_TARGET_AVX512_VNNI) return bcn::Lanes::sixteen;
+  return target == WEFT_TARGET_AVX2 ? bcn::Lanes::eight : bcn::Lanes::four;
+}
 
 size_t stride_of(const weft_block_output& output, const weft_block_region& region) {
   return output.row_stride != 0
@@ -30,7 +38,8 @@ container::Bytes kept_section(const container::Model& model, const weft_texture&
     const container::Bytes kept = model.maps[m].kept_blocks;
     if (kept.empty() || kept[0] != texture.format) continue;
     const weft_texture own = map_texture(model, m, texture.format);
-    if (std::equal(own.channels, own.channels + format_channels(own.format), texture.channels)) return kept;
+    if (std::equal(own.channels, own.channels + bcn::format_channels(own.format), texture.channels))
+      return kept;
   }
   return {};
 }
@@ -92,8 +101,8 @@ class Transcoder {
     for (int first = 0; first < blocks; first += kBatchBlocks) {
       batch_.count = std::min(kBatchBlocks, blocks - first);
       gather(texture, first, across);
-      EncodedBatch encoded;
-      encode_blocks(material_.target, texture.format, kFastSearch, batch_, encoded);
+      bcn::EncodedBatch encoded;
+      bcn::encode_blocks(lanes_of(material_.target), texture.format, bcn::kFastSearch, batch_, encoded);
       for (int b = 0; b < batch_.count; ++b)
         std::memcpy(corner + (first + b) / across * stride + (first + b) % across * bytes, &encoded[b],
                     bytes);
@@ -113,12 +122,12 @@ class Transcoder {
       }
     }
     const bool half = texture.format == WEFT_BLOCK_BC6H;
-    for (int slot = 0; slot < format_channels(texture.format); ++slot) {
+    for (int slot = 0; slot < bcn::format_channels(texture.format); ++slot) {
       const uint32_t channel = texture.channels[slot];
       for (int i = 0; i < kBlockTexels; ++i) {
         auto& lanes = batch_.samples[slot][i];
         if (channel >= WEFT_CHANNEL_ZERO) {
-          lanes.fill(channel == WEFT_CHANNEL_ZERO ? 0 : half ? to_unsigned_half(1) : 255);
+          lanes.fill(channel == WEFT_CHANNEL_ZERO ? 0 : half ? bcn::to_unsigned_half(1) : 255);
           continue;
         }
         const Sample* from = &samples_[channel - tile_.first_channel];
@@ -139,7 +148,7 @@ class Transcoder {
   const weft_block_region& region_;
   weft_region tile_;
   std::array<Sample, kTileBlocks * kBlockTexels * container::kMaxChannels> samples_;
-  BlockBatch batch_;
+  bcn::BlockBatch batch_;
 };
 
 weft_status check_span(uint32_t first, uint32_t count, uint32_t side) {
@@ -153,7 +162,7 @@ weft_status check_output(const container::Model& model, const weft_block_region&
   const weft_texture& texture = output.texture;
   if (!container::is_block_format(texture.format) || output.blocks == nullptr)
     return WEFT_ERROR_INVALID_ARGUMENT;
-  for (const uint32_t channel : std::span(texture.channels, format_channels(texture.format))) {
+  for (const uint32_t channel : std::span(texture.channels, bcn::format_channels(texture.format))) {
     const bool constant = channel == WEFT_CHANNEL_ZERO || channel == WEFT_CHANNEL_ONE;
     if (!constant && channel >= static_cast<uint32_t>(model.channels.count)) return WEFT_ERROR_OUT_OF_RANGE;
   }
@@ -184,7 +193,7 @@ void transcode(const weft_material& material, const weft_block_region& region,
     }
     any_left = true;
     any_half |= texture.format == WEFT_BLOCK_BC6H;
-    for (const uint32_t channel : std::span(texture.channels, format_channels(texture.format))) {
+    for (const uint32_t channel : std::span(texture.channels, bcn::format_channels(texture.format))) {
       if (channel >= WEFT_CHANNEL_ZERO) continue;
       first = std::min(first, channel);
       end = std::max(end, channel + 1);

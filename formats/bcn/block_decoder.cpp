@@ -1,16 +1,23 @@
 #include "formats/bcn/block_decoder.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "formats/bcn/bptc.h"
-#include "formats/container/bytes.h"
 
-namespace weft {
+namespace weft::bcn {
 namespace {
 
-using container::load;
 using Endpoints = std::array<std::array<int, 4>, 6>;
+
+template <class T>
+T load(const uint8_t* at) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
 
 class BitReader {
  public:
@@ -75,15 +82,15 @@ void decode_channel(const uint8_t* block, bool is_signed, int channel, BlockTexe
     texels[i][channel] = static_cast<uint16_t>(palette[load<uint64_t>(block) >> (16 + 3 * i) & 7]);
 }
 
-Endpoints read_bc7_endpoints(BitReader& in, const decoder::Bc7Mode& mode) {
-  const int parity_bits = mode.parity == decoder::Parity::none ? 0 : 1;
+Endpoints read_bc7_endpoints(BitReader& in, const Bc7Mode& mode) {
+  const int parity_bits = mode.parity == Parity::none ? 0 : 1;
   const std::array<int, 4> bits{mode.color_bits, mode.color_bits, mode.color_bits, mode.alpha_bits};
   Endpoints ends{};
   for (int c = 0; c < 4 && bits[c] > 0; ++c) {
     for (int e = 0; e < 2 * mode.subsets; ++e) ends[e][c] = in.take(bits[c] - parity_bits) << parity_bits;
   }
   for (int e = 0, parity = 0; e < 2 * mode.subsets; ++e) {
-    if (mode.parity != decoder::Parity::shared || e % 2 == 0) parity = in.take(parity_bits);
+    if (mode.parity != Parity::shared || e % 2 == 0) parity = in.take(parity_bits);
     for (int c = 0; c < 4; ++c) ends[e][c] = bits[c] > 0 ? widened(ends[e][c] | parity, bits[c]) : 255;
   }
   return ends;
@@ -93,19 +100,18 @@ BlockTexels decode_bc7(const uint8_t* block) {
   BlockTexels texels{};
   if (block[0] == 0) return texels;
   const int number = std::countr_zero(block[0]);
-  const decoder::Bc7Mode& mode = decoder::kBc7Modes[number];
+  const Bc7Mode& mode = kBc7Modes[number];
   BitReader in(block);
   in.take(number + 1);
   const int partition = in.take(mode.partition_bits);
   const int rotation = in.take(mode.rotation_bits);
   const int selector = in.take(mode.selector_bits);
   const Endpoints ends = read_bc7_endpoints(in, mode);
-  std::array<int, 16> color =
-      in.take_weights(mode.index_bits, decoder::anchor_texels(mode.subsets, partition));
+  std::array<int, 16> color = in.take_weights(mode.index_bits, anchor_texels(mode.subsets, partition));
   std::array<int, 16> alpha =
       mode.second_index_bits > 0 ? in.take_weights(mode.second_index_bits, {}) : color;
   if (selector != 0) std::swap(color, alpha);
-  const uint32_t subsets = decoder::subset_map(mode.subsets, partition);
+  const uint32_t subsets = subset_map(mode.subsets, partition);
   for (int i = 0; i < 16; ++i) {
     const uint32_t e = 2 * (subsets >> 2 * i & 3);
     for (int c = 0; c < 4; ++c)
@@ -128,10 +134,10 @@ BlockTexels decode_bc6h(const uint8_t* block, bool is_signed) {
   constexpr uint16_t kOne = 0x3C00;
   BlockTexels texels;
   texels.fill({0, 0, 0, kOne});
-  const auto mode = std::find_if(decoder::kBc6hModes.begin(), decoder::kBc6hModes.end(), [&](const auto& m) {
+  const auto mode = std::find_if(kBc6hModes.begin(), kBc6hModes.end(), [&](const auto& m) {
     return (block[0] & ((1 << m.number_bits()) - 1)) == m.number;
   });
-  if (mode == decoder::kBc6hModes.end()) return texels;
+  if (mode == kBc6hModes.end()) return texels;
   BitReader in(block);
   in.take(mode->number_bits());
   Endpoints ends{};
@@ -145,8 +151,8 @@ BlockTexels decode_bc6h(const uint8_t* block, bool is_signed) {
   }
   const int partition = in.take(mode->subsets == 2 ? 5 : 0);
   const std::array<int, 16> weights =
-      in.take_weights(mode->index_bits(), decoder::anchor_texels(mode->subsets, partition));
-  const uint32_t subsets = decoder::subset_map(mode->subsets, partition);
+      in.take_weights(mode->index_bits(), anchor_texels(mode->subsets, partition));
+  const uint32_t subsets = subset_map(mode->subsets, partition);
   for (int i = 0; i < 16; ++i) {
     const uint32_t e = 2 * (subsets >> 2 * i & 3);
     for (int c = 0; c < 3; ++c) {
@@ -173,10 +179,4 @@ BlockTexels decode_block(uint32_t format, bool is_signed, const uint8_t* block) 
   return texels;
 }
 
-float from_half(uint16_t bits) {
-  // Read as a float, a half's bits are too small by this factor. BC6H holds no infinity.
-  const float size = std::bit_cast<float>(static_cast<uint32_t>(bits & 0x7FFF) << 13) * 0x1p112F;
-  return (bits & 0x8000) != 0 ? -size : size;
-}
-
-}  // namespace weft
+}  // namespace weft::bcn

@@ -6,12 +6,11 @@
 #include <optional>
 #include <utility>
 
-#include "decoder/api/textures.h"
 #include "formats/bcn/block_packing.h"
 #include "formats/bcn/bptc.h"
 #include "formats/bcn/target_region.h"
 
-namespace weft::decoder {
+namespace weft::bcn {
 namespace {
 
 // SSE2 or NEON, which every 64-bit processor has.
@@ -38,13 +37,21 @@ WEFT_END_TARGET
 
 }  // namespace
 
-void encode_blocks([[maybe_unused]] weft_target target, uint32_t format, const BlockSearch& search,
+Lanes widest_lanes() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512bw")) return Lanes::sixteen;
+  if (__builtin_cpu_supports("avx2")) return Lanes::eight;
+#endif
+  return Lanes::four;
+}
+
+void encode_blocks([[maybe_unused]] Lanes lanes, uint32_t format, const BlockSearch& search,
                    const BlockBatch& batch, EncodedBatch& blocks) {
 #if defined(__x86_64__)
-  if (target == WEFT_TARGET_AVX512_VNNI) return sixteen_lanes::encode_batch(format, search, batch, blocks);
-  if (target == WEFT_TARGET_AVX2) return eight_lanes::encode_batch(format, search, batch, blocks);
+  if (lanes == Lanes::sixteen) return sixteen_lanes::encode_batch(format, search, batch, blocks);
+  if (lanes == Lanes::eight) return eight_lanes::encode_batch(format, search, batch, blocks);
 #endif
   four_lanes::encode_batch(format, search, batch, blocks);
 }
 
-}  // namespace weft::decoder
+}  // namespace weft::bcn

@@ -4,9 +4,9 @@
 #include <array>
 #include <cstdint>
 
-#include "weft/transcode.h"
+#include "formats/bcn/formats.h"
 
-namespace weft::decoder {
+namespace weft::bcn {
 
 inline constexpr int kBlockTexels = 16;
 inline constexpr int kBatchBlocks = 16;
@@ -49,8 +49,22 @@ inline constexpr BlockSearch kFastSearch{.bc1 = {1, 2, 1, 0},
                                          .bc6h_tries = 1,
                                          .trial = {1, 1, 1, 0}};
 
-// `target` is a supported one, and not WEFT_TARGET_BEST. All give the same blocks.
-void encode_blocks(weft_target target, uint32_t format, const BlockSearch& search, const BlockBatch& batch,
+// Within reach of the best offline encoders. docs/bcn.md has the figures.
+inline constexpr BlockSearch kThoroughSearch{.bc1 = {8, 2, 3, 0},
+                                             .bc4 = {10, 1, 2, 1},
+                                             .rare_modes = true,
+                                             .partitions = UINT64_MAX,
+                                             .bc7_tries = {1, 3, 1, 3, 2, 2, 1, 3},
+                                             .bc6h_tries = 3,
+                                             .trial = {1, 1, 1, 0},
+                                             .finish = {6, 1, 2, 0}};
+
+// How many blocks a vector holds. On x86, eight need AVX2 and sixteen AVX-512 BW. Elsewhere all mean four.
+enum class Lanes { four, eight, sixteen };
+[[nodiscard]] Lanes widest_lanes();
+
+// The processor must have `lanes`. Every width gives the same blocks.
+void encode_blocks(Lanes lanes, uint32_t format, const BlockSearch& search, const BlockBatch& batch,
                    EncodedBatch& blocks);
 
-}  // namespace weft::decoder
+}  // namespace weft::bcn

@@ -6,7 +6,7 @@
 
 #include "formats/bcn/bptc.h"
 
-namespace weft::decoder {
+namespace weft::bcn {
 namespace {
 
 // Four bits a texel become `bits`.
@@ -164,4 +164,4 @@ Block pack_bc7(BlockChoice& choice) {
   return out.block();
 }
 
-}  // namespace weft::decoder
+}  // namespace weft::bcn

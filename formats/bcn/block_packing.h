@@ -3,7 +3,7 @@
 
 #include "formats/bcn/block_encoder.h"
 
-namespace weft::decoder {
+namespace weft::bcn {
 
 // Two endpoints, and the texels that lie between them.
 struct Segment {
@@ -25,4 +25,4 @@ struct BlockChoice {
 [[nodiscard]] Block pack_bc6h(BlockChoice& choice);
 [[nodiscard]] Block pack_bc7(BlockChoice& choice);
 
-}  // namespace weft::decoder
+}  // namespace weft::bcn

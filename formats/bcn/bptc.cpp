@@ -1,6 +1,6 @@
 #include "formats/bcn/bptc.h"
 
-namespace weft::decoder {
+namespace weft::bcn {
 namespace {
 
 // A bit for each texel.
@@ -88,4 +88,4 @@ std::array<int, 3> anchor_texels(int subsets, int partition) {
   return {0, hex_digit(kSecondOfThree[partition]), hex_digit(kThirdOfThree[partition])};
 }
 
-}  // namespace weft::decoder
+}  // namespace weft::bcn

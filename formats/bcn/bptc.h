@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace weft::decoder {
+namespace weft::bcn {
 
 // Whether endpoints end in a bit that all their channels share.
 enum class Parity : uint8_t {
@@ -71,4 +71,4 @@ extern const std::array<Bc6hMode, 14> kBc6hModes;
 // The texel of each subset whose index is stored without its top bit. 0 past the last subset.
 [[nodiscard]] std::array<int, 3> anchor_texels(int subsets, int partition);
 
-}  // namespace weft::decoder
+}  // namespace weft::bcn

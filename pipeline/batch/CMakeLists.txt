@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-weft_add_room(batch USES pipeline platform import material formats encoder)
+weft_add_room(batch)
 target_link_libraries(weft_batch PRIVATE TBB::tbb PkgConfig::xxhash)
 set_target_properties(weft_batch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

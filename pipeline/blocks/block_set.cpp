@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 #include "formats/container/blocks.h"
 
 namespace weft {

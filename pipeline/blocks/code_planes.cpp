@@ -3,7 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include "codes/description.h"
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 #include "formats/dds/block_image.h"
 #include "material/normals.h"
 #include "material/resample.h"
@@ -105,7 +105,7 @@ CodePlanes resized_planes(const container::Model& model, const CodePlanes& plane
 std::vector<uint8_t> encode_planes(const container::Model& model, const CodePlanes& planes,
                                    const weft_texture& texture) {
   const bool half = texture.format == WEFT_BLOCK_BC6H;
-  const int slots = decoder::format_channels(texture.format);
+  const int slots = bcn::format_channels(texture.format);
   Image image(planes.width, planes.height, slots, half ? SampleType::f32 : SampleType::u8);
   for (int slot = 0; slot < slots; ++slot) {
     const uint32_t c = texture.channels[slot];
@@ -122,7 +122,8 @@ std::vector<uint8_t> encode_planes(const container::Model& model, const CodePlan
       }
     });
   }
-  return encode_block_image(image, texture.format, kThoroughSearch, decoder::alpha_threshold(model, texture));
+  return encode_block_image(image, texture.format, bcn::kThoroughSearch,
+                            decoder::alpha_threshold(model, texture));
 }
 
 void decode_into_planes(const container::Model& model, const weft_texture& texture, const BlockTexture& chain,

@@ -2,9 +2,9 @@
 
 #include <tbb/parallel_for.h>
 
+#include "codes/mip_quality.h"
 #include "material/normals.h"
 #include "material/roles.h"
-#include "quality/mip_quality.h"
 #include "quality/visibility.h"
 
 namespace weft {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 #include "formats/container/blocks.h"
 #include "material/channels.h"
 #include "pipeline/weft_file.h"

@@ -1,4 +1,4 @@
-#include "pipeline/generate_code.h"
+#include "pipeline/codegen/generate_code.h"
 
 #include <fmt/format.h>
 

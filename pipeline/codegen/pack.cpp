@@ -1,4 +1,4 @@
-#include "pipeline/pack.h"
+#include "pipeline/codegen/pack.h"
 
 #include <fmt/format.h>
 

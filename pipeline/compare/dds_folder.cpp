@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 #include "formats/limits.h"
 #include "material/roles.h"
 #include "pipeline/compare/block_rows.h"

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "codes/description.h"
-#include "encoder/encoder.h"
+#include "codes/mip_quality.h"
 #include "material/channels.h"
+#include "material/memory.h"
 #include "material/roles.h"
 #include "platform/limits.h"
-#include "quality/mip_quality.h"
 
 namespace weft {
 namespace {
@@ -114,9 +114,8 @@ Material load_matching_source(const Input& input, const WeftFile& file, const st
       require_same("the size", fmt::format("{}x{}", source.width, source.height),
                    fmt::format("{}x{}", model.width, model.height));
     }
-    encoder::require_memory(
-        source.load_bytes + kBytesPerSample * model.channels.count * model.width * model.height,
-        os::available_memory());
+    require_memory(source.load_bytes + kBytesPerSample * model.channels.count * model.width * model.height,
+                   os::available_memory());
     Material material = load_material(source, warnings);
     order_maps(material, model);
     check_maps(material, file);

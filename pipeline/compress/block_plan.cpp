@@ -1,9 +1,9 @@
-#include "pipeline/blocks/block_plan.h"
+#include "pipeline/compress/block_plan.h"
 
 #include <cmath>
 
 #include "codes/description.h"
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 #include "formats/container/blocks.h"
 #include "pipeline/blocks/code_planes.h"
 #include "pipeline/blocks/mip_score.h"

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
-#include "encoder/encoder.h"
 #include "formats/image/image_writer.h"
 #include "gpu/discovery.h"
 #include "material/channels.h"
+#include "material/memory.h"
 #include "pipeline/blocks/transcoding.h"
 #include "pipeline/decompress/device_decoder.h"
 #include "pipeline/interrupted.h"
@@ -51,8 +51,7 @@ void check_request(const container::Model& model, const DecompressRequest& reque
     texel_bytes += map.channels * (format_of(map, request) == OutputFormat::exr ? 4 : 2);
   }
   // The images, and their encoded files.
-  encoder::require_memory(2 * texel_bytes * model.mip_width(mip) * model.mip_height(mip),
-                          os::available_memory());
+  require_memory(2 * texel_bytes * model.mip_width(mip) * model.mip_height(mip), os::available_memory());
 }
 
 std::vector<std::string> clamping_warnings(const container::Model& model, const DecompressRequest& request) {
@@ -71,7 +70,7 @@ std::vector<std::string> clamping_warnings(const container::Model& model, const 
   return warnings;
 }
 
-std::vector<Image> images_from_device(const WeftFile& file, const codegen::DeviceDecoder& device, int mip,
+std::vector<Image> images_from_device(const WeftFile& file, const DeviceDecoder& device, int mip,
                                       bool as_floats) {
   constexpr int kBandTexels = 4 << 20;
   const container::Model& model = file.model();
@@ -93,7 +92,7 @@ void stage_images(const WeftFile& file, const DecompressRequest& request, Output
                   Decompressed& result) {
   const container::Model& model = file.model();
   const bool as_floats = request.format == OutputFormat::exr;
-  std::optional<codegen::DeviceDecoder> device;
+  std::optional<DeviceDecoder> device;
   if (request.device != nullptr) device.emplace(*request.device, model);
   for (int mip = request.mip.value_or(0); mip <= request.mip.value_or(model.mip_count() - 1); ++mip) {
     std::vector<Image> images =

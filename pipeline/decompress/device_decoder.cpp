@@ -3,16 +3,17 @@
 #include "codegen/codegen.h"
 #include "formats/container/layouts.h"
 
-namespace weft::codegen {
+namespace weft {
 
 DeviceDecoder::DeviceDecoder(gpu::Device& device, const container::Model& model)
     : device_(device), width_(model.width), channels_(model.channels.count) {
-  Options options;
+  codegen::Options options;
   options.architecture = device.info().architecture;
-  options.target =
-      gpu::describe_architecture(options.architecture).kind == gpu::Kind::kCuda ? Target::cuda : Target::hip;
+  options.target = gpu::describe_architecture(options.architecture).kind == gpu::Kind::kCuda
+                       ? codegen::Target::cuda
+                       : codegen::Target::hip;
   options.name = "material";
-  const Generated code = generate(model, options);
+  const codegen::Generated code = codegen::generate(model, options);
   module_ = device.compile({code.device_code, {}, {"WEFT_RECTANGLE_KERNEL_ONLY"}});
 
   const weft_device::Source source = device_source(model);
@@ -35,4 +36,4 @@ std::vector<uint16_t> DeviceDecoder::rows(int mip, int first_row, int count) con
   return device_.read<uint16_t>(codes);
 }
 
-}  // namespace weft::codegen
+}  // namespace weft

@@ -3,7 +3,7 @@
 #include "formats/container/model.h"
 #include "gpu/device.h"
 
-namespace weft::codegen {
+namespace weft {
 
 // Decodes on a GPU with the generated rectangle kernel, compiled at run time. The kernel depends only on
 // the shape, so the compiler's cache serves every material of that shape. Failures throw gpu::Error.
@@ -23,4 +23,4 @@ class DeviceDecoder {
   gpu::Buffer material_;
 };
 
-}  // namespace weft::codegen
+}  // namespace weft

@@ -1,4 +1,4 @@
-#include "pipeline/devices.h"
+#include "pipeline/info/devices.h"
 
 #include <fmt/core.h>
 #include <tbb/info.h>

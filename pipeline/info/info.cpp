@@ -1,4 +1,4 @@
-#include "pipeline/info.h"
+#include "pipeline/info/info.h"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include "formats/container/weights.h"
 #include "formats/dds/dds_file.h"
 #include "material/roles.h"
+#include "pipeline/codegen/pack.h"
 #include "pipeline/json_report.h"
-#include "pipeline/pack.h"
 #include "pipeline/weft_file.h"
 
 namespace weft {

@@ -131,7 +131,7 @@ TEST(SlowGenerated, AnUnbakedShaderDecodesOnlyTheChosenMaps) {
 TEST(SlowGenerated, TheDeviceDecoderGivesRows) {
   const TestFile file = fixture("mixed");
   const std::unique_ptr<gpu::Device> device = device_for("gfx1201");
-  const codegen::DeviceDecoder decoder(*device, file.model);
+  const DeviceDecoder decoder(*device, file.model);
   weft_region region = whole_mip(file.material, 1);
   region.y = 3;
   region.height = 7;

@@ -43,11 +43,12 @@ std::vector<uint8_t> with_kept(const std::vector<uint8_t>& file, uint16_t map,
 
 // The checksum is the same on x86 and Arm. It changes whenever the search does.
 TEST(Transcode, EveryProcessorGivesTheSameBlocks) {
-  for (const weft_target target : supported_block_targets()) {
+  for (const bcn::Lanes lanes : {bcn::Lanes::four, bcn::Lanes::eight, bcn::Lanes::sixteen}) {
+    if (lanes > bcn::widest_lanes()) continue;
     std::mt19937 random(7);
     uint32_t checksum = 0;
     for (const weft_block_format format : kBlockFormats) {
-      decoder::BlockBatch batch{{}, decoder::kBatchBlocks};
+      bcn::BlockBatch batch{{}, bcn::kBatchBlocks};
       for (int b = 0; b < batch.count; ++b) {
         const uint32_t limit = format == WEFT_BLOCK_BC6H ? 0x7BFF : 255;
         for (int c = 0; c < 4; ++c) {
@@ -56,11 +57,11 @@ TEST(Transcode, EveryProcessorGivesTheSameBlocks) {
             texel[b] = std::min<uint32_t>(limit, base + random() % (1 + (limit >> b % 9)));
         }
       }
-      decoder::EncodedBatch blocks{};
-      decoder::encode_blocks(target, format, decoder::kFastSearch, batch, blocks);
-      for (const decoder::Block& block : blocks) checksum = container::crc32c(block, checksum);
+      bcn::EncodedBatch blocks{};
+      bcn::encode_blocks(lanes, format, bcn::kFastSearch, batch, blocks);
+      for (const bcn::Block& block : blocks) checksum = container::crc32c(block, checksum);
     }
-    EXPECT_EQ(checksum, 2715336332U) << weft_target_name(target);
+    EXPECT_EQ(checksum, 2715336332U) << (4 << static_cast<int>(lanes)) << " lanes";
   }
 }
 

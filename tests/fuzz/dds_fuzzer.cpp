@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const weft::BlockTexture texture = weft::parse_dds(std::as_bytes(std::span(data, size)));
     const std::span<const uint8_t> last = texture.level(texture.mips - 1);
     for (size_t at = 0; at < last.size(); at += weft::container::block_bytes(texture.format))
-      static_cast<void>(weft::decode_block(texture.format, texture.is_signed, &last[at]));
+      static_cast<void>(weft::bcn::decode_block(texture.format, texture.is_signed, &last[at]));
   } catch (const std::runtime_error&) {
     // A refusal is a right answer.
   }

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "codes/description.h"
-#include "decoder/api/textures.h"
+#include "decoder/textures.h"
 #include "pipeline/inspect/inspect.h"
 #include "pipeline/map_files.h"
 #include "tests/support/input_test.h"

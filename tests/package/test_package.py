@@ -71,6 +71,7 @@ class Installed(PackageTest):
 
         trainer = self.build(HERE / "encoder", f"-DCMAKE_PREFIX_PATH={prefix}") / "uses_encoder"
         self.assertAlmostEqual(int(self.run_here(trainer)), 160, delta=8)
+        self.assertEqual(self.run_here(trainer.with_name("release_0_1")), "20.0 20.0\n")
 
 
 @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is not installed")

@@ -1,7 +1,7 @@
 // BC1 and BC4, and so BC3 and BC5. Each has a second mode, with fewer levels and some fixed ones.
 
 // Gives index `digit` to the texels where `marks` is 1.
-inline void add_fixed_index(Line& line, const Plane& marks, float digit) {
+inline void add_fixed_index(Line& line, const Samples& marks, float digit) {
   for (int i = 0; i < kBlockTexels; ++i) line.indices[i / 4] |= to_ints(marks[i] * digit) << 4 * (i % 4);
 }
 
@@ -16,14 +16,14 @@ inline void add_fixed_index(Line& line, const Plane& marks, float digit) {
 }
 
 // In BC3 the colours have only their first mode, and `alpha_threshold` is nothing.
-[[gnu::noinline]] inline void encode_bc1(const Planes& texels, std::optional<int> alpha_threshold,
+[[gnu::noinline]] inline void encode_bc1(const Channels& texels, std::optional<int> alpha_threshold,
                                          const BlockSearch& search, Block* blocks, int offset) {
-  Plane members;
+  Samples members;
   fill(members, 1);
   Line best;
   fit_line<3>(texels.data(), members, {{5, 6, 5}, 4, 3}, search.bc1, best);
   Vec levels = all(4);
-  Plane holes;
+  Samples holes;
   Vec any_hole{};
   for (int i = 0; i < kBlockTexels; ++i) {
     holes[i] = texels[3][i] < static_cast<float>(alpha_threshold.value_or(0)) ? all(1) : Vec{};
@@ -41,17 +41,17 @@ inline void add_fixed_index(Line& line, const Plane& marks, float digit) {
   store_halves(best, levels, pack_bc1, blocks, offset);
 }
 
-[[gnu::noinline]] inline void encode_bc4(const Plane& texels, const BlockSearch& search, Block* blocks,
+[[gnu::noinline]] inline void encode_bc4(const Samples& texels, const BlockSearch& search, Block* blocks,
                                          int offset) {
-  Plane members;
+  Samples members;
   fill(members, 1);
   Line best;
   fit_line<1>(&texels, members, {{8}, 8, 7}, search.bc4, best);
   Vec levels = all(8);
   // Texels within `reach` of 0 or 255 take the second mode's fixed levels.
   for (const float reach : {5.0F, 0.5F, 16.0F}) {
-    Plane black;
-    Plane white;
+    Samples black;
+    Samples white;
     Vec fixed{};
     Vec fixed_error{};
     for (int i = 0; i < kBlockTexels; ++i) {

@@ -18,14 +18,14 @@ inline Vec deltas_fit(const Bc6hMode& mode, const Choice& choice) {
   return room;
 }
 
-inline void fit_bc6h(const Planes& texels, const LineSearch& search, Choice& choice, int place) {
+inline void fit_bc6h(const Channels& texels, const LineSearch& search, Choice& choice, int place) {
   const Bc6hMode& mode = kBc6hModes[place];
   const Palette palette{{mode.bits, mode.bits, mode.bits}, 1 << mode.index_bits(), 64, Parity::none, true};
   fit_subsets<3>(texels, mode.subsets, palette, search, choice);
 }
 
 // Tries the modes with that many subsets.
-[[gnu::noinline]] inline void try_bc6h_modes(const Planes& texels, int subsets, Vec partition,
+[[gnu::noinline]] inline void try_bc6h_modes(const Channels& texels, int subsets, Vec partition,
                                              bool rare_modes, const LineSearch& search, Choice& best) {
   Choice choice;
   choice.variant = partition;
@@ -40,7 +40,7 @@ inline void fit_bc6h(const Planes& texels, const LineSearch& search, Choice& cho
   }
 }
 
-inline void encode_bc6h(Planes& texels, const BlockSearch& search, Block* blocks) {
+inline void encode_bc6h(Channels& texels, const BlockSearch& search, Block* blocks) {
   // A decoder ends by taking 31/64 of what it interpolated, rounded down.
   for (int c = 0; c < 3; ++c) {
     for (Vec& texel : texels[c]) texel = texel > 0 ? whole((texel + 0.5F) * (64.0F / 31)) : Vec{};

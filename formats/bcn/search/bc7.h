@@ -2,7 +2,7 @@
 
 class Bc7Search {
  public:
-  Bc7Search(const Planes& texels, const BlockSearch& search) : texels_(texels), search_(search) {
+  Bc7Search(const Channels& texels, const BlockSearch& search) : texels_(texels), search_(search) {
     best_.error = all(kNever);
   }
 
@@ -82,7 +82,7 @@ class Bc7Search {
   }
 
   void fit_rotated(const Bc7Mode& mode, int selector, const LineSearch& search, Choice& choice) const {
-    Planes rotated;
+    Channels rotated;
     rotated[3] = texels_[3];
     for (int c = 0; c < 3; ++c) {
       const auto variant = static_cast<float>(4 * selector + c + 1);
@@ -91,7 +91,7 @@ class Bc7Search {
         rotated[3][i] = choice.variant == variant ? texels_[c][i] : rotated[3][i];
       }
     }
-    Plane members;
+    Samples members;
     fill(members, 1);
     const std::array<int, 2> levels{1 << mode.index_bits, 1 << mode.second_index_bits};
     const int bits = mode.color_bits;
@@ -100,7 +100,7 @@ class Bc7Search {
     choice.error = choice.lines[0].error + choice.lines[1].error;
   }
 
-  const Planes& texels_;
+  const Channels& texels_;
   const BlockSearch& search_;
   Choice best_{};
 };

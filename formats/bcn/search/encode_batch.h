@@ -13,15 +13,15 @@
 inline void encode_batch(uint32_t format, const BlockSearch& search, const BlockBatch& batch,
                          EncodedBatch& encoded) {
   for (int first = 0; first < batch.count; first += kLanes) {
-    Planes texels;
+    Channels texels;
     for (int c = 0; c < format_channels(format); ++c) load(batch, c, first, texels[c]);
     Block* blocks = &encoded[first];
-    if (format == WEFT_BLOCK_BC1) encode_bc1(texels, batch.alpha_threshold, search, blocks, 0);
-    if (format == WEFT_BLOCK_BC3) encode_bc4(texels[3], search, blocks, 0);
-    if (format == WEFT_BLOCK_BC3) encode_bc1(texels, std::nullopt, search, blocks, 8);
-    if (format == WEFT_BLOCK_BC4 || format == WEFT_BLOCK_BC5) encode_bc4(texels[0], search, blocks, 0);
-    if (format == WEFT_BLOCK_BC5) encode_bc4(texels[1], search, blocks, 8);
-    if (format == WEFT_BLOCK_BC6H) encode_bc6h(texels, search, blocks);
-    if (format == WEFT_BLOCK_BC7) Bc7Search(texels, search).encode(blocks);
+    if (format == kBc1) encode_bc1(texels, batch.alpha_threshold, search, blocks, 0);
+    if (format == kBc3) encode_bc4(texels[3], search, blocks, 0);
+    if (format == kBc3) encode_bc1(texels, std::nullopt, search, blocks, 8);
+    if (format == kBc4 || format == kBc5) encode_bc4(texels[0], search, blocks, 0);
+    if (format == kBc5) encode_bc4(texels[1], search, blocks, 8);
+    if (format == kBc6h) encode_bc6h(texels, search, blocks);
+    if (format == kBc7) Bc7Search(texels, search).encode(blocks);
   }
 }

@@ -9,8 +9,8 @@ using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
 using Shorts = uint16_t __attribute__((vector_size(2 * kLanes)));
 
 // A value for each of a block's texels.
-using Plane = std::array<Vec, kBlockTexels>;
-using Planes = std::array<Plane, 4>;
+using Samples = std::array<Vec, kBlockTexels>;
+using Channels = std::array<Samples, 4>;
 
 // More than any block's error.
 constexpr float kNever = 1e30F;
@@ -32,14 +32,14 @@ inline bool any(Vec value) {
   return found;
 }
 
-inline void fill(Plane& plane, float value) {
-  for (Vec& texel : plane) texel = all(value);
+inline void fill(Samples& values, float value) {
+  for (Vec& texel : values) texel = all(value);
 }
 
-inline void load(const BlockBatch& batch, int channel, int first_block, Plane& plane) {
+inline void load(const BlockBatch& batch, int channel, int first_block, Samples& values) {
   for (int i = 0; i < kBlockTexels; ++i) {
     Shorts samples;
     std::memcpy(&samples, &batch.samples[channel][i][first_block], sizeof samples);
-    plane[i] = to_floats(__builtin_convertvector(samples, Ints));
+    values[i] = to_floats(__builtin_convertvector(samples, Ints));
   }
 }

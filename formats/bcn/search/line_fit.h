@@ -4,7 +4,7 @@ template <int kChannels>
 class LineFit {
  public:
   // `members` is 1 for the texels to fit, and 0 for the rest. Both must outlive this.
-  LineFit(const Plane* texels, const Plane& members) : texels_(texels), members_(members) {
+  LineFit(const Samples* texels, const Samples& members) : texels_(texels), members_(members) {
     Vec count{};
     Color sum{};
     for (int i = 0; i < kBlockTexels; ++i) {
@@ -247,12 +247,12 @@ class LineFit {
     }
   }
 
-  const Plane* texels_;
-  const Plane& members_;
+  const Samples* texels_;
+  const Samples& members_;
   Vec count_, share_, span_;
   Color mean_;
-  std::array<Plane, kChannels> centred_;
-  Plane places_;
+  std::array<Samples, kChannels> centred_;
+  Samples places_;
   std::array<Codes, kChannels> codes_;
   float top_ = 0;
   float unit_ = 0;
@@ -260,7 +260,7 @@ class LineFit {
 };
 
 template <int kChannels>
-[[gnu::noinline]] void fit_line(const Plane* texels, const Plane& members, const Palette& palette,
+[[gnu::noinline]] void fit_line(const Samples* texels, const Samples& members, const Palette& palette,
                                 const LineSearch& search, Line& line) {
   LineFit<kChannels>(texels, members).run(palette, search, line);
 }

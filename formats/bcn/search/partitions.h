@@ -27,14 +27,14 @@ struct Choice {
 }
 
 template <int kChannels>
-[[gnu::noinline]] void fit_subsets(const Planes& texels, int subsets, const Palette& palette,
+[[gnu::noinline]] void fit_subsets(const Channels& texels, int subsets, const Palette& palette,
                                    const LineSearch& search, Choice& choice) {
   Ints map{};
   for (int lane = 0; lane < kLanes && subsets > 1; ++lane)
     map[lane] = static_cast<int32_t>(subset_map(subsets, static_cast<int>(choice.variant[lane])));
   choice.error = Vec{};
   for (int s = 0; s < subsets; ++s) {
-    Plane members;
+    Samples members;
     for (int i = 0; i < kBlockTexels; ++i) members[i] = (map >> 2 * i & 3) == s ? all(1) : Vec{};
     fit_line<kChannels>(texels.data(), members, palette, search, choice.lines[s]);
     choice.error += choice.lines[s].error;
@@ -74,7 +74,7 @@ class Moments {
  public:
   using Terms = std::array<Vec, kChannels*(kChannels + 3) / 2>;
 
-  explicit Moments(const Planes& texels) {
+  explicit Moments(const Channels& texels) {
     for (int i = 0; i < kBlockTexels; ++i) {
       Terms& terms = texels_[i];
       // Small numbers keep their precision when squared.

@@ -115,7 +115,7 @@ inline BlockError block_error(const OpenMaterial& material, int mip, const weft_
   const size_t across = (region.width + 3) / 4;
   BlockError error;
   for (size_t block = 0; block < blocks.size() / block_size; ++block) {
-    const BlockTexels got = decode_block(texture.format, false, &blocks[block * block_size]);
+    const bcn::BlockTexels got = bcn::decode_block(texture.format, false, &blocks[block * block_size]);
     bool opaque = slots == 4;
     bool kept = true;
     for (size_t i = 0; i < got.size(); ++i) {

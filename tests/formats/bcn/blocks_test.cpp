@@ -4,6 +4,7 @@
 #include "bench/generated.h"
 #include "decoder/api/half_floats.h"
 #include "formats/bcn/block_decoder.h"
+#include "formats/bcn/half_floats.h"
 #include "formats/dds/block_image.h"
 #include "formats/dds/dds_file.h"
 #include "material/channels.h"
@@ -15,10 +16,10 @@
 namespace weft::test {
 namespace {
 
-constexpr std::array kSearches{decoder::kFastSearch, kThoroughSearch};
+constexpr std::array kSearches{bcn::kFastSearch, bcn::kThoroughSearch};
 
 // With the image's own channels.
-Image through_blocks(const Image& image, uint32_t format, const decoder::BlockSearch& search) {
+Image through_blocks(const Image& image, uint32_t format, const bcn::BlockSearch& search) {
   return swizzle(
       decode_block_image(encode_block_image(image, format, search), format, image.width(), image.height()),
       kChannelLetters.substr(0, image.channels()));
@@ -71,7 +72,7 @@ TEST(Blocks, AFlatColourIsExactOrAsNearAsTheFormatAllows) {
       image.set(i % 64, i / 64, c, static_cast<float>(block * (1 + 46 * c) % 256) / 255);
   }
   const Image color = swizzle(image, "RGB");
-  for (const decoder::BlockSearch& search : kSearches) {
+  for (const bcn::BlockSearch& search : kSearches) {
     EXPECT_EQ(through_blocks(image, 7, search), image);
     EXPECT_EQ(through_blocks(color, 7, search), color);
     EXPECT_EQ(through_blocks(swizzle(image, "RG"), 5, search), swizzle(image, "RG"));
@@ -82,7 +83,7 @@ TEST(Blocks, AFlatColourIsExactOrAsNearAsTheFormatAllows) {
 
 TEST(Blocks, OpaqueStaysOpaqueAndBc1CutsAtTheThreshold) {
   const Image cut_out = leaves(4);
-  for (const decoder::BlockSearch& search : kSearches) {
+  for (const bcn::BlockSearch& search : kSearches) {
     for (const uint32_t format : {1, 3, 7}) {
       const Image decoded = decode_block_image(encode_block_image(leaves(3), format, search), format, 48, 32);
       EXPECT_TRUE(every_texel(decoded, [](const float* texel) { return texel[3] == 1; })) << format;
@@ -101,7 +102,7 @@ TEST(Blocks, Bc6hHoldsEveryRangeToAFewPercent) {
     image.set(x, y, i % 3,
               std::exp2(0.4F * static_cast<float>(x - 28) + 0.05F * static_cast<float>(y + 3 * (i % 3))));
   }
-  for (const decoder::BlockSearch& search : kSearches) {
+  for (const bcn::BlockSearch& search : kSearches) {
     const Image decoded = through_blocks(image, 6, search);
     for (int i = 0; i < 64 * 8 * 3; ++i)
       ASSERT_NEAR(decoded.at(i / 3 % 64, i / 3 / 64, i % 3) / image.at(i / 3 % 64, i / 3 / 64, i % 3), 1,
@@ -111,11 +112,11 @@ TEST(Blocks, Bc6hHoldsEveryRangeToAFewPercent) {
 }
 
 TEST(Blocks, EveryHalfFloatSurvivesAndTheRestAreClamped) {
-  for (uint16_t bits = 0; bits < 0x7C00; ++bits) ASSERT_EQ(decoder::to_unsigned_half(from_half(bits)), bits);
-  EXPECT_EQ(from_half(0x3C00), 1);
-  EXPECT_EQ(from_half(0x8001), -0x1p-24F);
-  EXPECT_EQ(decoder::to_unsigned_half(1e30F), 0x7BFF);
-  EXPECT_EQ(decoder::to_unsigned_half(-2), 0);
+  for (uint16_t bits = 0; bits < 0x7C00; ++bits) ASSERT_EQ(bcn::to_unsigned_half(bcn::from_half(bits)), bits);
+  EXPECT_EQ(bcn::from_half(0x3C00), 1);
+  EXPECT_EQ(bcn::from_half(0x8001), -0x1p-24F);
+  EXPECT_EQ(bcn::to_unsigned_half(1e30F), 0x7BFF);
+  EXPECT_EQ(bcn::to_unsigned_half(-2), 0);
 }
 
 TEST(Blocks, CodesBecomeTheHalvesOfTheirValues) {
@@ -128,7 +129,7 @@ TEST(Blocks, CodesBecomeTheHalvesOfTheirValues) {
       decoder::codes_to_halves(channel, halves);
       for (int i = 0; i < 16; ++i) {
         const float value = std::clamp(channel.value(first + 7 * i), 0.0F, 65504.0F);
-        ASSERT_NEAR(from_half(halves[i]), value, value / 2000 + 1e-6) << first + 7 * i;
+        ASSERT_NEAR(bcn::from_half(halves[i]), value, value / 2000 + 1e-6) << first + 7 * i;
       }
     }
   }
@@ -137,7 +138,7 @@ TEST(Blocks, CodesBecomeTheHalvesOfTheirValues) {
 TEST(Blocks, SignedChannelsSpanZeroToOne) {
   // Endpoints 127 and -128, which means -127; then indices 0, 1 and 2.
   const std::array<uint8_t, 8> block{0x7F, 0x80, 0b10'001'000};
-  const BlockTexels texels = decode_block(4, true, block.data());
+  const bcn::BlockTexels texels = bcn::decode_block(4, true, block.data());
   EXPECT_EQ((std::array{texels[0][0], texels[1][0], texels[2][0]}), (std::array<uint16_t, 3>{255, 0, 219}));
 }
 
