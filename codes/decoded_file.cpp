@@ -43,6 +43,15 @@ void DecodedFile::for_each_row(int mip,
   });
 }
 
+void DecodedFile::copy_channel(int channel, const uint16_t* codes, std::span<uint16_t> out) const {
+  const bool narrow = model_->sample_bytes(channel) == 1;
+  const size_t stride = model_->channels.count;
+  for (size_t x = 0; x < out.size(); ++x) {
+    const uint16_t code = codes[x * stride + channel];
+    out[x] = narrow ? 257 * container::code_to_8_bits(code) : code;
+  }
+}
+
 void DecodedFile::store_row(int map, int y, const uint16_t* codes, Image& image) const {
   const int first = model_->first_channel(map);
   const int stride = model_->channels.count;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "formats/container/sections.h"
@@ -22,6 +23,8 @@ class DecodedFile {
 
   // Gives each row's codes for all channels, interleaved. Rows come in any order, and at once.
   void for_each_row(int mip, const std::function<void(int y, const uint16_t* codes)>& visit) const;
+  // Takes one channel out of such a row, at its source's precision, as `decompress` writes it.
+  void copy_channel(int channel, const uint16_t* codes, std::span<uint16_t> out) const;
   // Puts one map's part of such a row into an image of the mip's size.
   void store_row(int map, int y, const uint16_t* codes, Image& image) const;
   // One image for each map, with its source's sample type or as floats.

@@ -1,55 +1,34 @@
 #include "codes/mip_quality.h"
 
-#include <atomic>
-
 #include "codes/decoded_file.h"
 #include "codes/description.h"
 #include "material/channels.h"
 #include "material/roles.h"
+#include "quality/similarity.h"
 #include "quality/visibility.h"
 
 namespace weft::encoder {
 namespace {
 
-// Integers, so that the order in which threads finish changes nothing.
-struct ChannelError {
-  std::atomic<uint64_t> squares{0};
-  std::atomic<uint64_t> samples{0};
-};
-
-struct Pool {
-  double squares = 0;
-  double samples = 0;
-
-  void add(const ChannelError& error) {
-    squares += static_cast<double>(error.squares);
-    samples += static_cast<double>(error.samples);
-  }
-  [[nodiscard]] double psnr() const {
-    return weft::psnr(samples == 0 ? 0 : squares / samples / container::kCodeMax / container::kCodeMax);
-  }
-};
-
-// `got` points at the map's first channel in a row of all the file's channels.
-void add_row(const Map& map, int mip, int y, const container::Model& model, int first, const uint16_t* got,
-             const Visibility& visibility, ChannelError* errors) {
+// `codes` is a row of all the file's channels.
+ErrorSums row_errors(const Map& map, int first, const std::vector<bool>& measured,
+                     const Visibility& visibility, const DecodedFile& file, int mip, int y,
+                     const uint16_t* codes) {
   const Image& level = map.levels[mip];
-  std::vector<uint16_t> wanted(level.row_samples());
-  read_codes(level, &model.channels[first], y, wanted);
+  const size_t width = level.width();
+  std::vector<uint16_t> source(level.row_samples());
+  read_codes(level, &file.model().channels[first], y, source);
+  std::vector<uint16_t> wanted(width);
+  std::vector<uint16_t> got(width);
+  ErrorSums errors;
   for (int c = 0; c < level.channels(); ++c) {
-    uint64_t squares = 0;
-    uint64_t samples = 0;
-    for (int x = 0; x < level.width(); ++x) {
-      if (!visibility.matters(map.channels[c].role, x, y)) continue;
-      const uint16_t code = got[x * model.channels.count + c];
-      const int64_t error = (level.type() == SampleType::u8 ? 257 * container::code_to_8_bits(code) : code) -
-                            wanted[x * level.channels() + c];
-      squares += error * error;
-      ++samples;
-    }
-    errors[c].squares += squares;
-    errors[c].samples += samples;
+    if (!measured[first + c]) continue;
+    for (size_t x = 0; x < width; ++x) wanted[x] = source[x * map.channels.size() + c];
+    file.copy_channel(first + c, codes, got);
+    const std::span<const uint8_t> mask = visibility.mask(map.channels[c].role);
+    errors.add(compare_row(wanted, got, mask.empty() ? mask : mask.subspan(y * width, width)));
   }
+  return errors;
 }
 
 // For the maps that have more measures than PSNR. The others' images are empty.
@@ -71,29 +50,37 @@ bool is_measured(const Map& map, int channel, const container::Channel& stored) 
   return !is_constant(map.levels[0], channel);
 }
 
+std::vector<bool> measured_channels(const Material& material, const container::Model& model) {
+  std::vector<bool> measured;
+  for (int m = 0; m < model.maps.count; ++m) {
+    for (int c = 0; c < model.maps[m].channels; ++c)
+      measured.push_back(is_measured(material.maps[m], c, model.channels[model.first_channel(m) + c]));
+  }
+  return measured;
+}
+
 MipQuality measure_mip(const Material& material, const DecodedFile& file, int mip) {
   const container::Model& model = file.model();
   const Visibility visibility(material, mip);
-  std::array<ChannelError, container::kMaxChannels> errors;
+  const std::vector<bool> measured = measured_channels(material, model);
+  // Kept by row, so that the order in which threads finish changes nothing.
+  std::vector<std::vector<ErrorSums>> errors(model.maps.count, std::vector<ErrorSums>(model.mip_height(mip)));
   std::vector<Image> images = mip == 0 ? images_to_keep(material) : std::vector<Image>();
-  file.for_each_row(mip, [&](int y, const uint16_t* got) {
+  file.for_each_row(mip, [&](int y, const uint16_t* codes) {
     for (int m = 0; m < model.maps.count; ++m) {
-      const int first = model.first_channel(m);
-      add_row(material.maps[m], mip, y, model, first, got + first, visibility, &errors[first]);
-      if (mip == 0 && images[m].width() > 0) file.store_row(m, y, got, images[m]);
+      errors[m][y] =
+          row_errors(material.maps[m], model.first_channel(m), measured, visibility, file, mip, y, codes);
+      if (mip == 0 && images[m].width() > 0) file.store_row(m, y, codes, images[m]);
     }
   });
 
   MipQuality quality;
-  Pool all;
+  ErrorSums all;
   for (int m = 0; m < model.maps.count; ++m) {
     const Map& map = material.maps[m];
-    Pool pool;
-    for (int c = 0, first = model.first_channel(m); c < model.maps[m].channels; ++c) {
-      if (!is_measured(map, c, model.channels[first + c])) continue;
-      pool.add(errors[first + c]);
-      all.add(errors[first + c]);
-    }
+    ErrorSums pool;
+    for (const ErrorSums& row : errors[m]) pool.add(row);
+    all.add(pool);
     quality.map_psnr.push_back(pool.psnr());
     if (mip > 0) continue;
     quality.angular_errors.push_back(angular_error(map, images[m]));

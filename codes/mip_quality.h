@@ -29,5 +29,7 @@ struct MipQuality {
 
 // Whether that channel of the map, which a file holds as `stored`, counts in the PSNR.
 [[nodiscard]] bool is_measured(const Map& map, int channel, const container::Channel& stored);
+// The same for each of the model's channels.
+[[nodiscard]] std::vector<bool> measured_channels(const Material& material, const container::Model& model);
 
 }  // namespace weft::encoder

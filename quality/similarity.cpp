@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <vector>
 
@@ -20,19 +21,14 @@ struct Patch {
   uint32_t reference = 0;
   uint32_t decoded = 0;
   uint32_t count = 0;
-  uint32_t worst = 0;
 
-  void add(uint32_t a, uint32_t b) {
-    add({uint64_t{a} * a + uint64_t{b} * b, uint64_t{a} * b, a, b, 1,
-         static_cast<uint32_t>(std::abs(static_cast<int>(a - b)))});
-  }
+  void add(uint32_t a, uint32_t b) { add({uint64_t{a} * a + uint64_t{b} * b, uint64_t{a} * b, a, b, 1}); }
   void add(const Patch& other) {
     squares += other.squares;
     products += other.products;
     reference += other.reference;
     decoded += other.decoded;
     count += other.count;
-    worst = std::max(worst, other.worst);
   }
 };
 
@@ -60,14 +56,11 @@ double window_similarity(const Patch& window) {
          ((a * a + b * b + kMeanFloor) * (variances + kVarianceFloor));
 }
 
-// The errors of one row of patches, and the windows that start in it.
-ErrorSums sum_patch_row(const std::vector<Patch>& patches, int across, int down, int row) {
+// The windows that start in one row of patches.
+ErrorSums sum_windows(const std::vector<Patch>& patches, int across, int down, int row) {
   ErrorSums sums;
   for (int x = 0; x < across; ++x) {
     Patch window = patches[row * across + x];
-    sums.squares += static_cast<double>(window.squares - 2 * window.products) / (kFullScale * kFullScale);
-    sums.samples += window.count;
-    sums.worst = std::max(sums.worst, window.worst / kFullScale);
     // A plane that is smaller than a window has one, of what there is.
     if ((x > 0 && x + 1 == across) || (row > 0 && row + 1 == down)) continue;
     if (across > 1) window.add(patches[row * across + x + 1]);
@@ -92,6 +85,22 @@ void ErrorSums::add(const ErrorSums& other) {
 
 double ErrorSums::psnr() const { return weft::psnr(samples == 0 ? 0 : squares / samples); }
 
+ErrorSums compare_row(std::span<const uint16_t> reference, std::span<const uint16_t> decoded,
+                      std::span<const uint8_t> visible) {
+  uint64_t squares = 0;
+  uint32_t samples = 0;
+  uint32_t worst = 0;
+  for (size_t x = 0; x < reference.size(); ++x) {
+    const uint32_t counts = visible.empty() || visible[x] != 0 ? 1 : 0;
+    const uint32_t error = counts * static_cast<uint32_t>(std::abs(reference[x] - decoded[x]));
+    squares += error * error;
+    samples += counts;
+    worst = std::max(worst, error);
+  }
+  return {static_cast<double>(squares) / (kFullScale * kFullScale), static_cast<double>(samples),
+          worst / kFullScale};
+}
+
 ErrorSums compare_planes(std::span<const uint16_t> reference, std::span<const uint16_t> decoded, int width,
                          std::span<const uint8_t> visible) {
   const int height = static_cast<int>(reference.size() / width);
@@ -114,7 +123,14 @@ ErrorSums compare_planes(std::span<const uint16_t> reference, std::span<const ui
     }
   });
   std::vector<ErrorSums> row_sums(down);
-  tbb::parallel_for(0, down, [&](int row) { row_sums[row] = sum_patch_row(patches, across, down, row); });
+  tbb::parallel_for(0, down, [&](int row) {
+    row_sums[row] = sum_windows(patches, across, down, row);
+    for (int y = row * kPatchSide; y < std::min(height, (row + 1) * kPatchSide); ++y) {
+      const size_t first = static_cast<size_t>(y) * width;
+      row_sums[row].add(compare_row(reference.subspan(first, width), decoded.subspan(first, width),
+                                    visible.empty() ? visible : visible.subspan(first, width)));
+    }
+  });
   ErrorSums total;
   for (const ErrorSums& row : row_sums) total.add(row);
   return total;

@@ -24,7 +24,7 @@ Visibility::Visibility(const Material& material, int mip) : width_(mip_side(mate
         if (alpha <= 0 || alpha < map.alpha_cutoff.value_or(0)) continue;
         for (int i = 0; i < 9; ++i) {
           const size_t row = neighbour(y + i / 3 - 1, level.height(), material.wrap[1]);
-          visible_[row * width_ + neighbour(x + i % 3 - 1, width_, material.wrap[0])] = true;
+          visible_[row * width_ + neighbour(x + i % 3 - 1, width_, material.wrap[0])] = 1;
         }
       }
     }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "material/material.h"
@@ -13,17 +15,21 @@ class Visibility {
  public:
   Visibility(const Material& material, int mip);
 
-  // Whether the channel's value matters at the texel. Opacity always does.
+  // For each texel, whether a channel's value matters there. Empty if it does at all, as opacity's always
+  // does.
+  [[nodiscard]] std::span<const uint8_t> mask(Role role) const {
+    return role == Role::opacity ? std::span<const uint8_t>() : visible_;
+  }
   [[nodiscard]] bool matters(Role role, int x, int y) const {
-    return visible_.empty() || role == Role::opacity || visible_[static_cast<size_t>(y) * width_ + x];
+    return mask(role).empty() || visible_[static_cast<size_t>(y) * width_ + x] != 0;
   }
   [[nodiscard]] bool hides_everything() const {
-    return !visible_.empty() && std::find(visible_.begin(), visible_.end(), true) == visible_.end();
+    return !visible_.empty() && std::find(visible_.begin(), visible_.end(), 1) == visible_.end();
   }
 
  private:
   int width_;
-  std::vector<bool> visible_;
+  std::vector<uint8_t> visible_;
 };
 
 }  // namespace weft::encoder

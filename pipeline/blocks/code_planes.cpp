@@ -69,14 +69,10 @@ CodePlanes decoded_planes(const encoder::DecodedFile& file, int mip) {
   const container::Model& model = file.model();
   CodePlanes planes = constant_planes(model, model.mip_width(mip), model.mip_height(mip));
   file.for_each_row(mip, [&](int y, const uint16_t* codes) {
-    for (int c = 0; c < model.channels.count; ++c) {
-      const bool narrow = model.sample_bytes(c) == 1;
-      uint16_t* row = &planes.channels[c][static_cast<size_t>(y) * planes.width];
-      for (int x = 0; x < planes.width; ++x) {
-        const uint16_t code = codes[x * model.channels.count + c];
-        row[x] = narrow ? 257 * container::code_to_8_bits(code) : code;
-      }
-    }
+    for (int c = 0; c < model.channels.count; ++c)
+      file.copy_channel(
+          c, codes,
+          std::span(planes.channels[c]).subspan(static_cast<size_t>(y) * planes.width, planes.width));
   });
   return planes;
 }

@@ -5,7 +5,6 @@
 #include "codes/mip_quality.h"
 #include "material/normals.h"
 #include "material/roles.h"
-#include "quality/visibility.h"
 
 namespace weft {
 
@@ -18,18 +17,11 @@ void Score::add(const Score& other) {
 
 MipScorer::MipScorer(const Material& material, const container::Model& model, const CodePlanes& source,
                      int mip)
-    : material_(material), model_(model), source_(source) {
-  for (int m = 0; m < model.maps.count; ++m) {
-    for (int c = 0; c < model.maps[m].channels; ++c)
-      measured_.push_back(
-          encoder::is_measured(material.maps[m], c, model.channels[model.first_channel(m) + c]));
-  }
-  if (!material.discard_hidden) return;
-  const encoder::Visibility visibility(material, mip);
-  for (int y = 0; y < source.height; ++y) {
-    for (int x = 0; x < source.width; ++x) visible_.push_back(visibility.matters(Role::data, x, y) ? 1 : 0);
-  }
-}
+    : material_(material),
+      model_(model),
+      source_(source),
+      visibility_(material, mip),
+      measured_(encoder::measured_channels(material, model)) {}
 
 std::vector<Score> MipScorer::score_maps(const CodePlanes& decoded) const {
   std::vector<Score> scores;
@@ -37,9 +29,8 @@ std::vector<Score> MipScorer::score_maps(const CodePlanes& decoded) const {
     Score& score = scores.emplace_back(score_normals(m, decoded));
     for (int c = model_.first_channel(m); c < model_.first_channel(m + 1); ++c) {
       if (!measured_[c]) continue;
-      const bool always_counts = model_.channels[c].role == WEFT_ROLE_OPACITY;
       score.errors.add(compare_planes(source_.channels[c], decoded.channels[c], source_.width,
-                                      always_counts ? std::span<const uint8_t>() : visible_));
+                                      visibility_.mask(static_cast<Role>(model_.channels[c].role))));
     }
   }
   return scores;
@@ -54,10 +45,11 @@ Score MipScorer::score_normals(int map, const CodePlanes& decoded) const {
     for (const int c : parts) values[c] = model_.channels[first + c].value(planes.channels[first + c][texel]);
     return stored_normal(values.data(), parts);
   };
+  const std::span<const uint8_t> visible = visibility_.mask(Role::normal);
   std::vector<Score> rows(source_.height);
   tbb::parallel_for(size_t{0}, rows.size(), [&](size_t y) {
     for (size_t texel = y * source_.width; texel < (y + 1) * source_.width; ++texel) {
-      if (!visible_.empty() && visible_[texel] == 0) continue;
+      if (!visible.empty() && visible[texel] == 0) continue;
       const double degrees = degrees_between(normal(source_, texel), normal(decoded, texel));
       ++rows[y].normals;
       rows[y].total_degrees += degrees;

@@ -3,6 +3,7 @@
 
 #include "pipeline/blocks/code_planes.h"
 #include "quality/similarity.h"
+#include "quality/visibility.h"
 
 namespace weft {
 
@@ -28,7 +29,7 @@ class MipScorer {
   const Material& material_;
   const container::Model& model_;
   const CodePlanes& source_;
-  std::vector<uint8_t> visible_;  // Empty if every texel is.
+  encoder::Visibility visibility_;
   std::vector<bool> measured_;
 };
 
