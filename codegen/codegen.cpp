@@ -55,8 +55,8 @@ std::vector<Layout> block_layouts(const Options& options) {
   return {weft_device::kMfma, weft_device::kWmmaGfx11, weft_device::kWmmaGfx12};
 }
 
-std::vector<StoredChannel> stored_channels(const weft_device::Source& source, const Options& options) {
-  std::vector<StoredChannel> channels;
+std::vector<KeptChannel> kept_channels(const weft_device::BufferSource& source, const Options& options) {
+  std::vector<KeptChannel> channels;
   for (int c = 0; c < source.channel_count; ++c) {
     if (!options.channels || std::count(options.channels->begin(), options.channels->end(), c) > 0)
       channels.push_back({c, source.channels[c]});
@@ -65,7 +65,8 @@ std::vector<StoredChannel> stored_channels(const weft_device::Source& source, co
   return channels;
 }
 
-Requirements requirements_of(const Graph& graph, const weft_device::Source& source, const Options& options) {
+Requirements requirements_of(const TensorGraph& graph, const weft_device::BufferSource& source,
+                             const Options& options) {
   Requirements needs;
   if (graph.store().channels) needs.channel_hash = channel_hash(source);
   if (options.bake) needs.weight_hash = weight_hash(source);
@@ -159,9 +160,9 @@ Generated generate(const container::Model& model, const Options& options) {
         "cooperative vectors need every lane to share its matrices; compress with a --shape of the uniform "
         "family");
   }
-  const weft_device::Source source = device_source(model);
-  Graph graph = material_graph(model, options.bake);
-  if (options.bake || options.channels) keep_channels(graph, stored_channels(source, options));
+  const weft_device::BufferSource source = device_source(model);
+  TensorGraph graph = material_graph(model, options.bake);
+  if (options.bake || options.channels) keep_channels(graph, kept_channels(source, options));
   optimise(graph, options.cooperative_vectors ? weft_device::kCooperativeVector : weft_device::kDot4,
            has_waves(options.target) ? Home::table : Home::arrays);
 

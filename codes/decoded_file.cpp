@@ -55,7 +55,7 @@ void DecodedFile::copy_channel(int channel, const uint16_t* codes, std::span<uin
 void DecodedFile::store_row(int map, int y, const uint16_t* codes, Image& image) const {
   const int first = model_->first_channel(map);
   const int stride = model_->channels.count;
-  const container::Channel* channels = &model_->channels[first];
+  const container::StoredChannel* channels = &model_->channels[first];
   codes += first;
   auto* to =
       reinterpret_cast<uint8_t*>(image.bytes().data()) + y * image.row_samples() * sample_bytes(image.type());
@@ -70,7 +70,7 @@ void DecodedFile::store_row(int map, int y, const uint16_t* codes, Image& image)
 
 std::vector<Image> DecodedFile::blank_images(int mip, bool as_floats) const {
   std::vector<Image> images;
-  for (const container::Map& map : model_->maps) {
+  for (const container::StoredMap& map : model_->maps) {
     images.emplace_back(model_->mip_width(mip), model_->mip_height(mip), map.channels,
                         as_floats ? SampleType::f32 : static_cast<SampleType>(map.source_type));
   }

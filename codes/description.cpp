@@ -84,7 +84,7 @@ float typical_magnitude(const Image& image, int channel) {
   return std::ldexp(1.0F, count == 0 ? 0 : static_cast<int>(exponents / count));
 }
 
-void choose_transform(const Map& map, int index, Range range, container::Channel& channel) {
+void choose_transform(const Map& map, int index, Range range, container::StoredChannel& channel) {
   double low = range.low;
   double high = range.high;
   const double peak = std::max(-low, high);
@@ -99,8 +99,8 @@ void choose_transform(const Map& map, int index, Range range, container::Channel
   channel.scale = static_cast<float>(high - low);
 }
 
-container::Channel describe_channel(const Map& map, int index, Range range) {
-  container::Channel channel;
+container::StoredChannel describe_channel(const Map& map, int index, Range range) {
+  container::StoredChannel channel;
   channel.role = static_cast<uint8_t>(map.channels[index].role);
   channel.srgb = map.channels[index].srgb;
   if (range.low != range.high && (range.low < 0 || range.high > 1))
@@ -118,8 +118,8 @@ container::Channel describe_channel(const Map& map, int index, Range range) {
   return channel;
 }
 
-container::Map describe_map(const Map& map) {
-  container::Map described;
+container::StoredMap describe_map(const Map& map) {
+  container::StoredMap described;
   described.name = map.name;
   described.channels = static_cast<int>(map.channels.size());
   described.source_type = static_cast<container::SourceType>(map.levels[0].type());
@@ -131,7 +131,7 @@ container::Map describe_map(const Map& map) {
 
 }  // namespace
 
-uint16_t to_code(const container::Channel& channel, float value) {
+uint16_t to_code(const container::StoredChannel& channel, float value) {
   if (channel.scale == 0) return channel.min_code;
   const double x = channel.curve == container::Curve::sinh ? std::asinh(double{value} / channel.knee) : value;
   return static_cast<uint16_t>(
@@ -157,7 +157,8 @@ container::Model describe(const Material& material) {
   return model;
 }
 
-void read_codes(const Image& image, const container::Channel* channels, int y, std::span<uint16_t> codes) {
+void read_codes(const Image& image, const container::StoredChannel* channels, int y,
+                std::span<uint16_t> codes) {
   const size_t samples = image.row_samples();
   const auto* row =
       reinterpret_cast<const uint8_t*>(image.bytes().data()) + y * samples * sample_bytes(image.type());

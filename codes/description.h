@@ -13,10 +13,11 @@ namespace weft::encoder {
 [[nodiscard]] container::Model describe(const Material& material);
 
 // The code nearest to a value.
-[[nodiscard]] uint16_t to_code(const container::Channel& channel, float value);
+[[nodiscard]] uint16_t to_code(const container::StoredChannel& channel, float value);
 
 // One row of a map as interleaved codes. `channels` are the map's own.
-void read_codes(const Image& image, const container::Channel* channels, int y, std::span<uint16_t> codes);
+void read_codes(const Image& image, const container::StoredChannel* channels, int y,
+                std::span<uint16_t> codes);
 
 // Writes every channel that the tier holds plain into the tier's data.
 void store_plain_channels(const Material& material, const container::Model& model,

@@ -44,7 +44,7 @@ std::vector<Image> images_to_keep(const Material& material) {
 
 }  // namespace
 
-bool is_measured(const Map& map, int channel, const container::Channel& stored) {
+bool is_measured(const Map& map, int channel, const container::StoredChannel& stored) {
   // This spares the scan, which for any other channel ends almost at once.
   if (stored.storage == container::Storage::constant) return false;
   return !is_constant(map.levels[0], channel);

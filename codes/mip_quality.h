@@ -28,7 +28,7 @@ struct MipQuality {
 [[nodiscard]] MipQuality measure_mip(const Material& material, std::span<const uint8_t> file, int mip);
 
 // Whether that channel of the map, which a file holds as `stored`, counts in the PSNR.
-[[nodiscard]] bool is_measured(const Map& map, int channel, const container::Channel& stored);
+[[nodiscard]] bool is_measured(const Map& map, int channel, const container::StoredChannel& stored);
 // The same for each of the model's channels.
 [[nodiscard]] std::vector<bool> measured_channels(const Material& material, const container::Model& model);
 

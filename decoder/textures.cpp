@@ -15,7 +15,7 @@ uint32_t default_format(const container::Model& model, int map) {
   if (container::is_block_format(asked)) return asked;
   if (asked == 2) return WEFT_BLOCK_BC3;
   const int count = model.maps[map].channels;
-  const container::Channel* channels = &model.channels[model.first_channel(map)];
+  const container::StoredChannel* channels = &model.channels[model.first_channel(map)];
   if (std::any_of(channels, channels + count, is_high_range)) return WEFT_BLOCK_BC6H;
   // Even grey needs this, since BC4 and BC5 have no sRGB form.
   if (channels[0].srgb || channels[0].role == WEFT_ROLE_COLOR) return WEFT_BLOCK_BC7;
@@ -25,7 +25,7 @@ uint32_t default_format(const container::Model& model, int map) {
 
 }  // namespace
 
-bool is_high_range(const container::Channel& channel) {
+bool is_high_range(const container::StoredChannel& channel) {
   return channel.value(channel.max_code) > 1 &&
          (channel.role == WEFT_ROLE_COLOR || channel.role == WEFT_ROLE_EMISSIVE ||
           channel.value(channel.min_code) >= 0);
@@ -34,7 +34,7 @@ bool is_high_range(const container::Channel& channel) {
 bool is_tangent_normal(const container::Model& model, int map) {
   // An object-space normal's Z reaches down to 0. The margin below one half is for JPEG's noise.
   constexpr float kLeastZ = 0.25F;
-  const container::Channel* channels = &model.channels[model.first_channel(map)];
+  const container::StoredChannel* channels = &model.channels[model.first_channel(map)];
   // The encoder asks for BC5 where only a few texels are lower.
   const bool stated =
       model.maps[map].block_format == WEFT_BLOCK_BC5 && model.maps[map].normal_convention != WEFT_NORMAL_NONE;
@@ -66,7 +66,7 @@ weft_texture map_texture(const container::Model& model, int map, uint32_t format
 int alpha_threshold(const container::Model& model, const weft_texture& texture) {
   float cutoff = 0.5F;
   for (int m = 0; m < model.maps.count; ++m) {
-    const container::Map& map = model.maps[m];
+    const container::StoredMap& map = model.maps[m];
     const uint32_t within = texture.channels[3] - model.first_channel(m);
     if (within < static_cast<uint32_t>(map.channels) && map.alpha_cutoff > 0) cutoff = map.alpha_cutoff;
   }

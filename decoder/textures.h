@@ -8,7 +8,7 @@
 namespace weft::decoder {
 
 // Whether BC6H suits the channel better than its codes do.
-[[nodiscard]] bool is_high_range(const container::Channel& channel);
+[[nodiscard]] bool is_high_range(const container::StoredChannel& channel);
 // Whether the map is a normal whose Z follows from its X and Y.
 [[nodiscard]] bool is_tangent_normal(const container::Model& model, int map);
 

@@ -52,7 +52,7 @@ WeftFile::WeftFile(const fs::path& path)
 std::vector<Channel> WeftFile::channels_of(int map) const {
   std::vector<Channel> channels;
   for (int c = 0; c < model().maps[map].channels; ++c) {
-    const container::Channel& channel = model().channels[model().first_channel(map) + c];
+    const container::StoredChannel& channel = model().channels[model().first_channel(map) + c];
     channels.push_back({static_cast<Role>(channel.role), channel.srgb});
   }
   return channels;

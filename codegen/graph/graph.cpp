@@ -10,7 +10,7 @@ namespace weft::codegen {
 namespace {
 
 struct TypeRules {
-  const Graph& graph;
+  const TensorGraph& graph;
   const std::vector<NodeId>& inputs;
 
   static void require(bool holds) {
@@ -39,12 +39,14 @@ struct TypeRules {
     }
     return {Element::i32, product.rows};
   }
-  Type operator()(const Rescale& /*rescale*/) const { return only(Element::i32); }
+  Type operator()(const Requantise& /*rescale*/) const { return only(Element::i32); }
   Type operator()(const Activate& activate) const {
     require(activate.element == Element::i8 || activate.element == Element::u16);
     return {activate.element, only(Element::i32).lanes};
   }
-  Type operator()(const Layer& layer) const { return {layer.activate.element, (*this)(layer.product).lanes}; }
+  Type operator()(const FusedLayer& layer) const {
+    return {layer.activate.element, (*this)(layer.product).lanes};
+  }
   Type operator()(const Store& store) const {
     require(inputs.empty() || only(Element::u16).corners == 1);
     return {Element::u16, store.channels ? static_cast<int>(store.channels->size()) : 0};
@@ -59,7 +61,7 @@ std::string type_text(Type type) {
 }
 
 struct NodeText {
-  const Graph& graph;
+  const TensorGraph& graph;
 
   std::string operator()(const Fetch& fetch) const {
     return fmt::format("fetch {} grid", fetch.grid == 0 ? "fine" : "coarse");
@@ -71,9 +73,9 @@ struct NodeText {
            : product.bias_sets > 1 ? "product, bias by position"
                                    : "product";
   }
-  std::string operator()(const Rescale& /*rescale*/) const { return "rescale"; }
+  std::string operator()(const Requantise& /*rescale*/) const { return "rescale"; }
   std::string operator()(const Activate& /*activate*/) const { return "activate"; }
-  std::string operator()(const Layer& layer) const {
+  std::string operator()(const FusedLayer& layer) const {
     static constexpr std::array kHomes{"buffer", "table", "arrays", "literals"};
     std::string home = kHomes[static_cast<int>(layer.home)];
     if (layer.home == Home::buffer || layer.home == Home::table) {
@@ -85,35 +87,35 @@ struct NodeText {
   std::string operator()(const Store& store) const {
     if (!store.channels) return "store every channel";
     std::string text = "store channels";
-    for (const StoredChannel& stored : *store.channels) text += fmt::format(" {}", stored.channel);
+    for (const KeptChannel& stored : *store.channels) text += fmt::format(" {}", stored.channel);
     return text;
   }
 };
 
 }  // namespace
 
-NodeId Graph::add(Operation operation, std::vector<NodeId> inputs) {
+NodeId TensorGraph::add(Operation operation, std::vector<NodeId> inputs) {
   const Type type = std::visit(TypeRules{*this, inputs}, operation);
   nodes.push_back({std::move(operation), std::move(inputs), type});
   return static_cast<NodeId>(nodes.size()) - 1;
 }
 
-const Node* Graph::last_layer() const {
+const Node* TensorGraph::last_layer() const {
   return nodes.back().inputs.empty() ? nullptr : &nodes[nodes.back().inputs[0]];
 }
 
-const Fetch& Graph::source_of(NodeId id) const {
+const Fetch& TensorGraph::source_of(NodeId id) const {
   while (nodes[id].as<Fetch>() == nullptr) id = nodes[id].inputs.at(0);
   return *nodes[id].as<Fetch>();
 }
 
-int Graph::columns(const Node& node) const {
+int TensorGraph::columns(const Node& node) const {
   int sum = 0;
   for (const NodeId input : node.inputs) sum += nodes[input].type.size();
   return sum;
 }
 
-std::string dump(const Graph& graph) {
+std::string dump(const TensorGraph& graph) {
   std::string text;
   for (size_t id = 0; id < graph.nodes.size(); ++id) {
     const Node& node = graph.nodes[id];

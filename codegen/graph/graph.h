@@ -26,7 +26,7 @@ using NodeId = int;
 // The records at the corners of the texel's cell.
 struct Fetch {
   int grid = 0;  // A cell of grid g is 4 << g texels a side.
-  container::Grid planes;
+  container::GridShape planes;
   int first_plane = 0;  // Counted over all grids.
 };
 
@@ -46,7 +46,7 @@ struct Product {
   PerRow<int32_t> biases;
 };
 
-struct Rescale {
+struct Requantise {
   PerRow<container::Rescale> rescales;
 };
 
@@ -63,25 +63,25 @@ enum class Home {
 };
 
 // A product, its rescale and its activation, which never hold more than four sums.
-struct Layer {
+struct FusedLayer {
   Product product;
-  Rescale rescale;
+  Requantise rescale;
   Activate activate;
   Home home = Home::buffer;
-  int index = 0;  // In Graph::network.
+  int index = 0;  // In TensorGraph::network.
 };
 
-struct StoredChannel {
+struct KeptChannel {
   int channel = 0;  // In the file.
   weft_device::ChannelEntry entry{};
 };
 
 // Joins the outputs, if it has an input, with the channels that are plain or constant.
 struct Store {
-  std::optional<std::vector<StoredChannel>> channels;  // Nothing if they are run-time data.
+  std::optional<std::vector<KeptChannel>> channels;  // Nothing if they are run-time data.
 };
 
-using Operation = std::variant<Fetch, Unpack, Interpolate, Product, Rescale, Activate, Layer, Store>;
+using Operation = std::variant<Fetch, Unpack, Interpolate, Product, Requantise, Activate, FusedLayer, Store>;
 
 struct Node {
   Operation operation;
@@ -99,12 +99,12 @@ struct Node {
 };
 
 // Inputs come before their users, and the store comes last.
-struct Graph {
+struct TensorGraph {
   std::vector<Node> nodes;
   int baked_sets = 0;  // How many weight sets the nodes hold.
   // Chosen by place_matrices().
   weft_device::Layout layout = weft_device::kDot4;
-  weft_device::Network network{};
+  weft_device::NetworkRuns network{};
 
   // Works out the node's type. Throws std::logic_error if its inputs have the wrong ones.
   NodeId add(Operation operation, std::vector<NodeId> inputs = {});
@@ -117,6 +117,6 @@ struct Graph {
 };
 
 // One line for each node.
-[[nodiscard]] std::string dump(const Graph& graph);
+[[nodiscard]] std::string dump(const TensorGraph& graph);
 
 }  // namespace weft::codegen

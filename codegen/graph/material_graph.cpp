@@ -7,9 +7,9 @@ using container::LayerKind;
 using container::LayerLayout;
 using container::Model;
 
-NodeId add_fields(Graph& graph, const Fetch& fetch) { return graph.add(Unpack{}, {graph.add(fetch)}); }
+NodeId add_fields(TensorGraph& graph, const Fetch& fetch) { return graph.add(Unpack{}, {graph.add(fetch)}); }
 
-void copy_parameters(const Model& model, const LayerLayout& layer, Product& product, Rescale& rescale) {
+void copy_parameters(const Model& model, const LayerLayout& layer, Product& product, Requantise& rescale) {
   const bool reads_features = layer.kind != LayerKind::synthesis && layer.first_input == 0;
   const auto is_padding = [&](int column) {
     return reads_features && column >= model.shape.features() && column < model.shape.padded_features();
@@ -32,17 +32,18 @@ void copy_parameters(const Model& model, const LayerLayout& layer, Product& prod
   }
 }
 
-NodeId add_layer(Graph& graph, const Model& model, const LayerLayout& layer, std::vector<NodeId> inputs) {
+NodeId add_layer(TensorGraph& graph, const Model& model, const LayerLayout& layer,
+                 std::vector<NodeId> inputs) {
   const bool last = layer.kind == LayerKind::output;
   const bool baked = graph.baked_sets > 0;
   Product product{last && !baked ? 0 : layer.rows, layer.matrices, layer.bias_sets, {}, {}};
-  Rescale rescale;
+  Requantise rescale;
   if (baked) copy_parameters(model, layer, product, rescale);
   const NodeId sums = graph.add(std::move(product), std::move(inputs));
   return graph.add(Activate{last ? Element::u16 : Element::i8}, {graph.add(std::move(rescale), {sums})});
 }
 
-NodeId add_network(Graph& graph, const Model& model) {
+NodeId add_network(TensorGraph& graph, const Model& model) {
   const container::Shape& shape = model.shape;
   const container::WeightLayout layout = container::weight_layout(shape, model.outputs());
   const LayerLayout* layer = layout.layers.begin();
@@ -60,8 +61,8 @@ NodeId add_network(Graph& graph, const Model& model) {
 
 }  // namespace
 
-Graph material_graph(const Model& model, bool bake) {
-  Graph graph;
+TensorGraph material_graph(const Model& model, bool bake) {
+  TensorGraph graph;
   graph.baked_sets = bake ? model.weight_sets.count : 0;
   std::vector<NodeId> outputs;
   if (model.weight_sets.count > 0) outputs.push_back(add_network(graph, model));

@@ -5,6 +5,6 @@
 namespace weft::codegen {
 
 // The decoder that docs/format.md describes, step for step. Only a baked graph holds weights.
-[[nodiscard]] Graph material_graph(const container::Model& model, bool bake);
+[[nodiscard]] TensorGraph material_graph(const container::Model& model, bool bake);
 
 }  // namespace weft::codegen

@@ -6,9 +6,9 @@
 
 namespace weft::codegen {
 
-void keep_channels(Graph& graph, std::vector<StoredChannel> channels) {
+void keep_channels(TensorGraph& graph, std::vector<KeptChannel> channels) {
   std::vector<bool> wanted(weft_device::kMostOutputs);
-  for (const StoredChannel& stored : channels) {
+  for (const KeptChannel& stored : channels) {
     if (stored.entry.storage == weft_device::kNetwork) wanted[stored.entry.output] = true;
   }
   std::vector<NodeId> inputs = graph.nodes.back().inputs;
@@ -26,20 +26,20 @@ void keep_channels(Graph& graph, std::vector<StoredChannel> channels) {
   graph.add(Store{std::move(channels)}, inputs);
 }
 
-void fuse_layers(Graph& graph) {
+void fuse_layers(TensorGraph& graph) {
   for (Node& node : graph.nodes) {
     if (node.as<Activate>() == nullptr) continue;
     const Node& rescaled = graph.nodes[node.inputs[0]];
-    const Node* sums = rescaled.as<Rescale>() != nullptr ? &graph.nodes[rescaled.inputs[0]] : nullptr;
+    const Node* sums = rescaled.as<Requantise>() != nullptr ? &graph.nodes[rescaled.inputs[0]] : nullptr;
     if (sums == nullptr || sums->as<Product>() == nullptr)
       throw std::logic_error("an activation must follow a product and its rescale");
-    node.operation = Layer{*sums->as<Product>(), *rescaled.as<Rescale>(), *node.as<Activate>()};
+    node.operation = FusedLayer{*sums->as<Product>(), *rescaled.as<Requantise>(), *node.as<Activate>()};
     node.inputs = sums->inputs;
   }
   order_nodes(graph);
 }
 
-void order_nodes(Graph& graph) {
+void order_nodes(TensorGraph& graph) {
   std::vector<int> room;
   for (const Node& node : graph.nodes) {
     room.push_back(graph.columns(node) + node.type.size());
@@ -62,7 +62,7 @@ void order_nodes(Graph& graph) {
   graph.nodes = std::move(ordered);
 }
 
-void optimise(Graph& graph, weft_device::Layout layout, Home indexed) {
+void optimise(TensorGraph& graph, weft_device::Layout layout, Home indexed) {
   fuse_layers(graph);
   fold_constant_units(graph);
   drop_dead_units(graph);

@@ -9,9 +9,9 @@ namespace {
 // Beyond this many weights in its instructions, a decoder would overflow a GPU's instruction cache.
 constexpr int kMostLiterals = 12 * 1024;
 
-weft_device::Layer describe_layer(const Graph& graph, const Node& node) {
-  const Product& product = node.as<Layer>()->product;
-  weft_device::Layer layer{
+weft_device::LayerRuns describe_layer(const TensorGraph& graph, const Node& node) {
+  const Product& product = node.as<FusedLayer>()->product;
+  weft_device::LayerRuns layer{
       product.rows, graph.columns(node), product.matrices, product.bias_sets, 0, {}, 0, 0};
   const auto add = [&](weft_device::Run run) {
     if (layer.run_count == std::ssize(layer.runs)) throw std::logic_error("a layer has too many inputs");
@@ -22,7 +22,7 @@ weft_device::Layer describe_layer(const Graph& graph, const Node& node) {
       add({graph.nodes[input].type.lanes, false});
       continue;
     }
-    for (const container::Plane& plane : graph.source_of(input).planes) {
+    for (const container::PlaneShape& plane : graph.source_of(input).planes) {
       for (int slot = 0; slot < plane.slots; ++slot) add({plane.bytes, true});
     }
   }
@@ -43,11 +43,11 @@ void append_array(std::vector<uint8_t>& bytes, const PerRow<T>& values, int set,
 
 }  // namespace
 
-void place_matrices(Graph& graph, weft_device::Layout layout, Home indexed) {
+void place_matrices(TensorGraph& graph, weft_device::Layout layout, Home indexed) {
   graph.layout = layout;
   graph.network = {};
   for (Node& node : graph.nodes) {
-    Layer* layer = node.as<Layer>();
+    FusedLayer* layer = node.as<FusedLayer>();
     if (layer == nullptr) continue;
     if (graph.network.count == std::ssize(graph.network.layers))
       throw std::logic_error("a network has too many layers");
@@ -58,7 +58,7 @@ void place_matrices(Graph& graph, weft_device::Layout layout, Home indexed) {
   int literals = 0;
   bool same_for_all = graph.baked_sets == 1;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    Layer* layer = node->as<Layer>();
+    FusedLayer* layer = node->as<FusedLayer>();
     if (layer == nullptr || graph.baked_sets == 0) continue;
     literals += layer->product.rows * graph.columns(*node);
     same_for_all = same_for_all && layer->product.bias_sets == 1;
@@ -66,13 +66,13 @@ void place_matrices(Graph& graph, weft_device::Layout layout, Home indexed) {
   }
 }
 
-std::vector<uint8_t> baked_weights(const Graph& graph, weft_device::Layout layout) {
+std::vector<uint8_t> baked_weights(const TensorGraph& graph, weft_device::Layout layout) {
   const size_t size = shuffled_size(graph.network, layout);
   std::vector<uint8_t> shuffled(size * graph.baked_sets);
   for (int set = 0; set < graph.baked_sets && size > 0; ++set) {
     std::vector<uint8_t> row_major;
     for (const Node& node : graph.nodes) {
-      const Layer* layer = node.as<Layer>();
+      const FusedLayer* layer = node.as<FusedLayer>();
       if (layer == nullptr) continue;
       const Product& product = layer->product;
       append_array(row_major, product.weights, set, product.matrices, graph.columns(node));

@@ -9,15 +9,17 @@ struct Interval {
   int64_t most = 0;
 };
 
-bool has_units(const Node& node) { return node.as<Layer>() != nullptr && node.type.element == Element::i8; }
+bool has_units(const Node& node) {
+  return node.as<FusedLayer>() != nullptr && node.type.element == Element::i8;
+}
 
 // Calls visit(reader, the first of its columns that `id` feeds).
 template <class Visit>
-void for_each_reader(Graph& graph, NodeId id, const Visit& visit) {
+void for_each_reader(TensorGraph& graph, NodeId id, const Visit& visit) {
   for (Node& node : graph.nodes) {
     int column = 0;
     for (const NodeId input : node.inputs) {
-      if (input == id && node.as<Layer>() != nullptr) {
+      if (input == id && node.as<FusedLayer>() != nullptr) {
         visit(node, column);
         break;
       }
@@ -26,7 +28,7 @@ void for_each_reader(Graph& graph, NodeId id, const Visit& visit) {
   }
 }
 
-std::vector<Interval> input_intervals(const Graph& graph, const Node& node) {
+std::vector<Interval> input_intervals(const TensorGraph& graph, const Node& node) {
   std::vector<Interval> intervals;
   for (const NodeId input : node.inputs) {
     const Type type = graph.nodes[input].type;
@@ -34,7 +36,7 @@ std::vector<Interval> input_intervals(const Graph& graph, const Node& node) {
       intervals.insert(intervals.end(), type.size(), {INT8_MIN, INT8_MAX});
       continue;
     }
-    for (const container::Plane& plane : graph.source_of(input).planes) {
+    for (const container::PlaneShape& plane : graph.source_of(input).planes) {
       for (int slot = 0; slot < plane.slots; ++slot)
         intervals.insert(intervals.end(), type.corners * plane.bytes, {0, plane.slot(slot).top()});
     }
@@ -43,7 +45,8 @@ std::vector<Interval> input_intervals(const Graph& graph, const Node& node) {
 }
 
 // The unit's one value in this weight set, if it has only one.
-std::optional<int> constant_value(const Layer& layer, const std::vector<Interval>& inputs, int set, int row) {
+std::optional<int> constant_value(const FusedLayer& layer, const std::vector<Interval>& inputs, int set,
+                                  int row) {
   const Product& product = layer.product;
   std::optional<int> value;
   for (int position = 0; position < product.bias_sets; ++position) {
@@ -77,11 +80,11 @@ void fold_column(Product& product, int columns, int column, const std::vector<in
   }
 }
 
-bool is_read(Graph& graph, NodeId id, int first, int count) {
+bool is_read(TensorGraph& graph, NodeId id, int first, int count) {
   bool read = false;
   for_each_reader(graph, id, [&](Node& reader, int column) {
     const int columns = graph.columns(reader);
-    for (const std::vector<int8_t>& row : reader.as<Layer>()->product.weights) {
+    for (const std::vector<int8_t>& row : reader.as<FusedLayer>()->product.weights) {
       for (size_t start = column + first; start < row.size(); start += columns)
         read =
             read || std::any_of(&row[start], &row[start] + count, [](int8_t weight) { return weight != 0; });
@@ -90,10 +93,10 @@ bool is_read(Graph& graph, NodeId id, int first, int count) {
   return read;
 }
 
-void erase_columns(Graph& graph, NodeId id, int first, int count) {
+void erase_columns(TensorGraph& graph, NodeId id, int first, int count) {
   for_each_reader(graph, id, [&](Node& reader, int column) {
     const int columns = graph.columns(reader);
-    for (std::vector<int8_t>& row : reader.as<Layer>()->product.weights) {
+    for (std::vector<int8_t>& row : reader.as<FusedLayer>()->product.weights) {
       for (auto matrix = static_cast<int>(row.size()) / columns - 1; matrix >= 0; --matrix) {
         const auto start = row.begin() + matrix * columns + column + first;
         row.erase(start, start + count);
@@ -102,9 +105,9 @@ void erase_columns(Graph& graph, NodeId id, int first, int count) {
   });
 }
 
-void erase_unit(Graph& graph, NodeId id, int row) {
+void erase_unit(TensorGraph& graph, NodeId id, int row) {
   erase_columns(graph, id, row, 1);
-  Layer& layer = *graph.nodes[id].as<Layer>();
+  FusedLayer& layer = *graph.nodes[id].as<FusedLayer>();
   layer.product.weights.erase(layer.product.weights.begin() + row);
   layer.product.biases.erase(layer.product.biases.begin() + row);
   layer.rescale.rescales.erase(layer.rescale.rescales.begin() + row);
@@ -113,7 +116,7 @@ void erase_unit(Graph& graph, NodeId id, int row) {
 
 }  // namespace
 
-void fold_constant_units(Graph& graph) {
+void fold_constant_units(TensorGraph& graph) {
   if (graph.baked_sets == 0) return;
   for (NodeId id = 0; id < static_cast<NodeId>(graph.nodes.size()); ++id) {
     const Node& node = graph.nodes[id];
@@ -122,18 +125,18 @@ void fold_constant_units(Graph& graph) {
     for (int row = 0; row < node.type.lanes; ++row) {
       std::vector<int> values;
       for (int set = 0; set < graph.baked_sets; ++set) {
-        if (const std::optional<int> value = constant_value(*node.as<Layer>(), inputs, set, row))
+        if (const std::optional<int> value = constant_value(*node.as<FusedLayer>(), inputs, set, row))
           values.push_back(*value);
       }
       if (static_cast<int>(values.size()) < graph.baked_sets) continue;
       for_each_reader(graph, id, [&](Node& reader, int column) {
-        fold_column(reader.as<Layer>()->product, graph.columns(reader), column + row, values);
+        fold_column(reader.as<FusedLayer>()->product, graph.columns(reader), column + row, values);
       });
     }
   }
 }
 
-void drop_dead_units(Graph& graph) {
+void drop_dead_units(TensorGraph& graph) {
   if (graph.baked_sets == 0) return;
   // Backwards, because a dead unit may have been another's only reader.
   for (NodeId id = static_cast<NodeId>(graph.nodes.size()) - 1; id >= 0; --id) {

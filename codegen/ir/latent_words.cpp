@@ -53,7 +53,7 @@ std::vector<std::string> join_into_words(const std::vector<Piece>& pieces) {
 
 }  // namespace
 
-void declare_grids(Code& code, const Graph& graph, bool textures) {
+void declare_grids(Code& code, const TensorGraph& graph, bool textures) {
   using weft_device::MipEntry;
   bool first = true;
   for (const Node& node : graph.nodes) {

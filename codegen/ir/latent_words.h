@@ -7,7 +7,7 @@
 namespace weft::codegen {
 
 // Declares, for each grid that the graph fetches, where its planes are. Needs `m` and `entry`.
-void declare_grids(Code& code, const Graph& graph, bool textures);
+void declare_grids(Code& code, const TensorGraph& graph, bool textures);
 
 // Declares each plane's record at one corner of the cell (`cell_x`, `cell_y`). `corner` is a digit
 // or a variable's name.

@@ -13,10 +13,10 @@ using weft_device::ChannelEntry;
 using weft_device::MipEntry;
 using weft_device::Table;
 
-void define_constants(Code& code, const Graph& graph, const Requirements& requirements) {
+void define_constants(Code& code, const TensorGraph& graph, const Requirements& requirements) {
   const auto& channels = graph.store().channels;
   uint32_t kept = channels ? 0 : ~0U;
-  for (const StoredChannel& stored : channels.value_or(std::vector<StoredChannel>{}))
+  for (const KeptChannel& stored : channels.value_or(std::vector<KeptChannel>{}))
     kept |= 1U << stored.channel;
   code.line("// The length of the arrays that get a texel's channels.");
   code.line("#define $CHANNELS {}", channels ? channels->size() : size_t{weft_device::kMostChannels});
@@ -39,7 +39,7 @@ void define_constants(Code& code, const Graph& graph, const Requirements& requir
   code.line("");
 }
 
-void define_channels(Code& code, const Graph& graph) {
+void define_channels(Code& code, const TensorGraph& graph) {
   const auto& channels = graph.store().channels;
   code.open("FN int $channel_count(MAYBE_UNUSED $Material m)");
   code.line("return {};", channels ? "$CHANNELS" : "int($load1(m, 0u, 8u))");
@@ -53,7 +53,7 @@ void define_channels(Code& code, const Graph& graph) {
   };
   code.open("FN uint $file_channel(MAYBE_UNUSED int channel)");
   if (channels) {
-    choose([](const StoredChannel& stored) { return fmt::format("{}u", stored.channel); });
+    choose([](const KeptChannel& stored) { return fmt::format("{}u", stored.channel); });
   } else {
     code.line("return uint(channel);");
   }
@@ -62,7 +62,7 @@ void define_channels(Code& code, const Graph& graph) {
   code.line("// Its output, its least and greatest codes, and its storage.");
   code.open("FN $Quad $about(MAYBE_UNUSED $Material m, MAYBE_UNUSED int channel)");
   if (channels && graph.baked_sets > 0) {
-    choose([](const StoredChannel& stored) {
+    choose([](const KeptChannel& stored) {
       const ChannelEntry& entry = stored.entry;
       return fmt::format("$quad({}u, {}u, {}u, {}u)", entry.output, entry.min_code, entry.max_code,
                          entry.storage);
@@ -75,7 +75,7 @@ void define_channels(Code& code, const Graph& graph) {
 
 }  // namespace
 
-std::string lower_decoder(const Graph& graph, const Requirements& requirements) {
+std::string lower_decoder(const TensorGraph& graph, const Requirements& requirements) {
   Code code;
   define_constants(code, graph, requirements);
   code.paste(embedded::kBasicsText);

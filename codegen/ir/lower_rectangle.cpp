@@ -16,7 +16,8 @@ using weft_device::Placement;
 
 class CellsLowering {
  public:
-  CellsLowering(const Graph& graph, Code& code) : graph_(graph), code_(code), blocks_(graph.nodes.size()) {}
+  CellsLowering(const TensorGraph& graph, Code& code)
+      : graph_(graph), code_(code), blocks_(graph.nodes.size()) {}
 
   void run(const Node& last) {
     code_.open(
@@ -25,14 +26,14 @@ class CellsLowering {
     declare_grids(code_, graph_, false);
     for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
       if (graph_.nodes[id].as<Interpolate>() != nullptr) load_corners(id);
-      if (graph_.nodes[id].as<Layer>() != nullptr) load_columns(graph_.nodes[id]);
+      if (graph_.nodes[id].as<FusedLayer>() != nullptr) load_columns(graph_.nodes[id]);
     }
     code_.open("NO_UNROLL for (int p = 0; p < 16 >> (2 * cells.depth); ++p)");
     code_.line("$Position position = $position(cells.depth, p, p >> (2 - cells.depth));");
     code_.line("weights = $reloaded(weights);");
     for (NodeId id = 0; &graph_.nodes[id] != &last; ++id) {
       if (graph_.nodes[id].as<Interpolate>() != nullptr) interpolate(id);
-      if (graph_.nodes[id].as<Layer>() != nullptr) add_layer(id);
+      if (graph_.nodes[id].as<FusedLayer>() != nullptr) add_layer(id);
     }
     add_outputs(last);
     code_.close();
@@ -93,7 +94,7 @@ class CellsLowering {
 
   // Every layout of blocks has the same offsets.
   [[nodiscard]] Placement placement(const Node& node) const {
-    return place(graph_.network, node.as<Layer>()->index, weft_device::kMma);
+    return place(graph_.network, node.as<FusedLayer>()->index, weft_device::kMma);
   }
 
   void multiply(const Node& node, const std::string& sums, const std::string& base, int row) {
@@ -135,12 +136,12 @@ class CellsLowering {
     code_.close();
   }
 
-  const Graph& graph_;
+  const TensorGraph& graph_;
   Code& code_;
   std::vector<std::vector<std::string>> blocks_;
 };
 
-void define_weights(Code& code, const Graph& graph, const std::vector<weft_device::Layout>& layouts) {
+void define_weights(Code& code, const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts) {
   const auto open = [&] {
     code.line("// Null if the weights are not there in this card's layout.");
     code.open("FN const unsigned char* $block_weights(MAYBE_UNUSED $Material m, MAYBE_UNUSED uint entry)");
@@ -166,7 +167,7 @@ void define_weights(Code& code, const Graph& graph, const std::vector<weft_devic
 
 }  // namespace
 
-std::string lower_rectangle(const Graph& graph, const std::vector<weft_device::Layout>& layouts) {
+std::string lower_rectangle(const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts) {
   Code code;
   code.line("struct $Rectangle {{\n  int mip, x, y, width, height;\n}};\n");
   const Node* last = graph.last_layer();

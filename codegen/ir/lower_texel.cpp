@@ -13,14 +13,14 @@ using Words = std::vector<std::string>;
 
 class TexelLowering {
  public:
-  TexelLowering(const Graph& graph, bool textures)
+  TexelLowering(const TensorGraph& graph, bool textures)
       : graph_(graph), textures_(textures), weights_(graph), words_(graph.nodes.size()) {}
 
   std::string run() {
     const Node* last = graph_.last_layer();
     int kept = 0;
     if (last != nullptr) {
-      const weft_device::Layer& layer = graph_.network.layers[last->as<Layer>()->index];
+      const weft_device::LayerRuns& layer = graph_.network.layers[last->as<FusedLayer>()->index];
       for (int r = 0; r < layer.run_count; ++r) kept += (layer.runs[r].columns() + 3) / 4;
     }
     code_.line("// A texel with all but the last layer done. Each channel then costs one row of that layer.");
@@ -36,7 +36,7 @@ class TexelLowering {
     code_.line("t.place = $place(m, mip, x, y);");
     code_.line("t.weights = 0u;");
     for (int i = 0; i < std::max(1, kept); ++i) code_.line("t.inputs[{}] = 0u;", i);
-    if (kept > 0 || (last != nullptr && last->as<Layer>()->home != Home::literal)) add_network(*last);
+    if (kept > 0 || (last != nullptr && last->as<FusedLayer>()->home != Home::literal)) add_network(*last);
     code_.line("return t;");
     code_.close();
     add_output(last, kept);
@@ -44,7 +44,7 @@ class TexelLowering {
   }
 
  private:
-  [[nodiscard]] Placement placement(const Layer& layer) const {
+  [[nodiscard]] Placement placement(const FusedLayer& layer) const {
     return place(graph_.network, layer.index, graph_.layout);
   }
 
@@ -73,7 +73,7 @@ class TexelLowering {
         for (const char* corner : {"0", "1", "2", "3"}) declare_records(code_, *fetch, corner, textures_);
       } else if (node.as<Interpolate>() != nullptr) {
         add_interpolation(id);
-      } else if (node.as<Layer>() != nullptr) {
+      } else if (node.as<FusedLayer>() != nullptr) {
         add_layer(id);
       }
     }
@@ -104,7 +104,7 @@ class TexelLowering {
 
   void add_layer(NodeId id) {
     const Node& node = graph_.nodes[id];
-    const Layer& layer = *node.as<Layer>();
+    const FusedLayer& layer = *node.as<FusedLayer>();
     const Placement at = placement(layer);
     unpack_inputs(node);
     const Words inputs = inputs_of(node);
@@ -137,7 +137,7 @@ class TexelLowering {
   }
 
   // With no `row`, the one that the generated function is given.
-  void add_row(const Layer& layer, int inputs, std::optional<int> row) {
+  void add_row(const FusedLayer& layer, int inputs, std::optional<int> row) {
     const Placement at = placement(layer);
     const int known = row.value_or(0);
     const auto scalar = [&](int offset) {
@@ -159,7 +159,7 @@ class TexelLowering {
 
   void add_output(const Node* last, int inputs) {
     code_.open("FN int $output(MAYBE_UNUSED $Material m, MAYBE_UNUSED $Texel t, MAYBE_UNUSED uint row)");
-    const Layer* layer = last != nullptr ? last->as<Layer>() : nullptr;
+    const FusedLayer* layer = last != nullptr ? last->as<FusedLayer>() : nullptr;
     if (layer != nullptr && layer->home == Home::buffer) {
       add_row(*layer, inputs, std::nullopt);
     } else {
@@ -169,8 +169,8 @@ class TexelLowering {
     code_.close();
   }
 
-  void add_baked_rows(const Layer& layer, int inputs) {
-    for (const StoredChannel& stored : graph_.store().channels.value()) {
+  void add_baked_rows(const FusedLayer& layer, int inputs) {
+    for (const KeptChannel& stored : graph_.store().channels.value()) {
       if (stored.entry.storage != weft_device::kNetwork) continue;
       code_.open("if (row == {}u)", stored.entry.output);
       add_row(layer, inputs, static_cast<int>(stored.entry.output));
@@ -178,7 +178,7 @@ class TexelLowering {
     }
   }
 
-  const Graph& graph_;
+  const TensorGraph& graph_;
   bool textures_;
   WeightReader weights_;
   std::vector<Words> words_;
@@ -187,6 +187,8 @@ class TexelLowering {
 
 }  // namespace
 
-std::string lower_texel(const Graph& graph, bool textures) { return TexelLowering(graph, textures).run(); }
+std::string lower_texel(const TensorGraph& graph, bool textures) {
+  return TexelLowering(graph, textures).run();
+}
 
 }  // namespace weft::codegen

@@ -16,13 +16,13 @@ struct Requirements {
 };
 
 // The texel and sampling functions, for one thread.
-[[nodiscard]] std::string lower_decoder(const Graph& graph, const Requirements& requirements);
+[[nodiscard]] std::string lower_decoder(const TensorGraph& graph, const Requirements& requirements);
 
 // $Texel, $fetch and $output: the part of the above that the network decides.
-[[nodiscard]] std::string lower_texel(const Graph& graph, bool textures);
+[[nodiscard]] std::string lower_texel(const TensorGraph& graph, bool textures);
 
 // $decode_rectangle, for a wave, in CUDA and HIP. A baked graph gets its weights in these layouts.
-[[nodiscard]] std::string lower_rectangle(const Graph& graph,
+[[nodiscard]] std::string lower_rectangle(const TensorGraph& graph,
                                           const std::vector<weft_device::Layout>& layouts);
 
 }  // namespace weft::codegen

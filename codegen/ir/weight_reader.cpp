@@ -19,7 +19,7 @@ void define_pick(Code& code, int count) {
 
 }  // namespace
 
-WeightReader::WeightReader(const Graph& graph)
+WeightReader::WeightReader(const TensorGraph& graph)
     : graph_(graph),
       baked_(baked_weights(graph, graph.layout)),
       set_size_(shuffled_size(graph.network, graph.layout)) {}

@@ -10,7 +10,7 @@ namespace weft::codegen {
 
 class WeightReader {
  public:
-  explicit WeightReader(const Graph& graph);
+  explicit WeightReader(const TensorGraph& graph);
 
   // The value for `t.weights`. Needs `m` and `entry`.
   [[nodiscard]] std::string find_set() const;
@@ -22,7 +22,7 @@ class WeightReader {
  private:
   [[nodiscard]] std::string words_at(size_t offset) const;
 
-  const Graph& graph_;
+  const TensorGraph& graph_;
   std::vector<uint8_t> baked_;
   size_t set_size_;
   size_t table_end_ = 0;

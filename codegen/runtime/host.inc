@@ -24,14 +24,14 @@ inline void $release($Uploaded& uploaded) {
 // `file` is the bytes of a .weft file. Tiers that end before `first_mip` stay on the host.
 inline const char* $upload(const void* file, size_t size, $Uploaded& uploaded, int first_mip = 0) {
   uploaded = {};
-  weft_device::Source source{};
+  weft_device::BufferSource source{};
   if (const char* problem = weft_device::read_source(static_cast<const uint8_t*>(file), size, source)) return problem;
   const uint32_t shape = weft_device::shape_hash(source);
   const uint32_t wanted[] = {$SHAPE_HASH, $CHANNEL_HASH, $WEIGHT_HASH};
   if (shape != 0 && shape != wanted[0] && (wanted[0] != 0 || wanted[1] == 0)) return "this code was generated for another shape";
   if (wanted[1] != 0 && weft_device::channel_hash(source) != wanted[1]) return "this code was generated for other maps";
   if (wanted[2] != 0 && weft_device::weight_hash(source) != wanted[2]) return "this code was baked for another material";
-  const weft_device::Options options{$KERNEL_CONTENTS, first_mip};
+  const weft_device::BufferOptions options{$KERNEL_CONTENTS, first_mip};
   const weft_device::BufferWriter plan(source, options, nullptr);
   if (plan.problem != nullptr) return plan.problem;
   if (plan.table.mip_count == 0) return "the material has no such mip";

@@ -88,7 +88,7 @@ inline const char* find_sections(const uint8_t* file, size_t size, FileSections&
   return nullptr;
 }
 
-inline bool read_channels(FileBytes& in, Source& source) {
+inline bool read_channels(FileBytes& in, BufferSource& source) {
   for (uint32_t map = 0, maps = in.byte(); map < maps; ++map) {
     in.skip(in.byte());
     const uint32_t channels = in.byte();
@@ -115,7 +115,7 @@ inline bool read_channels(FileBytes& in, Source& source) {
   return source.channel_count > 0;
 }
 
-inline bool read_shape(FileBytes in, Source& source) {
+inline bool read_shape(FileBytes in, BufferSource& source) {
   in.skip(in.byte());
   for (int grid = 0; grid < 2; ++grid) {
     for (int p = 0, planes = in.byte(); p < planes; ++p) {
@@ -138,7 +138,7 @@ inline bool read_shape(FileBytes in, Source& source) {
   return in.whole();
 }
 
-inline bool read_tiers(FileBytes& in, const FileSections& sections, Source& source) {
+inline bool read_tiers(FileBytes& in, const FileSections& sections, BufferSource& source) {
   int left = 1;
   while ((source.width | source.height) >> left != 0) ++left;
   for (int count = in.byte(); count > 0; --count) {
@@ -155,7 +155,7 @@ inline bool read_tiers(FileBytes& in, const FileSections& sections, Source& sour
 
 // Returns null, or the reason that the file is refused. `source` starts zeroed. BufferWriter checks the
 // tiers' sizes.
-inline const char* read_source(const uint8_t* file, size_t size, Source& source) {
+inline const char* read_source(const uint8_t* file, size_t size, BufferSource& source) {
   FileSections sections;
   if (const char* problem = find_sections(file, size, sections)) return problem;
   FileBytes& in = sections.description;

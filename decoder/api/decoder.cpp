@@ -119,7 +119,7 @@ weft_status weft_get_map_info(const weft_material* material, uint32_t map, weft_
   if (material == nullptr || info == nullptr) return WEFT_ERROR_INVALID_ARGUMENT;
   const container::Model& model = material->runtime.model;
   if (!within(map, 1, model.maps.count)) return WEFT_ERROR_OUT_OF_RANGE;
-  const container::Map& found = model.maps.items[map];
+  const container::StoredMap& found = model.maps.items[map];
   info->name = material->map_names[map].data();
   info->first_channel = model.first_channel(static_cast<int>(map));
   info->channel_count = found.channels;
@@ -135,7 +135,7 @@ weft_status weft_get_channel_info(const weft_material* material, uint32_t channe
   if (material == nullptr || info == nullptr) return WEFT_ERROR_INVALID_ARGUMENT;
   const container::Model& model = material->runtime.model;
   if (!within(channel, 1, model.channels.count)) return WEFT_ERROR_OUT_OF_RANGE;
-  const container::Channel& found = model.channels.items[channel];
+  const container::StoredChannel& found = model.channels.items[channel];
   info->role = found.role;
   info->is_srgb = found.srgb ? 1 : 0;
   info->storage = static_cast<uint32_t>(found.storage);

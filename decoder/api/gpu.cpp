@@ -31,8 +31,8 @@ weft_status weft_write_gpu_buffer(const weft_material* material, uint32_t conten
   if (material == nullptr || size == nullptr || (contents & ~kKnown) != 0) return WEFT_ERROR_INVALID_ARGUMENT;
   const weft::container::Model& model = material->runtime.model;
   if (const weft_status status = check_first_mip(model, first_mip); status != WEFT_OK) return status;
-  const weft_device::Source source = device_source(model);
-  const weft_device::Options options{contents, static_cast<int>(first_mip)};
+  const weft_device::BufferSource source = device_source(model);
+  const weft_device::BufferOptions options{contents, static_cast<int>(first_mip)};
   const BufferWriter plan(source, options, nullptr);
   if (plan.problem != nullptr) return WEFT_ERROR_OUT_OF_RANGE;
   *size = static_cast<size_t>(plan.size);
@@ -89,7 +89,7 @@ weft_status weft_get_weights(const weft_material* material, weft_layout layout, 
   if (set >= static_cast<uint32_t>(model.weight_sets.count)) return WEFT_ERROR_OUT_OF_RANGE;
   const auto wanted = static_cast<Layout>(layout);
   const auto index = static_cast<int>(set);
-  const weft_device::Network network = device_network(model.shape, model.outputs());
+  const weft_device::NetworkRuns network = device_network(model.shape, model.outputs());
   *size = weft_device::shuffled_size(network, wanted);
   *weights = nullptr;
   const Section* stored = find_section(material->sections, kShuffledTag, shuffled_index(wanted, index));

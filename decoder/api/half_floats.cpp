@@ -23,7 +23,7 @@ FourFloats quick_sinh(FourFloats x) {
 
 }  // namespace
 
-void codes_to_halves(const container::Channel& channel, std::array<uint16_t, 16>& codes) {
+void codes_to_halves(const container::StoredChannel& channel, std::array<uint16_t, 16>& codes) {
   const float step = channel.scale / container::kCodeMax;
   for (size_t first = 0; first < codes.size(); first += 4) {
     const FourInts four{codes[first], codes[first + 1], codes[first + 2], codes[first + 3]};

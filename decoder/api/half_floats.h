@@ -5,6 +5,6 @@
 namespace weft::decoder {
 
 // Replaces each of the channel's codes by the half float of its value.
-void codes_to_halves(const container::Channel& channel, std::array<uint16_t, 16>& codes);
+void codes_to_halves(const container::StoredChannel& channel, std::array<uint16_t, 16>& codes);
 
 }  // namespace weft::decoder

@@ -9,7 +9,7 @@ using namespace weft;
 namespace {
 
 static_assert(WEFT_MAX_TABLE_SIZE ==
-              sizeof(container::Header) + container::kMaxSections * sizeof(container::Entry));
+              sizeof(container::FileHeader) + container::kMaxSections * sizeof(container::SectionEntry));
 
 bool has_tier(const weft_material& material, uint32_t tier) {
   return tier < static_cast<uint32_t>(material.runtime.model.tiers.count);

@@ -21,7 +21,7 @@ class BatchKernel {
   static constexpr int kCells = Isa::kLanes * Isa::kVectors;
   static_assert(kCells <= kMaxBatchCells);
 
-  static void run(const Network& network, const CellBatch& batch, const CodeSink& sink) {
+  static void run(const TierNetwork& network, const CellBatch& batch, const CodeSink& sink) {
     BatchKernel kernel(network, batch, sink);
     const int side = container::kCellSide >> batch.depth;
     for (int i = 0; i < side * side; ++i) {
@@ -40,7 +40,7 @@ class BatchKernel {
   static constexpr int kBits = 32 / kPerLane;
   static constexpr int kOffset = Isa::kOperands == Operands::unsigned_bytes ? 128 : 0;
 
-  BatchKernel(const Network& network, const CellBatch& batch, const CodeSink& sink)
+  BatchKernel(const TierNetwork& network, const CellBatch& batch, const CodeSink& sink)
       : network_(network), batch_(batch), sink_(sink) {
     const container::Shape& shape = *network.shape;
     if (shape.uniform()) {
@@ -56,9 +56,9 @@ class BatchKernel {
 
   // Fills `out` with four fields a lane: one field's corners if `ByField`, else the synthesis columns.
   template <bool ByField>
-  void gather(const container::Grid& grid, const container::GridLayout& layout, int shift, Lanes* out) {
+  void gather(const container::GridShape& grid, const container::GridLayout& layout, int shift, Lanes* out) {
     for (int p = 0; p < grid.count; ++p) {
-      const container::Plane plane = grid[p];
+      const container::PlaneShape plane = grid[p];
       alignas(64) Lanes words[16];
       for (int cell = 0; cell < kCells; ++cell) {
         const int x = batch_.x[cell] >> shift;
@@ -250,7 +250,7 @@ class BatchKernel {
   alignas(64) Lanes fields_[container::kMaxFineFields + container::kMaxFeatures];
   alignas(64) Lanes activations_[container::kMaxActivations / kPerLane];
   alignas(64) Lanes codes_[container::kMaxChannels];
-  const Network& network_;
+  const TierNetwork& network_;
   const CellBatch& batch_;
   const CodeSink& sink_;
 };

@@ -36,7 +36,7 @@ enum class Operands : uint8_t {
 struct Kernel {
   int cells = 0;
   Operands operands = Operands::signed_bytes;
-  void (*run)(const Network&, const CellBatch&, const CodeSink&) = nullptr;
+  void (*run)(const TierNetwork&, const CellBatch&, const CodeSink&) = nullptr;
 };
 
 // Each is empty in a build for another processor family.

@@ -43,7 +43,7 @@ struct Avx2 {
   static Vec blend(Vec shares, Vec fields) { return end_run(splat(0), _mm256_maddubs_epi16(shares, fields)); }
 };
 
-void run_avx2(const Network& network, const CellBatch& batch, const CodeSink& sink) {
+void run_avx2(const TierNetwork& network, const CellBatch& batch, const CodeSink& sink) {
   BatchKernel<Avx2>::run(network, batch, sink);
 }
 

@@ -20,7 +20,7 @@ namespace {
 
 using NativeVnni = Avx512Vnni<struct Native>;
 
-void run_avx512_vnni(const Network& network, const CellBatch& batch, const CodeSink& sink) {
+void run_avx512_vnni(const TierNetwork& network, const CellBatch& batch, const CodeSink& sink) {
   BatchKernel<NativeVnni>::run(network, batch, sink);
 }
 

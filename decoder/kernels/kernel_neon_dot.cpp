@@ -23,7 +23,7 @@ struct DotProducts {
 };
 using NeonDot = Neon<DotProducts>;
 
-void run_neon_dot(const Network& network, const CellBatch& batch, const CodeSink& sink) {
+void run_neon_dot(const TierNetwork& network, const CellBatch& batch, const CodeSink& sink) {
   BatchKernel<NeonDot>::run(network, batch, sink);
 }
 

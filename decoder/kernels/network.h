@@ -5,7 +5,7 @@
 namespace weft::decoder {
 
 // One tier's grids with their weights.
-struct Network {
+struct TierNetwork {
   const container::Shape* shape = nullptr;
   const container::WeightLayout* layout = nullptr;
   const uint8_t* weights = nullptr;
@@ -16,7 +16,7 @@ struct Network {
 };
 
 // The record at one corner of the cell (x, y) of a grid.
-[[nodiscard]] inline const uint8_t* corner_record(const uint8_t* latents, const container::Grid& grid,
+[[nodiscard]] inline const uint8_t* corner_record(const uint8_t* latents, const container::GridShape& grid,
                                                   const container::GridLayout& layout, int plane, int x,
                                                   int y, int corner) {
   const size_t record = static_cast<size_t>(y + corner / 2) * layout.width + x + corner % 2;

@@ -14,7 +14,7 @@ namespace {
 constexpr int kFewTexels = 8;
 
 template <class Sample>
-Sample to_sample(const Channel& channel, int32_t unclamped) {
+Sample to_sample(const StoredChannel& channel, int32_t unclamped) {
   const auto code = static_cast<uint16_t>(std::clamp<int32_t>(unclamped, channel.min_code, channel.max_code));
   if constexpr (std::is_same_v<Sample, uint8_t>) {
     return code_to_8_bits(code);
@@ -72,7 +72,7 @@ class RegionDecoder {
     return sizeof(Sample) * (channel - first_channel_);
   }
 
-  [[nodiscard]] Network network() const {
+  [[nodiscard]] TierNetwork network() const {
     const size_t prepared = tier_.weight_set * prepared_size(runtime_.weight_layout);
     return {&model_.shape,
             &runtime_.weight_layout,
@@ -84,7 +84,7 @@ class RegionDecoder {
   }
 
   void copy_stored(int c) const {
-    const Channel channel = model_.channels[c];
+    const StoredChannel channel = model_.channels[c];
     const int bytes = layout_.plain[c] == TierLayout::kAbsent ? 0 : model_.sample_bytes(c);
     const size_t first = texels_before(model_, tier_, mip_);
     for (int y = top_; y < bottom_; ++y) {
@@ -99,7 +99,7 @@ class RegionDecoder {
   }
 
   void run_texels() const {
-    const Network source = network();
+    const TierNetwork source = network();
     std::array<uint16_t, kMaxChannels> codes{};
     for (int y = top_; y < bottom_; ++y) {
       for (int x = left_; x < right_; ++x) {
@@ -112,7 +112,7 @@ class RegionDecoder {
   }
 
   void run_batches() {
-    const Network source = network();
+    const TierNetwork source = network();
     CodeSink sink{[](void* self, int position, const int32_t* codes) {
                     static_cast<RegionDecoder*>(self)->write_position(position, codes);
                   },
@@ -151,7 +151,7 @@ class RegionDecoder {
       texels[lane] = inside ? texel(x, y) : spare.data();
     }
     for (const auto [output, c] : wanted_) {
-      [[maybe_unused]] const Channel& channel = model_.channels[c];
+      [[maybe_unused]] const StoredChannel& channel = model_.channels[c];
       const size_t offset = sample_offset(c);
       const int32_t* from = codes + output * cells;
       _Pragma("GCC unroll 8") for (int lane = 0; lane < cells; ++lane) {

@@ -11,7 +11,7 @@ int field_value(const uint8_t* record, const Field& field) {
 }
 
 // `u` and `v` are in sixteenths of the grid's cell (x, y).
-void interpolate(const uint8_t* latents, const Grid& grid, const GridLayout& layout, int x, int y, int u,
+void interpolate(const uint8_t* latents, const GridShape& grid, const GridLayout& layout, int x, int y, int u,
                  int v, int8_t* features) {
   const std::array<int, kCorners> share{(16 - u) * (16 - v), u * (16 - v), (16 - u) * v, u * v};
   grid.for_each_field([&](int index, const Field& field) {
@@ -24,8 +24,8 @@ void interpolate(const uint8_t* latents, const Grid& grid, const GridLayout& lay
   });
 }
 
-void gather_corners(const Network& network, int x, int y, int8_t* columns) {
-  const Grid& grid = network.shape->fine;
+void gather_corners(const TierNetwork& network, int x, int y, int8_t* columns) {
+  const GridShape& grid = network.shape->fine;
   grid.for_each_field([&](int /*index*/, const Field& field) {
     for (int corner = 0; corner < kCorners; ++corner) {
       const uint8_t* record = corner_record(network.latents, grid, network.fine, field.plane, x, y, corner);
@@ -45,7 +45,7 @@ int32_t row_output(const uint8_t* set, const LayerLayout& layer, int position, i
 
 }  // namespace
 
-void run_network(const Network& network, int depth, int x, int y, uint16_t* codes) {
+void run_network(const TierNetwork& network, int depth, int x, int y, uint16_t* codes) {
   const Shape& shape = *network.shape;
   const int side = kCellSide >> depth;
   const int cell_x = x / side;

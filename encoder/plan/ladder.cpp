@@ -8,7 +8,7 @@
 namespace weft::encoder {
 namespace {
 
-using container::Grid;
+using container::GridShape;
 using container::Shape;
 
 // A coarse byte is a quarter of a fine one's bits, and worth a little less than that.
@@ -72,8 +72,8 @@ std::vector<RecordSizes> record_sizes() {
   return list;
 }
 
-Grid grid_of(int bytes, uint8_t slots) {
-  Grid grid;
+GridShape grid_of(int bytes, uint8_t slots) {
+  GridShape grid;
   while (bytes > 0) {
     grid.push({static_cast<uint8_t>(std::min(16U, std::bit_floor(static_cast<unsigned>(bytes)))), slots});
     bytes -= grid[grid.count - 1].bytes;

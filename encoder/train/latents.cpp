@@ -6,7 +6,7 @@
 
 namespace weft::encoder {
 
-LatentGrid::LatentGrid(const container::Grid& of, const container::GridLayout& placed,
+LatentGrid::LatentGrid(const container::GridShape& of, const container::GridLayout& placed,
                        std::array<bool, 2> tied_sides)
     : grid(of),
       layout(placed),

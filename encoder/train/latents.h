@@ -9,7 +9,8 @@ namespace weft::encoder {
 // One grid's fields in training, as [y][x][field] in units of levels.
 struct LatentGrid {
   // `tied` sides wrap, so their last records are their first.
-  LatentGrid(const container::Grid& of, const container::GridLayout& placed, std::array<bool, 2> tied_sides);
+  LatentGrid(const container::GridShape& of, const container::GridLayout& placed,
+             std::array<bool, 2> tied_sides);
 
   // The index of a record's first field. A record past the edge is the one at the edge.
   [[nodiscard]] size_t at(int x, int y) const {
@@ -20,7 +21,7 @@ struct LatentGrid {
   // Rounds to levels, and writes the planes into a tier's data.
   void pack(std::span<uint8_t> tier_data) const;
 
-  container::Grid grid;
+  container::GridShape grid;
   container::GridLayout layout;
   std::array<bool, 2> tied;
   int fields;

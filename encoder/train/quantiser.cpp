@@ -70,7 +70,7 @@ void Quantiser::scale_activations(const FloatNetwork& network, const ActivationR
       unit[a] = std::max(ranges.high[a] - low[a], kNarrowestRange) / 255;
     }
   }
-  const auto scale_interpolated = [&](const container::Grid& grid, int first) {
+  const auto scale_interpolated = [&](const container::GridShape& grid, int first) {
     grid.for_each_field([&](int index, const container::Field& field) {
       low[first + index] = -1;
       unit[first + index] = 2.0F / static_cast<float>(field.slot.top() * field.slot.stretch());

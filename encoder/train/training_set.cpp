@@ -30,7 +30,7 @@ uint8_t roughness_importance(Role role, uint16_t code) {
   return static_cast<uint8_t>(kFullImportance * kCodeMax / (kCodeMax + 3 * roughness));
 }
 
-bool starts_triple(const Map& map, const container::Channel* channels, size_t first, Role role) {
+bool starts_triple(const Map& map, const container::StoredChannel* channels, size_t first, Role role) {
   for (size_t c = first; c < first + 3; ++c) {
     if (c >= map.channels.size() || map.channels[c].role != role ||
         channels[c].storage != container::Storage::network) {
@@ -63,7 +63,7 @@ class TrainingSet::RowFiller {
       for (int m = 0; m < model_.maps.count; ++m) {
         const Map& map = material_.maps[m];
         const Image& level = map.levels[tier_.first_mip + depth_];
-        const container::Channel* channels = &model_.channels[model_.first_channel(m)];
+        const container::StoredChannel* channels = &model_.channels[model_.first_channel(m)];
         read_codes(level, channels, std::min(y, level.height() - 1), row);
         for (int c = 0; c < level.channels(); ++c) {
           if (channels[c].storage != container::Storage::network) continue;
@@ -164,7 +164,7 @@ uint64_t TrainingSet::memory_needed(const container::Model& model, bool weighs_t
 void TrainingSet::describe_outputs(const Material& material, const container::Model& model, bool perceptual) {
   for (int m = 0; m < model.maps.count; ++m) {
     const Map& map = material.maps[m];
-    const container::Channel* channels = &model.channels[model.first_channel(m)];
+    const container::StoredChannel* channels = &model.channels[model.first_channel(m)];
     for (size_t c = 0; c < map.channels.size(); ++c) {
       if (channels[c].storage != container::Storage::network) continue;
       const auto output = static_cast<int>(map_of_output.size());

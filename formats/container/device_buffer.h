@@ -55,7 +55,7 @@ struct TierSource {
 };
 
 // What a file says, pointing into it.
-struct Source {
+struct BufferSource {
   int width, height;
   uint32_t wrap;  // Bit 0 repeats across, and bit 1 down.
   int channel_count;
@@ -63,12 +63,12 @@ struct Source {
   int tier_count;
   TierSource tiers[kMostMips];
   Grids planes;
-  Network network;
+  NetworkRuns network;
   int set_count;
   const uint8_t* sets[kMostMips];
 };
 
-struct Options {
+struct BufferOptions {
   uint32_t contents;  // A bit for each layout, and kLatentsInTextures.
   int first_mip;      // Tiers that end before it are left out.
 };
@@ -81,7 +81,7 @@ class Hash {
 };
 
 // Equal for materials that one shader can decode. 0 for one with no network, which any shader can.
-inline uint32_t shape_hash(const Source& source) {
+inline uint32_t shape_hash(const BufferSource& source) {
   if (source.network.count == 0) return 0;
   Hash hash;
   for (int grid = 0; grid < 2; ++grid) {
@@ -93,7 +93,7 @@ inline uint32_t shape_hash(const Source& source) {
   return hash.value | 1;
 }
 
-inline uint32_t channel_hash(const Source& source) {
+inline uint32_t channel_hash(const BufferSource& source) {
   Hash hash;
   for (int c = 0; c < source.channel_count; ++c)
     hash.add(source.channels[c].storage | source.channels[c].role << 8);
@@ -101,7 +101,7 @@ inline uint32_t channel_hash(const Source& source) {
 }
 
 // Covers all that baking puts in the source.
-inline uint32_t weight_hash(const Source& source) {
+inline uint32_t weight_hash(const BufferSource& source) {
   Hash hash;
   for (int c = 0; c < source.channel_count; ++c)
     hash.add(source.channels[c].min_code | source.channels[c].max_code << 16);
@@ -113,7 +113,7 @@ inline uint32_t weight_hash(const Source& source) {
 // Lays the buffer out, and fills it unless `out` is null.
 class BufferWriter {
  public:
-  BufferWriter(const Source& source, Options options, uint8_t* out)
+  BufferWriter(const BufferSource& source, BufferOptions options, uint8_t* out)
       : source_(source), options_(options), out_(out) {
     describe();
     for (int layout = 0; layout < kLayouts; ++layout) {
@@ -236,8 +236,8 @@ class BufferWriter {
     return (source_.channels[channel].flags & kWideSamples) != 0 ? 2 : 1;
   }
 
-  const Source& source_;
-  Options options_;
+  const BufferSource& source_;
+  BufferOptions options_;
   uint8_t* out_;
   uint32_t set_offsets_[kMostMips][kLayouts]{};
 };

@@ -9,7 +9,7 @@ namespace weft::container {
 // The line ends betray a transfer in text mode.
 inline constexpr std::array<uint8_t, 8> kMagic{'W', 'E', 'F', 'T', '\r', '\n', 0x1A, '\n'};
 
-struct Header {
+struct FileHeader {
   std::array<uint8_t, 8> magic;
   uint32_t version;
   uint32_t section_count;
@@ -18,7 +18,7 @@ struct Header {
   uint32_t crc;
 };
 
-struct Entry {
+struct SectionEntry {
   Tag tag;
   uint16_t index;
   uint16_t flags;
@@ -28,12 +28,12 @@ struct Entry {
   uint32_t crc;
 };
 
-static_assert(sizeof(Header) == 32 && sizeof(Entry) == 32);
+static_assert(sizeof(FileHeader) == 32 && sizeof(SectionEntry) == 32);
 inline constexpr uint16_t kRequiredFlag = 1;
 
 inline uint32_t header_crc(Bytes file, int section_count) {
-  return crc32c(file.subspan(sizeof(Header), sizeof(Entry) * section_count),
-                crc32c(file.first(offsetof(Header, crc))));
+  return crc32c(file.subspan(sizeof(FileHeader), sizeof(SectionEntry) * section_count),
+                crc32c(file.first(offsetof(FileHeader, crc))));
 }
 
 }  // namespace weft::container

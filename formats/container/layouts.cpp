@@ -13,11 +13,11 @@ void copy_planes(const Shape& shape, weft_device::Grids& grids) {
 
 weft_device::ChannelEntry channel_entry(const Model& model, int map, int component) {
   const int index = model.first_channel(map) + component;
-  const Channel& channel = model.channels[index];
+  const StoredChannel& channel = model.channels[index];
   weft_device::ChannelEntry entry{};
   entry.output = channel.storage != Storage::network || model.weight_sets.count == 0
                      ? 0
-                     : std::count_if(model.channels.begin(), &channel, [](const Channel& before) {
+                     : std::count_if(model.channels.begin(), &channel, [](const StoredChannel& before) {
                          return before.storage == Storage::network;
                        });
   entry.min_code = channel.min_code;
@@ -43,15 +43,15 @@ std::optional<Layout> layout_named(std::string_view name) {
                                      : std::optional(static_cast<Layout>(found - kLayoutNames.begin()));
 }
 
-weft_device::Network device_network(const Shape& shape, int outputs) {
+weft_device::NetworkRuns device_network(const Shape& shape, int outputs) {
   weft_device::Grids grids{};
   copy_planes(shape, grids);
   return weft_device::material_network(grids, shape.synthesis, shape.hidden.begin(), shape.hidden.count,
                                        outputs);
 }
 
-weft_device::Source device_source(const Model& model) {
-  weft_device::Source source{};
+weft_device::BufferSource device_source(const Model& model) {
+  weft_device::BufferSource source{};
   source.width = model.width;
   source.height = model.height;
   source.wrap = (model.repeats[0] ? 1 : 0) | (model.repeats[1] ? 2 : 0);
@@ -69,7 +69,7 @@ weft_device::Source device_source(const Model& model) {
 }
 
 bool is_shuffle_of(const Model& model, Layout layout, int set, Bytes stored) {
-  const weft_device::Network network = device_network(model.shape, model.outputs());
+  const weft_device::NetworkRuns network = device_network(model.shape, model.outputs());
   if (set >= model.weight_sets.count || stored.size() != weft_device::shuffled_size(network, layout))
     return false;
   bool same = true;

@@ -23,8 +23,8 @@ inline constexpr int kShuffledSets = 16;
   return static_cast<uint16_t>(kShuffledSets * layout + set);
 }
 
-[[nodiscard]] weft_device::Network device_network(const Shape& shape, int outputs);
-[[nodiscard]] weft_device::Source device_source(const Model& model);
+[[nodiscard]] weft_device::NetworkRuns device_network(const Shape& shape, int outputs);
+[[nodiscard]] weft_device::BufferSource device_source(const Model& model);
 
 // Whether `stored` is exactly that shuffle of that weight set.
 [[nodiscard]] bool is_shuffle_of(const Model& model, Layout layout, int set, Bytes stored);

@@ -6,7 +6,7 @@
 namespace weft::container {
 namespace {
 
-GridLayout place_grid(const Grid& grid, int width, int height, int texels_per_record, size_t& end) {
+GridLayout place_grid(const GridShape& grid, int width, int height, int texels_per_record, size_t& end) {
   GridLayout layout{round_up(width, texels_per_record) / texels_per_record + 1,
                     round_up(height, texels_per_record) / texels_per_record + 1};
   for (int p = 0; p < grid.count; ++p) {
@@ -18,14 +18,14 @@ GridLayout place_grid(const Grid& grid, int width, int height, int texels_per_re
 
 }  // namespace
 
-float Channel::value(uint16_t code) const {
+float StoredChannel::value(uint16_t code) const {
   constexpr double kLargest = std::numeric_limits<float>::max();
   const double x = offset + static_cast<double>(scale) * code / kCodeMax;
   return static_cast<float>(std::clamp(curve == Curve::sinh ? knee * std::sinh(x) : x, -kLargest, kLargest));
 }
 
 int Model::outputs() const {
-  return static_cast<int>(std::count_if(channels.begin(), channels.end(), [](const Channel& channel) {
+  return static_cast<int>(std::count_if(channels.begin(), channels.end(), [](const StoredChannel& channel) {
     return channel.storage == Storage::network;
   }));
 }

@@ -21,7 +21,7 @@ enum class Storage : uint8_t { constant, network, plain };
 enum class Curve : uint8_t { linear, sinh };
 enum class SourceType : uint8_t { u8, u16, f32 };
 
-struct Channel {
+struct StoredChannel {
   uint8_t role = 0;
   bool srgb = false;
   Storage storage = Storage::constant;
@@ -36,7 +36,7 @@ struct Channel {
   [[nodiscard]] float value(uint16_t code) const;
 };
 
-struct Map {
+struct StoredMap {
   std::string_view name;
   int channels = 0;
   SourceType source_type = SourceType::u8;
@@ -46,6 +46,10 @@ struct Map {
   float psnr = 0;
   Bytes kept_blocks{};  // Its BLKS section, if it has one. write_model leaves it out.
 };
+
+// Their names in 0.1.0.
+using Channel = StoredChannel;
+using Map = StoredMap;
 
 struct Tier {
   int first_mip = 0;
@@ -63,8 +67,8 @@ struct Model {
   int height = 0;
   std::array<bool, 2> repeats{};
   float psnr = 0;
-  List<Map, kMaxChannels> maps;
-  List<Channel, kMaxChannels> channels;  // Each map's in turn.
+  List<StoredMap, kMaxChannels> maps;
+  List<StoredChannel, kMaxChannels> channels;  // Each map's in turn.
   std::string_view shape_name;
   Shape shape;  // Empty if there is no weight set.
   List<Bytes, kMaxMips> weight_sets;

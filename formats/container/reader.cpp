@@ -16,7 +16,7 @@ std::string_view read_name(Cursor& in) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-Result read_channel(Cursor& in, Channel& channel) {
+Result read_channel(Cursor& in, StoredChannel& channel) {
   channel.role = in.read<uint8_t>();
   channel.srgb = in.read<uint8_t>() != 0;
   channel.storage = in.read<Storage>();
@@ -37,7 +37,7 @@ Result read_channel(Cursor& in, Channel& channel) {
 }
 
 Result read_map(Cursor& in, Model& model) {
-  Map map;
+  StoredMap map;
   map.name = read_name(in);
   map.channels = in.read<uint8_t>();
   map.source_type = in.read<SourceType>();
@@ -53,7 +53,7 @@ Result read_map(Cursor& in, Model& model) {
   }
   model.maps.push(map);
   for (int c = 0; c < map.channels; ++c) {
-    Channel channel;
+    StoredChannel channel;
     if (const Result result = read_channel(in, channel); !result.ok()) return result;
     model.channels.push(channel);
   }
@@ -98,7 +98,7 @@ Result read_description(Cursor in, Model& model) {
 Result read_shape(Cursor in, Model& model) {
   Shape& shape = model.shape;
   model.shape_name = read_name(in);
-  for (Grid* grid : {&shape.fine, &shape.coarse}) {
+  for (GridShape* grid : {&shape.fine, &shape.coarse}) {
     const int planes = in.read<uint8_t>();
     if (planes > kMaxPlanes) return invalid("a grid has more than 4 planes");
     for (int p = 0; p < planes; ++p) grid->push({in.read<uint8_t>(), in.read<uint8_t>()});

@@ -13,12 +13,12 @@ std::vector<uint8_t> write_sections(const Sections& sections) {
     const size_t offset = aligned(end);
     std::copy(section.data.begin(), section.data.end(), file.data() + offset);
     store(&file[header_size(i)],
-          Entry{section.tag, section.index, section.required ? kRequiredFlag : uint16_t{0}, offset,
-                section.data.size(), 0, crc32c(section.data)});
+          SectionEntry{section.tag, section.index, section.required ? kRequiredFlag : uint16_t{0}, offset,
+                       section.data.size(), 0, crc32c(section.data)});
     end = offset + section.data.size();
   }
-  store(file.data(), Header{kMagic, kFormatVersion, static_cast<uint32_t>(sections.count), size, 0, 0});
-  store(&file[offsetof(Header, crc)], header_crc(file, sections.count));
+  store(file.data(), FileHeader{kMagic, kFormatVersion, static_cast<uint32_t>(sections.count), size, 0, 0});
+  store(&file[offsetof(FileHeader, crc)], header_crc(file, sections.count));
   return file;
 }
 

@@ -17,8 +17,9 @@ Result check_header(Bytes file, Part part) {
   if (!std::equal(start.begin(), start.end(), kMagic.begin())) {
     return refuse(Fault::not_weft, "not a .weft file: it does not start with the format's signature");
   }
-  if (file.size() < sizeof(Header)) return refuse(Fault::truncated, "truncated: the header is incomplete");
-  const auto header = load<Header>(file.data());
+  if (file.size() < sizeof(FileHeader))
+    return refuse(Fault::truncated, "truncated: the header is incomplete");
+  const auto header = load<FileHeader>(file.data());
   if (header.version > kFormatVersion) {
     return refuse(Fault::unsupported,
                   "format version %u is newer than version %u, which this build reads; update Weft",
@@ -52,7 +53,7 @@ bool lies_within(const Section& section, uint64_t size) {
 }
 
 Section section_at(Bytes file, int position) {
-  const auto entry = load<Entry>(&file[header_size(position)]);
+  const auto entry = load<SectionEntry>(&file[header_size(position)]);
   Section section{entry.tag,  entry.index, (entry.flags & kRequiredFlag) != 0, {}, entry.offset,
                   entry.size, entry.crc};
   if (lies_within(section, file.size())) section.data = file.subspan(section.offset, section.size);
@@ -61,7 +62,7 @@ Section section_at(Bytes file, int position) {
 
 Result read_table(Bytes file, Part part, Sections& sections) {
   if (const Result result = check_header(file, part); !result.ok()) return result;
-  const auto header = load<Header>(file.data());
+  const auto header = load<FileHeader>(file.data());
   const auto count = static_cast<int>(header.section_count);
   sections.count = 0;
   uint64_t end = header_size(count);
@@ -100,7 +101,7 @@ std::array<char, 5> tag_name(Tag tag) {
   return name;
 }
 
-size_t header_size(int section_count) { return sizeof(Header) + sizeof(Entry) * section_count; }
+size_t header_size(int section_count) { return sizeof(FileHeader) + sizeof(SectionEntry) * section_count; }
 
 Result read_sections(Bytes file, Sections& sections) { return read_table(file, Part::whole, sections); }
 
@@ -110,7 +111,7 @@ Result read_first_sections(Bytes start, Sections& sections) {
 
 Sections list_sections(Bytes file) {
   Sections sections;
-  const auto count = static_cast<int>(load<Header>(file.data()).section_count);
+  const auto count = static_cast<int>(load<FileHeader>(file.data()).section_count);
   for (int i = 0; i < count; ++i) sections.push(section_at(file, i));
   return sections;
 }

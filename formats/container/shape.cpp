@@ -5,8 +5,8 @@
 namespace weft::container {
 namespace {
 
-bool valid_planes(const Grid& grid) {
-  return std::all_of(grid.begin(), grid.end(), [](const Plane& plane) {
+bool valid_planes(const GridShape& grid) {
+  return std::all_of(grid.begin(), grid.end(), [](const PlaneShape& plane) {
     return std::has_single_bit(plane.bytes) && plane.bytes <= 16 && plane.slots >= 1 && plane.slots <= 4;
   });
 }
@@ -42,7 +42,7 @@ const char* Shape::problem() const {
   if (fine.count == 0) return "the fine grid has no plane";
   if (fine.bytes() > kMaxFineBytes || fine.fields() > kMaxFineFields) return "a fine record is too large";
   if (!uniform() &&
-      std::any_of(fine.begin(), fine.end(), [](const Plane& plane) { return plane.slots == 1; })) {
+      std::any_of(fine.begin(), fine.end(), [](const PlaneShape& plane) { return plane.slots == 1; })) {
     return "synthesis cannot read 8-bit fields";
   }
   if (features() > kMaxFeatures) return "there are more than 128 features";

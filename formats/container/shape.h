@@ -49,7 +49,7 @@ struct Slot {
   [[nodiscard]] constexpr int stretch() const { return 255 / top(); }
 };
 
-struct Plane {
+struct PlaneShape {
   uint8_t bytes = 0;
   uint8_t slots = 0;  // Fields in each byte, from its lowest bits up: 8, 4+4, 3+3+2 or 2+2+2+2.
 
@@ -57,7 +57,7 @@ struct Plane {
     const int bits = (7 + slots) / slots;
     return {index * bits, std::min(bits, 8 - index * bits)};
   }
-  bool operator==(const Plane&) const = default;
+  bool operator==(const PlaneShape&) const = default;
 };
 
 struct Field {
@@ -68,15 +68,15 @@ struct Field {
   int corner_stride = 0;  // and the step to the next corner's.
 };
 
-struct Grid : List<Plane, kMaxPlanes> {
+struct GridShape : List<PlaneShape, kMaxPlanes> {
   [[nodiscard]] constexpr int bytes() const {
     int sum = 0;
-    for (const Plane& plane : *this) sum += plane.bytes;
+    for (const PlaneShape& plane : *this) sum += plane.bytes;
     return sum;
   }
   [[nodiscard]] constexpr int fields() const {
     int sum = 0;
-    for (const Plane& plane : *this) sum += plane.bytes * plane.slots;
+    for (const PlaneShape& plane : *this) sum += plane.bytes * plane.slots;
     return sum;
   }
   // Calls visit(index, field) in the format's order: by plane, then slot, then byte.
@@ -94,6 +94,10 @@ struct Grid : List<Plane, kMaxPlanes> {
   }
 };
 
+// Their names in 0.1.0.
+using Grid = GridShape;
+using Plane = PlaneShape;
+
 enum class LayerKind : uint8_t { synthesis, hidden, output };
 
 // A texel's activations form one row: the features, then each hidden layer's units.
@@ -108,8 +112,8 @@ struct LayerShape {
 };
 
 struct Shape {
-  Grid fine;
-  Grid coarse;
+  GridShape fine;
+  GridShape coarse;
   int synthesis = 0;  // Features made by synthesis; 0 in the uniform family.
   List<int, kMaxHiddenLayers> hidden;
 

@@ -25,7 +25,7 @@ struct Run {
   constexpr int columns() const { return per_corner ? 4 * count : count; }
 };
 
-struct Layer {
+struct LayerRuns {
   int rows;
   int columns;  // Of the row-major form. Those after the last run multiply zeros.
   int matrices;
@@ -38,41 +38,41 @@ struct Layer {
 };
 
 // The last layer makes the outputs.
-struct Network {
+struct NetworkRuns {
   int count;
-  Layer layers[5];
+  LayerRuns layers[5];
 };
 
-struct Plane {
+struct PlaneSplit {
   uint8_t bytes, slots;  // 0 after a grid's last plane.
 };
-using Grids = Plane[2][kMostPlanes];  // The fine one, then the coarse one.
+using Grids = PlaneSplit[2][kMostPlanes];  // The fine one, then the coarse one.
 
 // The layers that docs/format.md gives a shape.
-inline Network material_network(const Grids& grids, int synthesis, const int* hidden, int layers,
-                                int outputs) {
+inline NetworkRuns material_network(const Grids& grids, int synthesis, const int* hidden, int layers,
+                                    int outputs) {
   constexpr int kPositions = 21;
-  Network network{};
-  const auto add_run = [](Layer& layer, Run run) {
+  NetworkRuns network{};
+  const auto add_run = [](LayerRuns& layer, Run run) {
     if (run.count > 0) layer.runs[layer.run_count++] = run;
     layer.columns += run.columns();
   };
   int fields[2]{};
-  Layer fine{synthesis, 0, kPositions, kPositions, 0, {}, 0, 0};
+  LayerRuns fine{synthesis, 0, kPositions, kPositions, 0, {}, 0, 0};
   for (int p = 0; p < kMostPlanes; ++p) {
     for (int slot = 0; slot < grids[0][p].slots; ++slot) add_run(fine, {grids[0][p].bytes, true});
     for (int grid = 0; grid < 2; ++grid) fields[grid] += grids[grid][p].bytes * grids[grid][p].slots;
   }
   if (synthesis > 0) network.layers[network.count++] = fine;
 
-  Layer last{outputs, 0, 1, 1, 0, {}, 0, 0};
+  LayerRuns last{outputs, 0, 1, 1, 0, {}, 0, 0};
   add_run(last, {synthesis > 0 ? synthesis : fields[0], false});
   add_run(last, {fields[1], false});
   last.gap_before_run = last.run_count;
   last.gap = rounded_up(last.columns, 4) - last.columns;
   last.columns += last.gap;
   for (int l = 0; l < layers; ++l) {
-    Layer layer = l == 0 ? last : Layer{0, hidden[l - 1], 1, 1, 1, {{hidden[l - 1], false}}, 0, 0};
+    LayerRuns layer = l == 0 ? last : LayerRuns{0, hidden[l - 1], 1, 1, 1, {{hidden[l - 1], false}}, 0, 0};
     layer.rows = hidden[l];
     layer.bias_sets = network.count == 0 ? kPositions : 1;
     network.layers[network.count++] = layer;
@@ -124,8 +124,8 @@ struct Placement {
   }
 };
 
-constexpr Placement place(const Network& network, int index, Layout layout) {
-  const Layer& layer = network.layers[index];
+constexpr Placement place(const NetworkRuns& network, int index, Layout layout) {
+  const LayerRuns& layer = network.layers[index];
   const bool last = index == network.count - 1;
   Placement at{};
   at.layout = layout;
@@ -144,13 +144,13 @@ constexpr Placement place(const Network& network, int index, Layout layout) {
   return at;
 }
 
-constexpr size_t shuffled_size(const Network& network, Layout layout) {
+constexpr size_t shuffled_size(const NetworkRuns& network, Layout layout) {
   return network.count == 0 ? 0 : static_cast<size_t>(place(network, network.count - 1, layout).end);
 }
 
 // Calls visit(row-major column, padded column) for each column that an input feeds.
 template <class Visit>
-void for_each_column(const Layer& layer, const Placement& at, Visit visit) {
+void for_each_column(const LayerRuns& layer, const Placement& at, Visit visit) {
   for (int r = 0, column = 0, k = 0; r < layer.run_count; k += at.padded(layer.runs[r++])) {
     const Run run = layer.runs[r];
     if (r == layer.gap_before_run) column += layer.gap;
@@ -166,10 +166,10 @@ void for_each_column(const Layer& layer, const Placement& at, Visit visit) {
 // Calls visit(row-major offset, shuffled offset) for each byte that decoding reads. Returns the
 // size of the row-major form.
 template <class Visit>
-size_t for_each_byte(const Network& network, Layout layout, Visit visit) {
+size_t for_each_byte(const NetworkRuns& network, Layout layout, Visit visit) {
   int start = 0;
   for (int index = 0; index < network.count; ++index) {
-    const Layer& layer = network.layers[index];
+    const LayerRuns& layer = network.layers[index];
     const Placement at = place(network, index, layout);
     const int all_rows = layer.matrices * layer.rows;
     for_each_column(layer, at, [&](int column, int k) {
@@ -188,13 +188,13 @@ size_t for_each_byte(const Network& network, Layout layout, Visit visit) {
   return static_cast<size_t>(start);
 }
 
-inline size_t row_major_size(const Network& network) {
+inline size_t row_major_size(const NetworkRuns& network) {
   return for_each_byte(network, kDot4, [](int, int) {});
 }
 
 // Calls visit(shuffled offset, byte) for all that is not padding.
 template <class Visit>
-void for_each_shuffled(const Network& network, Layout layout, const uint8_t* row_major, Visit visit) {
+void for_each_shuffled(const NetworkRuns& network, Layout layout, const uint8_t* row_major, Visit visit) {
   Placement at = place(network, 0, layout);
   int index = 0;
   for_each_byte(network, layout, [&](int from, int to) {
@@ -208,13 +208,14 @@ void for_each_shuffled(const Network& network, Layout layout, const uint8_t* row
   });
 }
 
-inline void shuffle(const Network& network, Layout layout, const uint8_t* row_major, uint8_t* shuffled) {
+inline void shuffle(const NetworkRuns& network, Layout layout, const uint8_t* row_major, uint8_t* shuffled) {
   std::memset(shuffled, 0, shuffled_size(network, layout));
   for_each_shuffled(network, layout, row_major, [&](int to, uint8_t byte) { shuffled[to] = byte; });
 }
 
 // Bytes that decoding never reads come back as zeros.
-inline void unshuffle(const Network& network, Layout layout, const uint8_t* shuffled, uint8_t* row_major) {
+inline void unshuffle(const NetworkRuns& network, Layout layout, const uint8_t* shuffled,
+                      uint8_t* row_major) {
   std::memset(row_major, 0, row_major_size(network));
   for_each_byte(network, layout, [&](int to, int from) { row_major[to] = shuffled[from]; });
 }

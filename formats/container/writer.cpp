@@ -35,8 +35,8 @@ std::vector<uint8_t> description_bytes(const Model& model) {
   out.put(model.psnr);
   out.put_name(model.name);
   out.put_bytes(model.maps.count);
-  const Channel* channel = model.channels.begin();
-  for (const Map& map : model.maps) {
+  const StoredChannel* channel = model.channels.begin();
+  for (const StoredMap& map : model.maps) {
     out.put_name(map.name);
     out.put_bytes(map.channels, map.source_type, map.normal_convention, map.block_format);
     out.put(map.alpha_cutoff);
@@ -56,9 +56,9 @@ std::vector<uint8_t> description_bytes(const Model& model) {
 std::vector<uint8_t> shape_bytes(const Model& model) {
   Output out;
   out.put_name(model.shape_name);
-  for (const Grid* grid : {&model.shape.fine, &model.shape.coarse}) {
+  for (const GridShape* grid : {&model.shape.fine, &model.shape.coarse}) {
     out.put_bytes(grid->count);
-    for (const Plane& plane : *grid) out.put_bytes(plane.bytes, plane.slots);
+    for (const PlaneShape& plane : *grid) out.put_bytes(plane.bytes, plane.slots);
   }
   out.put_bytes(model.shape.synthesis, model.shape.hidden.count);
   for (const int units : model.shape.hidden) out.put_bytes(units);

@@ -79,7 +79,7 @@ size_t weft_gpu_bytes(const container::Model& model, int top_mip) {
     if (tier.has_network() && !std::exchange(counted[tier.weight_set], true))
       bytes += model.weight_sets[tier.weight_set].size();
   }
-  for (const container::Map& map : model.maps) {
+  for (const container::StoredMap& map : model.maps) {
     if (map.kept_blocks.empty()) continue;
     bytes += container::block_bytes(map.kept_blocks[0]) *
              container::block_count(model.width, model.height, top_mip);

@@ -43,7 +43,7 @@ void rebuild_normal_z(const container::Model& model, const weft_texture& texture
 
 CodePlanes constant_planes(const container::Model& model, int width, int height) {
   CodePlanes planes{width, height, {}};
-  for (const container::Channel& channel : model.channels)
+  for (const container::StoredChannel& channel : model.channels)
     planes.channels.emplace_back(static_cast<size_t>(width) * height, channel.min_code);
   return planes;
 }

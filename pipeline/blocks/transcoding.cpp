@@ -51,7 +51,7 @@ void warn_of_losses(const container::Model& model, int map, const weft_texture& 
   const std::string format = block_format_name(texture.format);
   const int first = model.first_channel(map);
   for (int c = first; c < first + model.maps[map].channels; ++c) {
-    const container::Channel& channel = model.channels[c];
+    const container::StoredChannel& channel = model.channels[c];
     const float low = channel.value(channel.min_code);
     const float high = channel.value(channel.max_code);
     const auto warn = [&](const std::string& text) {

@@ -19,7 +19,7 @@ struct ChannelLabel {
 
 std::vector<ChannelLabel> channel_labels(const container::Model& model) {
   std::vector<ChannelLabel> labels;
-  for (const container::Map& map : model.maps) {
+  for (const container::StoredMap& map : model.maps) {
     for (int c = 0; c < map.channels; ++c)
       labels.push_back({std::string(map.name), c,
                         static_cast<Role>(model.channels[static_cast<int>(labels.size())].role)});

@@ -42,7 +42,7 @@ std::vector<uint8_t> with_layouts(container::Bytes file, const std::vector<conta
   }
   if (after.count + model.weight_sets.count * std::ssize(layouts) > container::kMaxSections)
     throw std::runtime_error("it would have more than 128 sections; store fewer layouts");
-  const weft_device::Network network = device_source(model).network;
+  const weft_device::NetworkRuns network = device_source(model).network;
   std::vector<std::vector<uint8_t>> copies;
   for (const container::Layout layout : layouts) {
     for (int set = 0; set < model.weight_sets.count; ++set) {

@@ -56,7 +56,7 @@ Comparison compare(const CompareRequest& request) {
                     input.warnings,
                     0,
                     {}};
-  for (const container::Map& map : model.maps) result.maps.emplace_back(map.name);
+  for (const container::StoredMap& map : model.maps) result.maps.emplace_back(map.name);
 
   Codecs codecs = make_codecs(file, request.normals_in_bc5);
   if (!request.against.empty())

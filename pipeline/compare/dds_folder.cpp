@@ -51,8 +51,8 @@ class DdsFolderCodec : public Codec {
 };
 
 bool is_constant_map(const container::Model& model, int map) {
-  const container::Channel* first = &model.channels[model.first_channel(map)];
-  return std::all_of(first, first + model.maps[map].channels, [](const container::Channel& channel) {
+  const container::StoredChannel* first = &model.channels[model.first_channel(map)];
+  return std::all_of(first, first + model.maps[map].channels, [](const container::StoredChannel& channel) {
     return channel.storage == container::Storage::constant;
   });
 }

@@ -37,7 +37,7 @@ const MaterialSource& pick_material(const Input& input, const container::Model& 
 
 void order_maps(Material& material, const container::Model& model) {
   std::vector<Map> ordered;
-  for (const container::Map& wanted : model.maps) {
+  for (const container::StoredMap& wanted : model.maps) {
     // A file cuts a long name short.
     const bool cut = wanted.name.size() + 3 >= container::kMaxNameBytes;
     const auto found = std::find_if(material.maps.begin(), material.maps.end(), [&](const Map& map) {
@@ -58,7 +58,7 @@ std::string channels_text(const std::vector<Channel>& channels, SampleType type)
                      channels[0].srgb ? "sRGB " : "", describe_roles(channels));
 }
 
-std::string range_text(const container::Channel& channel) {
+std::string range_text(const container::StoredChannel& channel) {
   return channel.min_code == channel.max_code
              ? fmt::format("{:.5g} everywhere", channel.value(channel.min_code))
              : "varying";

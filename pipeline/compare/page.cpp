@@ -16,7 +16,7 @@ namespace weft {
 namespace {
 
 Report page_map(const container::Model& model, int index) {
-  const container::Map& map = model.maps[index];
+  const container::StoredMap& map = model.maps[index];
   Report channels = Report::array();
   for (int c = model.first_channel(index); c < model.first_channel(index + 1); ++c) {
     channels.push_back({{"index", c},

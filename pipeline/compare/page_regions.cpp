@@ -17,7 +17,7 @@ constexpr float kFaintestOpacity = 1.0F / 16;
 // In squares: about what a phone shows around the place where the page starts.
 constexpr int kStartReach = 3;
 
-bool channel_varies(const container::Channel& channel) {
+bool channel_varies(const container::StoredChannel& channel) {
   return channel.storage != container::Storage::constant;
 }
 
@@ -25,7 +25,7 @@ std::vector<uint8_t> visible_texels(const container::Model& model, const CodePla
   std::vector<uint8_t> visible(source.channels[0].size(), 1);
   for (int m = 0; m < model.maps.count; ++m) {
     for (int c = model.first_channel(m); c < model.first_channel(m + 1); ++c) {
-      const container::Channel& channel = model.channels[c];
+      const container::StoredChannel& channel = model.channels[c];
       if (channel.role != WEFT_ROLE_OPACITY || !channel_varies(channel)) continue;
       const float cutoff = model.maps[m].alpha_cutoff;
       const float least = container::kCodeMax * (cutoff < 0 ? kFaintestOpacity : cutoff);

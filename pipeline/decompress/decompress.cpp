@@ -20,12 +20,13 @@
 namespace weft {
 namespace {
 
-OutputFormat format_of(const container::Map& map, const DecompressRequest& request) {
+OutputFormat format_of(const container::StoredMap& map, const DecompressRequest& request) {
   return request.format.value_or(map.source_type == container::SourceType::f32 ? OutputFormat::exr
                                                                                : OutputFormat::png);
 }
 
-std::filesystem::path output_file(const container::Map& map, int mip, const DecompressRequest& request) {
+std::filesystem::path output_file(const container::StoredMap& map, int mip,
+                                  const DecompressRequest& request) {
   const OutputFormat format = format_of(map, request);
   return request.folder / map_file_name(map.name, mip,
                                         format == OutputFormat::dds   ? "dds"
@@ -36,7 +37,8 @@ std::filesystem::path output_file(const container::Map& map, int mip, const Deco
 void check_outputs(const container::Model& model, const DecompressRequest& request, Outputs& outputs) {
   const int last = request.mip.value_or(request.format == OutputFormat::dds ? 0 : model.mip_count() - 1);
   for (int mip = request.mip.value_or(0); mip <= last; ++mip) {
-    for (const container::Map& map : model.maps) outputs.check(output_file(map, mip, request), kImageOutput);
+    for (const container::StoredMap& map : model.maps)
+      outputs.check(output_file(map, mip, request), kImageOutput);
   }
 }
 
@@ -47,7 +49,7 @@ void check_request(const container::Model& model, const DecompressRequest& reque
         fmt::format("there is no mip {}; its mips are 0 to {}", mip, model.mip_count() - 1));
   }
   uint64_t texel_bytes = 0;
-  for (const container::Map& map : model.maps) {
+  for (const container::StoredMap& map : model.maps) {
     texel_bytes += map.channels * (format_of(map, request) == OutputFormat::exr ? 4 : 2);
   }
   // The images, and their encoded files.
@@ -57,9 +59,9 @@ void check_request(const container::Model& model, const DecompressRequest& reque
 std::vector<std::string> clamping_warnings(const container::Model& model, const DecompressRequest& request) {
   std::vector<std::string> warnings;
   for (int m = 0; m < model.maps.count; ++m) {
-    const container::Channel* first = &model.channels[model.first_channel(m)];
+    const container::StoredChannel* first = &model.channels[model.first_channel(m)];
     const bool outside =
-        std::any_of(first, first + model.maps[m].channels, [](const container::Channel& channel) {
+        std::any_of(first, first + model.maps[m].channels, [](const container::StoredChannel& channel) {
           return channel.value(channel.min_code) < 0 || channel.value(channel.max_code) > 1;
         });
     if (outside && format_of(model.maps[m], request) == OutputFormat::png) {

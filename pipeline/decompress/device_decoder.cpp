@@ -16,7 +16,7 @@ DeviceDecoder::DeviceDecoder(gpu::Device& device, const container::Model& model)
   const codegen::Generated code = codegen::generate(model, options);
   module_ = device.compile({code.device_code, {}, {"WEFT_RECTANGLE_KERNEL_ONLY"}});
 
-  const weft_device::Source source = device_source(model);
+  const weft_device::BufferSource source = device_source(model);
   const weft_device::BufferWriter plan(source, {code.contents, 0}, nullptr);
   if (plan.problem != nullptr) throw gpu::Error(plan.problem);
   std::vector<uint8_t> bytes(plan.size);

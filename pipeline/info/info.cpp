@@ -50,7 +50,7 @@ std::vector<std::string_view> layouts_of(const WeftFile& file, const std::filesy
 }
 
 // Such as "32x2": that many fields of that many bits.
-std::string fields_text(const container::Grid& grid) {
+std::string fields_text(const container::GridShape& grid) {
   std::array<int, 9> counts{};
   grid.for_each_field([&](int /*index*/, const container::Field& field) { ++counts[field.slot.bits]; });
   std::vector<std::string> parts;
@@ -80,10 +80,10 @@ Report shape_report(std::string_view name, const container::Shape& shape, int ou
 
 Report map_report(const WeftFile& file, int index) {
   const Model& model = file.model();
-  const container::Map& map = model.maps[index];
+  const container::StoredMap& map = model.maps[index];
   Report channels = Report::array();
   for (int c = 0; c < map.channels; ++c) {
-    const container::Channel& channel = model.channels[model.first_channel(index) + c];
+    const container::StoredChannel& channel = model.channels[model.first_channel(index) + c];
     channels.push_back({{"role", role_name(static_cast<Role>(channel.role))},
                         {"srgb", channel.srgb},
                         {"storage", storage_name(channel.storage)},
@@ -101,8 +101,8 @@ Report map_report(const WeftFile& file, int index) {
 }
 
 std::string map_text(const WeftFile& file, int index) {
-  const container::Map& map = file.model().maps[index];
-  const container::Channel* channels = &file.model().channels[file.model().first_channel(index)];
+  const container::StoredMap& map = file.model().maps[index];
+  const container::StoredChannel* channels = &file.model().channels[file.model().first_channel(index)];
   std::string text =
       fmt::format("  {}: {}, {} x {}", printable_name(map.name), describe_roles(file.channels_of(index)),
                   map.channels, source_name(map.source_type));

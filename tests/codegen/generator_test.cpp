@@ -11,22 +11,22 @@ using codegen::Target;
 constexpr std::array kAllTargets{Target::cuda, Target::hip, Target::glsl, Target::hlsl, Target::metal};
 
 std::vector<int> layer_rows(const TestFile& file) {
-  codegen::Graph graph = codegen::material_graph(file.model, true);
+  codegen::TensorGraph graph = codegen::material_graph(file.model, true);
   optimise(graph, weft_device::kDot4, codegen::Home::table);
   std::vector<int> rows(graph.network.count);
   for (int l = 0; l < graph.network.count; ++l) rows[l] = graph.network.layers[l].rows;
   return rows;
 }
 
-TEST(Graph, RefusesInputsOfTheWrongType) {
-  codegen::Graph graph;
+TEST(TensorGraph, RefusesInputsOfTheWrongType) {
+  codegen::TensorGraph graph;
   const codegen::NodeId records = graph.add(codegen::Fetch{});
   EXPECT_THROW(graph.add(codegen::Interpolate{}, {records}), std::logic_error);
   EXPECT_THROW(graph.add(codegen::Product{}, {records}), std::logic_error);
   EXPECT_THROW(graph.add(codegen::Store{}, {graph.add(codegen::Unpack{}, {records})}), std::logic_error);
 }
 
-TEST(Graph, FusesEachLayerAndOrdersSynthesisFirst) {
+TEST(TensorGraph, FusesEachLayerAndOrdersSynthesisFirst) {
   EXPECT_EQ(
       generate(fixture("cell").model, {}).graph,
       "%0  byte[8] x 4 corners    = fetch fine grid\n"
@@ -40,7 +40,7 @@ TEST(Graph, FusesEachLayerAndOrdersSynthesisFirst) {
       "%8  u16[n]                 = store every channel of %7\n");
 }
 
-TEST(Graph, DropsUnitsThatAreConstantOrUnread) {
+TEST(TensorGraph, DropsUnitsThatAreConstantOrUnread) {
   const TestFile file = random_file(1, {});
   const std::vector<int> before = layer_rows(file);
   const std::vector<int> after = layer_rows(with_idle_units(file));
@@ -50,7 +50,7 @@ TEST(Graph, DropsUnitsThatAreConstantOrUnread) {
   EXPECT_EQ(after.back(), before.back());
 }
 
-TEST(Graph, BakedLayersThatEveryTexelSharesBecomeLiterals) {
+TEST(TensorGraph, BakedLayersThatEveryTexelSharesBecomeLiterals) {
   const std::string graph = generate(fixture("cell").model, {.bake = true}).graph;
   EXPECT_NE(graph.find("by position + rescale + activate (table"), std::string::npos);
   EXPECT_NE(graph.find("= product + rescale + activate (literals)"), std::string::npos);

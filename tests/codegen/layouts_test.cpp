@@ -21,7 +21,7 @@ std::vector<TestFile> assorted_files() {
 
 TEST(Layouts, AreOneToOneAndInvertible) {
   for (const TestFile& file : assorted_files()) {
-    const weft_device::Network network = device_network(file.model.shape, file.model.outputs());
+    const weft_device::NetworkRuns network = device_network(file.model.shape, file.model.outputs());
     ASSERT_EQ(row_major_size(network), file.model.weight_sets[0].size());
     const auto layout = static_cast<container::Layout>(file.bytes.size() / 16 % weft_device::kLayouts);
     for (int l = 0; l < weft_device::kLayouts; ++l) {
@@ -104,7 +104,7 @@ TEST(StandAloneLoader, MakesTheBufferThatTheCApiMakes) {
   std::vector<TestFile> files = assorted_files();
   for (const char* name : {"cell", "uniform", "mixed", "plain"}) files.push_back(fixture(name));
   for (const TestFile& file : files) {
-    weft_device::Source source{};
+    weft_device::BufferSource source{};
     ASSERT_STREQ(read_source(file.bytes.data(), file.bytes.size(), source), nullptr);
     const Blob expected = file.gpu_buffer(kEveryLayout);
     Blob made(expected.size());
@@ -119,7 +119,7 @@ TEST(StandAloneLoader, RefusesADamagedOrShortFile) {
   for (const size_t at : {size_t{0}, size_t{9}, size_t{40}, size_t{300}, file.size() / 2, file.size() - 1}) {
     Blob damaged = file;
     damaged[at] ^= 2;
-    weft_device::Source source{};
+    weft_device::BufferSource source{};
     EXPECT_STRNE(read_source(damaged.data(), damaged.size(), source), nullptr) << at;
     EXPECT_STRNE(read_source(file.data(), at, source), nullptr) << at;
   }

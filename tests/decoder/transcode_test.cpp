@@ -17,13 +17,13 @@ std::vector<weft_target> supported_block_targets() {
 }
 
 // One plain map of noise.
-std::vector<uint8_t> noise_file(int width, int height, const std::vector<container::Channel>& channels,
+std::vector<uint8_t> noise_file(int width, int height, const std::vector<container::StoredChannel>& channels,
                                 uint8_t asked_format = 0) {
   container::Model model;
   model.width = width;
   model.height = height;
   model.maps.push({"map", static_cast<int>(channels.size()), container::SourceType::u8, 0, asked_format});
-  for (const container::Channel& channel : channels) model.channels.push(channel);
+  for (const container::StoredChannel& channel : channels) model.channels.push(channel);
   model.tiers.push({0, model.mip_count(), container::kNoWeights, {}});
   std::vector<uint8_t> data(container::tier_layout(model, model.tiers[0]).size);
   std::generate(data.begin(), data.end(), std::mt19937(1));
@@ -31,7 +31,7 @@ std::vector<uint8_t> noise_file(int width, int height, const std::vector<contain
   return container::write_model(model);
 }
 
-container::Channel plain(weft_role role, bool srgb = false, uint16_t min_code = 0, float scale = 1) {
+container::StoredChannel plain(weft_role role, bool srgb = false, uint16_t min_code = 0, float scale = 1) {
   return {static_cast<uint8_t>(role), srgb, container::Storage::plain, {}, min_code, 65535, 0, scale};
 }
 
@@ -156,11 +156,11 @@ TEST(Transcode, ABadRequestTouchesNoOutput) {
 
 TEST(Transcode, TheFormatComesFromTheRoleOrTheManifest) {
   using Fields = std::array<uint32_t, 6>;
-  const auto fields = [](const std::vector<container::Channel>& channels, uint8_t asked = 0) {
+  const auto fields = [](const std::vector<container::StoredChannel>& channels, uint8_t asked = 0) {
     return std::bit_cast<Fields>(texture_of(open_material(noise_file(1, 1, channels, asked)), 0));
   };
-  const container::Channel color = plain(WEFT_ROLE_COLOR, true);
-  const container::Channel normal = plain(WEFT_ROLE_NORMAL);
+  const container::StoredChannel color = plain(WEFT_ROLE_COLOR, true);
+  const container::StoredChannel normal = plain(WEFT_ROLE_NORMAL);
   EXPECT_EQ(fields({color, color, color}), (Fields{7, 1, 0, 1, 2, 255}));
   EXPECT_EQ(fields({color}), (Fields{7, 1, 0, 0, 0, 255}));
   EXPECT_EQ(fields({color, plain(WEFT_ROLE_OPACITY)}), (Fields{7, 1, 0, 0, 0, 1}));

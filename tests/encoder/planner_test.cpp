@@ -100,8 +100,8 @@ TEST(Planner, ReleasedNamesKeepTheirShapes) {
   for (const NamedShape& named : ladder()) {
     std::vector<uint8_t>& bytes = spelled[named.name.substr(0, named.name.rfind('-'))];
     bytes.insert(bytes.end(), named.name.begin(), named.name.end());
-    for (const container::Grid& grid : {named.shape.fine, named.shape.coarse}) {
-      for (const container::Plane& plane : grid) bytes.insert(bytes.end(), {plane.bytes, plane.slots});
+    for (const container::GridShape& grid : {named.shape.fine, named.shape.coarse}) {
+      for (const container::PlaneShape& plane : grid) bytes.insert(bytes.end(), {plane.bytes, plane.slots});
     }
     bytes.push_back(static_cast<uint8_t>(named.shape.synthesis));
     for (const int units : named.shape.hidden) bytes.push_back(static_cast<uint8_t>(units));

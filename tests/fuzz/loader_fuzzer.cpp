@@ -8,8 +8,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::vector<uint8_t> file(data, data + size);
   weft::test::repair_checksums(file);
-  weft_device::Source source{};
-  const weft_device::Options options{1U << size % weft_device::kLayouts, 0};
+  weft_device::BufferSource source{};
+  const weft_device::BufferOptions options{1U << size % weft_device::kLayouts, 0};
   if (read_source(file.data(), size, source) == nullptr) {
     const weft_device::BufferWriter plan(source, options, nullptr);
     std::vector<uint8_t> buffer(plan.problem == nullptr ? plan.size : 0);

@@ -37,7 +37,7 @@ class RandomModel {
     for (int maps = between(1, 8); maps > 0; --maps) {
       model.maps.push({"map", between(1, 4), static_cast<container::SourceType>(between(0, 2))});
       for (int c = 0; c < model.maps[model.maps.count - 1].channels; ++c) {
-        container::Channel channel;
+        container::StoredChannel channel;
         const bool network = model.channels.count == 0 || between(0, 3) > 0;
         channel.storage =
             network ? container::Storage::network : static_cast<container::Storage>(2 * between(0, 1));
@@ -48,8 +48,8 @@ class RandomModel {
     }
   }
 
-  container::Grid random_grid(int fewest_planes) {
-    container::Grid grid;
+  container::GridShape random_grid(int fewest_planes) {
+    container::GridShape grid;
     for (int planes = between(fewest_planes, 4); planes > 0; --planes) {
       grid.push({static_cast<uint8_t>(1 << between(0, 4)), static_cast<uint8_t>(between(1, 4))});
     }

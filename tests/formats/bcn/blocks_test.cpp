@@ -120,9 +120,9 @@ TEST(Blocks, EveryHalfFloatSurvivesAndTheRestAreClamped) {
 }
 
 TEST(Blocks, CodesBecomeTheHalvesOfTheirValues) {
-  for (const container::Channel channel :
-       {container::Channel{.curve = container::Curve::sinh, .offset = -1, .scale = 15, .knee = 0.25F},
-        container::Channel{.offset = -2, .scale = 50}}) {
+  for (const container::StoredChannel channel :
+       {container::StoredChannel{.curve = container::Curve::sinh, .offset = -1, .scale = 15, .knee = 0.25F},
+        container::StoredChannel{.offset = -2, .scale = 50}}) {
     for (int first = 0; first < 65536 - 16 * 7; first += 199) {
       std::array<uint16_t, 16> halves{};
       for (int i = 0; i < 16; ++i) halves[i] = first + 7 * i;
