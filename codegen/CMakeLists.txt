@@ -1,9 +1,14 @@
 weft_add_room(codegen)
 target_link_libraries(weft_codegen PRIVATE fmt::fmt)
 
-weft_embed_text(weft_codegen kShuffleHeader ../formats/container/shuffle.h)
-weft_embed_text(weft_codegen kBufferHeader ../formats/container/device_buffer.h)
-weft_embed_text(weft_codegen kLoaderHeader runtime/loader.h)
+include(loader.cmake)
+set(loader_folder ${CMAKE_CURRENT_BINARY_DIR}/loader)
+weft_make_loader(${loader_folder}/weft_loader.h)
+weft_embed_text(weft_codegen kLoaderHeader ${loader_folder}/weft_loader.h)
+# For its tests.
+add_library(weft_loader INTERFACE)
+target_include_directories(weft_loader SYSTEM INTERFACE ${loader_folder})
+
 foreach(part Basics Channels Sampling Fragments Rectangle Kernels Host Lines Blocks Tiles)
   string(TOLOWER ${part} file)
   weft_embed_text(weft_codegen k${part}Text runtime/${file}.inc)

@@ -1,9 +1,7 @@
 // CUDA and HIP, which differ only in their runtime's names: gpu/warp.h hides the rest.
-#include <embedded/kBufferHeader.h>
 #include <embedded/kHostText.h>
 #include <embedded/kKernelsText.h>
 #include <embedded/kLoaderHeader.h>
-#include <embedded/kShuffleHeader.h>
 
 #include "codegen/ir/code.h"
 #include "codegen/targets/printer.h"
@@ -57,13 +55,6 @@ FN uint $pack(int x, int y, int z, int w) {
 #endif
 )cuda";
 
-std::string without_own_includes(std::string_view header) {
-  std::string text(header);
-  for (size_t at = 0; (at = text.find("#include \"", at)) != std::string::npos;)
-    text.erase(at, text.find('\n', at) + 2 - at);
-  return text + '\n';
-}
-
 }  // namespace
 
 Printer cuda_printer(Target target, const PrinterNeeds& needs) {
@@ -92,10 +83,7 @@ Printer cuda_printer(Target target, const PrinterNeeds& needs) {
   printer.prelude = kCudaPrelude;
   printer.entry_points = embedded::kKernelsText;
   printer.host_include = cuda ? "cuda_runtime.h" : "hip/hip_runtime.h";
-  printer.shared_host = "#include <cstdio>\n#include <vector>\n\n";
-  for (const std::string_view header :
-       {embedded::kShuffleHeader, embedded::kBufferHeader, embedded::kLoaderHeader})
-    printer.shared_host += without_own_includes(header);
+  printer.shared_host = fmt::format("#include <cstdio>\n#include <vector>\n\n{}\n", embedded::kLoaderHeader);
   printer.host = fmt::format("#define $KERNEL_CONTENTS {}\n\n{}", word_literal(needs.kernel_contents),
                              embedded::kHostText);
   return printer;

@@ -1,17 +1,13 @@
 // Little-endian numbers in byte buffers.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
+
+#include "formats/container/span.h"
 
 namespace weft::container {
-
-static_assert(std::endian::native == std::endian::little, "Weft supports little-endian machines only");
-
-using Bytes = std::span<const uint8_t>;
 
 template <class T>
 [[nodiscard]] T load(const uint8_t* at) {

@@ -1,7 +1,5 @@
 // The one buffer that generated code reads a material from. docs/gpu-data.md defines it.
-// C++17, and free of the rest of Weft, because generated host code carries a copy.
-#ifndef WEFT_DEVICE_BUFFER_H
-#define WEFT_DEVICE_BUFFER_H
+#pragma once
 
 #include "formats/container/shuffle.h"
 
@@ -243,5 +241,3 @@ class BufferWriter {
 };
 
 }  // namespace weft_device
-
-#endif

@@ -75,7 +75,9 @@ struct Model {
   List<Tier, kMaxMips> tiers;
 
   [[nodiscard]] int mip_count() const {
-    return static_cast<int>(std::bit_width(unsigned(std::max(width, height))));
+    int mips = 0;
+    for (int side = std::max(width, height); side > 0; side /= 2) ++mips;
+    return mips;
   }
   [[nodiscard]] int mip_width(int mip) const { return std::max(1, width >> mip); }
   [[nodiscard]] int mip_height(int mip) const { return std::max(1, height >> mip); }

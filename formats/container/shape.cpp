@@ -1,13 +1,12 @@
 #include "formats/container/shape.h"
 
-#include <bit>
-
 namespace weft::container {
 namespace {
 
 bool valid_planes(const GridShape& grid) {
   return std::all_of(grid.begin(), grid.end(), [](const PlaneShape& plane) {
-    return std::has_single_bit(plane.bytes) && plane.bytes <= 16 && plane.slots >= 1 && plane.slots <= 4;
+    const bool power_of_two = plane.bytes != 0 && (plane.bytes & (plane.bytes - 1)) == 0;
+    return power_of_two && plane.bytes <= 16 && plane.slots >= 1 && plane.slots <= 4;
   });
 }
 

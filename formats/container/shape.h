@@ -33,7 +33,7 @@ struct List {
   [[nodiscard]] constexpr T& operator[](int index) { return items[index]; }
   [[nodiscard]] constexpr const T* begin() const { return items.data(); }
   [[nodiscard]] constexpr const T* end() const { return items.data() + count; }
-  bool operator==(const List&) const = default;
+  bool operator==(const List& other) const { return count == other.count && items == other.items; }
 };
 
 [[nodiscard]] constexpr int round_up(int value, int multiple) {
@@ -57,7 +57,7 @@ struct PlaneShape {
     const int bits = (7 + slots) / slots;
     return {index * bits, std::min(bits, 8 - index * bits)};
   }
-  bool operator==(const PlaneShape&) const = default;
+  bool operator==(const PlaneShape& other) const { return bytes == other.bytes && slots == other.slots; }
 };
 
 struct Field {
@@ -125,7 +125,10 @@ struct Shape {
   [[nodiscard]] int multiply_adds(int outputs) const;
   // Null, or the limit of the format that this shape breaks.
   [[nodiscard]] const char* problem() const;
-  bool operator==(const Shape&) const = default;
+  bool operator==(const Shape& other) const {
+    return fine == other.fine && coarse == other.coarse && synthesis == other.synthesis &&
+           hidden == other.hidden;
+  }
 };
 
 inline constexpr int kMaxActivations = kMaxFeatures + kMaxHiddenLayers * kMaxUnits;

@@ -1,7 +1,5 @@
 // The orders in which GPUs want a weight set's bytes. docs/format.md defines them.
-// C++17, and free of the rest of Weft, because generated host code carries a copy.
-#ifndef WEFT_DEVICE_SHUFFLE_H
-#define WEFT_DEVICE_SHUFFLE_H
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -221,5 +219,3 @@ inline void unshuffle(const NetworkRuns& network, Layout layout, const uint8_t* 
 }
 
 }  // namespace weft_device
-
-#endif

@@ -1,7 +1,8 @@
 // Shuffled weights, and the C API that prepares a material for a GPU.
 #include "formats/container/layouts.h"
 
-#include "codegen/runtime/loader.h"
+#include <weft_loader.h>
+
 #include "tests/codegen/materials.h"
 #include "tests/support/checksums.h"
 #include "weft/gpu.h"
@@ -100,16 +101,18 @@ TEST(GpuBuffer, ChecksItsArguments) {
   EXPECT_LT(file.gpu_buffer(1, 1).size(), file.gpu_buffer(1).size() - file.model.tiers[0].data.size() + 64);
 }
 
+namespace carried = weft_loader::weft_device;
+
 TEST(StandAloneLoader, MakesTheBufferThatTheCApiMakes) {
   std::vector<TestFile> files = assorted_files();
   for (const char* name : {"cell", "uniform", "mixed", "plain"}) files.push_back(fixture(name));
   for (const TestFile& file : files) {
-    weft_device::BufferSource source{};
+    carried::BufferSource source{};
     ASSERT_STREQ(read_source(file.bytes.data(), file.bytes.size(), source), nullptr);
     const Blob expected = file.gpu_buffer(kEveryLayout);
     Blob made(expected.size());
-    ASSERT_EQ(weft_device::BufferWriter(source, {kEveryLayout, 0}, nullptr).size, made.size());
-    EXPECT_STREQ(weft_device::BufferWriter(source, {kEveryLayout, 0}, made.data()).problem, nullptr);
+    ASSERT_EQ(carried::BufferWriter(source, {kEveryLayout, 0}, nullptr).size, made.size());
+    EXPECT_STREQ(carried::BufferWriter(source, {kEveryLayout, 0}, made.data()).problem, nullptr);
     EXPECT_EQ(made, expected);
   }
 }
@@ -119,9 +122,19 @@ TEST(StandAloneLoader, RefusesADamagedOrShortFile) {
   for (const size_t at : {size_t{0}, size_t{9}, size_t{40}, size_t{300}, file.size() / 2, file.size() - 1}) {
     Blob damaged = file;
     damaged[at] ^= 2;
-    weft_device::BufferSource source{};
+    carried::BufferSource source{};
     EXPECT_STRNE(read_source(damaged.data(), damaged.size(), source), nullptr) << at;
     EXPECT_STRNE(read_source(file.data(), at, source), nullptr) << at;
+  }
+}
+
+TEST(StandAloneLoader, ReadsVersion1AndNoOther) {
+  for (const uint8_t version : {0, 1, 2}) {
+    Blob file = fixture("same-shape").bytes;
+    file[8] = version;
+    repair_checksums(file);
+    carried::BufferSource source{};
+    EXPECT_EQ(read_source(file.data(), file.size(), source) == nullptr, version == 1) << int{version};
   }
 }
 

@@ -1,6 +1,6 @@
 if(WEFT_BUILD_TOOLS)
   find_package(Vulkan REQUIRED)
-  weft_add_tests(codegen weft_pipeline weft_codegen weft_decoder weft_emulator Vulkan::Vulkan fmt::fmt)
+  weft_add_tests(codegen weft_pipeline weft_codegen weft_loader weft_decoder weft_emulator Vulkan::Vulkan fmt::fmt)
   weft_add_program_tests(Program.Codegen -m unittest test_codegen)
   set_tests_properties(Program.Codegen PROPERTIES LABELS codegen)
 endif()
