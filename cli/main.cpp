@@ -9,12 +9,13 @@
 #include "cli/commands/devices_command.h"
 #include "cli/commands/inspect_command.h"
 #include "cli/console.h"
+#include "cli/interrupts.h"
 #include "pipeline/info/info.h"
 #include "pipeline/interrupted.h"
 
 namespace {
 
-enum ExitStatus { kDone = 0, kFailed = 1, kBadUsage = 2, kInterrupted = 130 };
+enum ExitStatus { kDone = 0, kFailed = 1, kBadUsage = 2, kInterrupted = weft::kInterruptedStatus };
 
 int run(int argc, char** argv) {
   CLI::App app("Weft compresses a material's textures into latent grids and a small network.", "weft");

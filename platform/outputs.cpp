@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <mutex>
 #include <stdexcept>
 #include <system_error>
 
@@ -12,6 +13,14 @@ namespace weft {
 namespace fs = std::filesystem;
 
 namespace {
+
+// Every Outputs holds this while it changes the disk, so that abandon_all() finds none halfway.
+std::recursive_mutex outputs_mutex;
+
+std::set<Outputs*>& live_outputs() {
+  static std::set<Outputs*> live;
+  return live;
+}
 
 [[noreturn]] void fail(const fs::path& path, std::string_view cause) {
   throw std::runtime_error(fmt::format("{}: cannot write: {}", path.string(), cause));
@@ -60,9 +69,22 @@ Outputs::Outputs(const std::vector<fs::path>& inputs, Replace replace) : replace
     if (const std::optional<os::FileStamp> stamp = os::stamp_of(input))
       inputs_.emplace(stamp->device, stamp->inode);
   }
+  const std::lock_guard lock(outputs_mutex);
+  live_outputs().insert(this);
 }
 
 Outputs::~Outputs() {
+  const std::lock_guard lock(outputs_mutex);
+  remove_unfinished();
+  live_outputs().erase(this);
+}
+
+void Outputs::abandon_all() {
+  outputs_mutex.lock();
+  for (Outputs* outputs : live_outputs()) outputs->remove_unfinished();
+}
+
+void Outputs::remove_unfinished() {
   discard();
   // Only an empty folder can be removed, so this keeps those that hold committed files.
   std::error_code ignored;
@@ -72,6 +94,7 @@ Outputs::~Outputs() {
 }
 
 void Outputs::check(const fs::path& path, const OutputKind& kind) {
+  const std::lock_guard lock(outputs_mutex);
   try {
     prepare(path, kind);
   } catch (const std::system_error& error) {
@@ -80,6 +103,7 @@ void Outputs::check(const fs::path& path, const OutputKind& kind) {
 }
 
 void Outputs::stage(const fs::path& path, std::span<const std::byte> bytes, const OutputKind& kind) {
+  const std::lock_guard lock(outputs_mutex);
   try {
     const fs::path place = prepare(path, kind);
     if (staged_places_.contains(place)) fail(path, "two outputs have this name; rename one of their sources");
@@ -91,6 +115,7 @@ void Outputs::stage(const fs::path& path, std::span<const std::byte> bytes, cons
 }
 
 void Outputs::commit() {
+  const std::lock_guard lock(outputs_mutex);
   for (const Staged& file : staged_) {
     std::error_code error;
     fs::rename(file.temporary, file.place, error);
@@ -103,6 +128,7 @@ void Outputs::commit() {
 }
 
 void Outputs::discard() {
+  const std::lock_guard lock(outputs_mutex);
   staging_.clear();
   staged_.clear();
   staged_places_.clear();

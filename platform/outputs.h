@@ -48,6 +48,10 @@ class Outputs {
   void commit();
   void discard();
 
+  // For a thread that is about to end the process. Removes what every Outputs has staged, and makes the
+  // threads that use them wait for good.
+  static void abandon_all();
+
  private:
   struct Staged {
     std::filesystem::path temporary;
@@ -58,6 +62,7 @@ class Outputs {
   // Returns the place of the file, with no links, in a folder that exists and can be written to.
   std::filesystem::path prepare(const std::filesystem::path& path, const OutputKind& kind);
   void create_folders(const std::filesystem::path& folder);
+  void remove_unfinished();
 
   std::set<std::pair<uint64_t, uint64_t>> inputs_;  // Devices and inodes.
   Replace replace_;

@@ -2,10 +2,10 @@
 
 #include "cli/commands/commands.h"
 #include "cli/console.h"
+#include "cli/interrupts.h"
 #include "cli/options/compress_options.h"
 #include "cli/options/device_option.h"
 #include "pipeline/compress/compress.h"
-#include "platform/signals.h"
 #include "platform/threads.h"
 
 namespace weft {
@@ -45,7 +45,8 @@ void run(const CompressArguments& arguments) {
     bar.clear();
     if (!arguments.json) print(result_text(result));
   };
-  observer.interrupted = [&flag = os::catch_interrupts()] { return flag.load(); };
+  const InterruptWatch watch(arguments.json);
+  observer.interrupted = [&] { return watch.interrupted(); };
 
   Compressed result;
   with_threads(arguments.threads, [&] { result = compress(request, observer); });

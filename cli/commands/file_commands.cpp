@@ -3,9 +3,9 @@
 
 #include "cli/commands/commands.h"
 #include "cli/console.h"
+#include "cli/interrupts.h"
 #include "pipeline/decompress/decompress.h"
 #include "pipeline/info/info.h"
-#include "platform/signals.h"
 #include "platform/threads.h"
 
 namespace weft {
@@ -43,7 +43,8 @@ void run_decompress(const FileArguments& arguments) {
     throw CLI::ValidationError("--device", "only the CPU writes DDS");
   const std::shared_ptr<gpu::Device> device = open_decoding_device(arguments.device);
   request.device = device.get();
-  request.interrupted = [&flag = os::catch_interrupts()] { return flag.load(); };
+  const InterruptWatch watch(arguments.json);
+  request.interrupted = [&] { return watch.interrupted(); };
   Decompressed result;
   with_threads(arguments.threads, [&] { result = decompress(request); });
   for (const std::string& warning : result.warnings) print_warning(warning);
