@@ -14,13 +14,13 @@ namespace weft {
 
 namespace fs = std::filesystem;
 
-uint32_t little_endian(Bytes bytes) {
+uint32_t little_endian(FileBytes bytes) {
   uint32_t value = 0;
   for (size_t i = bytes.size(); i-- > 0;) value = value << 8 | static_cast<uint32_t>(bytes[i]);
   return value;
 }
 
-uint32_t big_endian(Bytes bytes) {
+uint32_t big_endian(FileBytes bytes) {
   uint32_t value = 0;
   for (const std::byte byte : bytes) value = value << 8 | static_cast<uint32_t>(byte);
   return value;

@@ -13,20 +13,20 @@
 
 namespace weft {
 
-using Bytes = std::span<const std::byte>;
+using FileBytes = std::span<const std::byte>;
 
 struct ByteRange {
   uint64_t offset = 0;
   uint64_t size = 0;
 };
 
-[[nodiscard]] inline std::string_view as_text(Bytes bytes) {
+[[nodiscard]] inline std::string_view as_text(FileBytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 // The little-endian or big-endian number in `bytes`, of which there are at most four.
-[[nodiscard]] uint32_t little_endian(Bytes bytes);
-[[nodiscard]] uint32_t big_endian(Bytes bytes);
+[[nodiscard]] uint32_t little_endian(FileBytes bytes);
+[[nodiscard]] uint32_t big_endian(FileBytes bytes);
 
 // The size of a regular file, which must be at most `limit`.
 [[nodiscard]] uint64_t checked_file_size(const std::filesystem::path& file, uint64_t limit);

@@ -45,7 +45,7 @@ std::vector<std::byte> encode_dds(const BlockTexture& texture) {
                          texture.height,
                          static_cast<uint32_t>(texture.mips)};
   std::vector<std::byte> file = encode_dds_header(header, static_cast<uint32_t>(texture.offset(1)));
-  const Bytes blocks = std::as_bytes(std::span(texture.blocks));
+  const FileBytes blocks = std::as_bytes(std::span(texture.blocks));
   file.insert(file.end(), blocks.begin(), blocks.end());
   return file;
 }
@@ -66,7 +66,7 @@ BlockTexture parse_dds(std::span<const std::byte> file) {
                        {},
                        format.swizzle,
                        format.alpha == StoredAlpha::premultiplied};
-  const Bytes data = Cursor(header.data, "DDS").take(texture.offset(texture.mips));
+  const FileBytes data = ByteReader(header.data, "DDS").take(texture.offset(texture.mips));
   const auto* blocks = reinterpret_cast<const uint8_t*>(data.data());
   texture.blocks.assign(blocks, blocks + data.size());
   return texture;

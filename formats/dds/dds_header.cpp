@@ -135,7 +135,7 @@ constexpr DdsTexelName kDdsTexelNames[] = {
 };
 
 template <class Fields>
-Fields take_dds_fields(Cursor& cursor) {
+Fields take_dds_fields(ByteReader& cursor) {
   Fields fields;
   std::memcpy(&fields, cursor.take(sizeof fields).data(), sizeof fields);
   return fields;
@@ -261,10 +261,10 @@ bool is_flat_dds(const DdsFields& fields, const Dx10Fields& dx10) {
 
 }  // namespace
 
-DdsHeader parse_dds_header(Bytes file) {
+DdsHeader parse_dds_header(FileBytes file) {
   constexpr uint32_t kHasPitch = 8;
   if (!as_text(file).starts_with("DDS ")) throw std::runtime_error("it is not a DDS file");
-  Cursor cursor(file, "DDS");
+  ByteReader cursor(file, "DDS");
   const auto fields = take_dds_fields<DdsFields>(cursor);
   const auto dx10 = fields.four_cc == kDx10 ? take_dds_fields<Dx10Fields>(cursor) : Dx10Fields();
   if (!is_flat_dds(fields, dx10)) {

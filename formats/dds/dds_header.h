@@ -24,13 +24,13 @@ struct DdsHeader {
   DdsFormat format;
   int width = 0;
   int height = 0;
-  uint32_t mips = 1;   // As stated, which may be more than the file holds.
-  uint32_t pitch = 0;  // The bytes in a row of mip 0, if the file says.
-  Bytes data = {};     // All that follows the header.
+  uint32_t mips = 1;    // As stated, which may be more than the file holds.
+  uint32_t pitch = 0;   // The bytes in a row of mip 0, if the file says.
+  FileBytes data = {};  // All that follows the header.
 };
 
 // Refuses what is not one flat image in a known format. Errors give only the cause.
-[[nodiscard]] DdsHeader parse_dds_header(Bytes file);
+[[nodiscard]] DdsHeader parse_dds_header(FileBytes file);
 
 // For a file of blocks. It takes the older, shorter form wherever that can name the format, since more
 // programs read it.

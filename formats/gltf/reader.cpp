@@ -31,7 +31,7 @@ std::optional<ByteRange> find_chunk(const fs::path& file, uint64_t size, const R
                                     std::string_view type) {
   if (offset + kChunkHeaderBytes > size) return std::nullopt;
   const std::vector<std::byte> header = read({offset, kChunkHeaderBytes});
-  const ByteRange data = {offset + kChunkHeaderBytes, little_endian(Bytes(header).first(4))};
+  const ByteRange data = {offset + kChunkHeaderBytes, little_endian(FileBytes(header).first(4))};
   if (data.offset + data.size > size) refuse_truncated(file);
   return as_text(header).substr(4).starts_with(type) ? std::optional(data) : std::nullopt;
 }
@@ -70,7 +70,8 @@ JsonValue parse_root(const fs::path& file, ByteRange text, const Read& read, Not
   return root;
 }
 
-GltfDocument parse_glb(const fs::path& file, uint64_t size, Bytes header, const Read& read, Notes& notes) {
+GltfDocument parse_glb(const fs::path& file, uint64_t size, FileBytes header, const Read& read,
+                       Notes& notes) {
   if (header.size() < kGlbHeaderBytes) refuse_truncated(file);
   if (const uint32_t version = little_endian(header.subspan(4, 4)); version != 2) {
     refuse(file.string(), fmt::format("is GLB version {}; export it as glTF 2", version));

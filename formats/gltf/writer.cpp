@@ -63,7 +63,7 @@ void add_extension(Json& root, const GltfExtension& extension, const fs::path& o
 }
 
 void append_text(std::vector<std::byte>& bytes, std::string_view text) {
-  const Bytes more = std::as_bytes(std::span(text));
+  const FileBytes more = std::as_bytes(std::span(text));
   bytes.insert(bytes.end(), more.begin(), more.end());
 }
 

@@ -43,8 +43,8 @@ struct StoredImage {
 // `layer` is empty, or names one in a format that has_layers.
 struct ImageCodec {
   // Given only the start of a file, it throws DamagedImage if it needs more.
-  ImageInfo (*probe)(Bytes file, std::string_view layer);
-  StoredImage (*decode)(Bytes file, std::string_view layer);
+  ImageInfo (*probe)(FileBytes file, std::string_view layer);
+  StoredImage (*decode)(FileBytes file, std::string_view layer);
   bool probes_whole_file = false;
   bool has_layers = false;
 };
@@ -76,14 +76,14 @@ inline constexpr std::string_view kFormatAdvice = "save it as PNG, TIFF or EXR, 
 [[noreturn]] void throw_unsupported(std::string_view kind);
 
 // Reads forward through a file, and refuses it if it ends too soon.
-class Cursor {
+class ByteReader {
  public:
-  Cursor(Bytes file, std::string_view format) : rest_(file), format_(format) {}
+  ByteReader(FileBytes file, std::string_view format) : rest_(file), format_(format) {}
 
-  [[nodiscard]] Bytes rest() const { return rest_; }
-  Bytes take(uint64_t count) {
+  [[nodiscard]] FileBytes rest() const { return rest_; }
+  FileBytes take(uint64_t count) {
     if (count > rest_.size()) throw_truncated(format_);
-    const Bytes taken = rest_.first(count);
+    const FileBytes taken = rest_.first(count);
     rest_ = rest_.subspan(count);
     return taken;
   }
@@ -98,7 +98,7 @@ class Cursor {
   }
 
  private:
-  Bytes rest_;
+  FileBytes rest_;
   std::string_view format_;
 };
 

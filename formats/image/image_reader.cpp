@@ -39,7 +39,7 @@ const Format kFormats[] = {{"PNG", "\x89PNG\r\n\x1a\n", 0, &kPngCodec},
                            {"AVIF or HEIF", "ftyp", 4},
                            {"JPEG XL", "\xff\x0a"}};
 
-const Format& identify(Bytes start, const ImageSource& source) {
+const Format& identify(FileBytes start, const ImageSource& source) {
   if (start.empty()) throw std::runtime_error("the file is empty; copy or export it again");
   const std::string_view text = as_text(start);
   for (const Format& format : kFormats) {
@@ -68,9 +68,9 @@ class Content {
     read(std::min(range_.size, kHeaderBytes));
   }
 
-  [[nodiscard]] Bytes start() const { return start_; }
+  [[nodiscard]] FileBytes start() const { return start_; }
   [[nodiscard]] bool is_whole() const { return start_.size() == range_.size; }
-  Bytes whole() {
+  FileBytes whole() {
     if (!is_whole()) read(range_.size);
     return start_;
   }
@@ -78,13 +78,13 @@ class Content {
  private:
   void read(uint64_t size) {
     if (!source_.bytes) from_file_ = read_file_range(source_.file, {range_.offset, size});
-    start_ = source_.bytes ? Bytes(*source_.bytes).subspan(range_.offset, size) : from_file_;
+    start_ = source_.bytes ? FileBytes(*source_.bytes).subspan(range_.offset, size) : from_file_;
   }
 
   const ImageSource& source_;
   ByteRange range_;
   std::vector<std::byte> from_file_;
-  Bytes start_;
+  FileBytes start_;
 };
 
 // Returns `use(codec, content)`, with the source's name in any error.

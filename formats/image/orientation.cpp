@@ -30,7 +30,7 @@ Image upright(Image stored, Orientation orientation) {
   return stored;
 }
 
-void note_exif_orientation(Bytes exif, Notes& notes) {
+void note_exif_orientation(FileBytes exif, Notes& notes) {
   constexpr uint32_t kOrientationTag = 274;
   constexpr uint64_t kEntryBytes = 12;
   if (as_text(exif).starts_with("Exif") && exif.size() > 6) exif = exif.subspan(6);

@@ -16,6 +16,6 @@ struct Orientation {
 [[nodiscard]] Image upright(Image stored, Orientation orientation);
 
 // Viewers follow a photograph's Exif orientation, and engines do not. Warns if `exif` asks for a turn.
-void note_exif_orientation(Bytes exif, Notes& notes);
+void note_exif_orientation(FileBytes exif, Notes& notes);
 
 }  // namespace weft

@@ -96,7 +96,7 @@ BitField field_of_mask(uint32_t mask, int texel_bytes, std::string_view format) 
   return field;
 }
 
-Image unpack_texels(Bytes rows, size_t pitch, const TexelLayout& layout, const ImageInfo& info) {
+Image unpack_texels(FileBytes rows, size_t pitch, const TexelLayout& layout, const ImageInfo& info) {
   if (rows.size() < pitch * (info.height - 1) + static_cast<size_t>(info.width) * layout.bytes)
     throw_truncated(info.format);
   Image image(info.width, info.height, static_cast<int>(layout.channels.size()), layout.type());

@@ -34,7 +34,8 @@ struct TexelLayout {
 [[nodiscard]] BitField field_of_mask(uint32_t mask, int texel_bytes, std::string_view format);
 
 // Rows start `pitch` bytes apart. Refuses `rows` if it is short, before it allocates.
-[[nodiscard]] Image unpack_texels(Bytes rows, size_t pitch, const TexelLayout& layout, const ImageInfo& info);
+[[nodiscard]] Image unpack_texels(FileBytes rows, size_t pitch, const TexelLayout& layout,
+                                  const ImageInfo& info);
 
 // Sample `index` of a row whose samples have `bits` each, from the top bit of its first byte down.
 [[nodiscard]] inline uint32_t sample_from_top(const std::byte* row, size_t index, int bits) {

@@ -48,7 +48,7 @@ struct JsonValue::Document {
 JsonValue::JsonValue(std::shared_ptr<const Document> document, const nlohmann::json& value, std::string path)
     : document_(std::move(document)), value_(&value), path_(std::move(path)) {}
 
-JsonValue JsonValue::parse(Bytes bytes, const std::string& file, Notes& notes) {
+JsonValue JsonValue::parse(FileBytes bytes, const std::string& file, Notes& notes) {
   const auto document = std::make_shared<const Document>(Document{file, parse_json_text(bytes, file, notes)});
   return {document, document->root, ""};
 }

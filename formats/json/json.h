@@ -21,7 +21,7 @@ using Words = std::vector<std::string_view>;
 // A place in a document, which it keeps alive.
 class JsonValue {
  public:
-  [[nodiscard]] static JsonValue parse(Bytes bytes, const std::string& file, Notes& notes);
+  [[nodiscard]] static JsonValue parse(FileBytes bytes, const std::string& file, Notes& notes);
 
   [[nodiscard]] const nlohmann::json& json() const { return *value_; }
   // Such as "wall.json: textures[2].name".

@@ -143,7 +143,7 @@ bool is_json_remark(std::string_view key) {
   return key == "comment" || key.starts_with('$') || key.starts_with('_') || key.starts_with("//");
 }
 
-nlohmann::json parse_json_text(Bytes bytes, std::string_view file, Notes& notes) {
+nlohmann::json parse_json_text(FileBytes bytes, std::string_view file, Notes& notes) {
   const std::string decoded = to_utf8(as_text(bytes), file, notes);
   const std::string_view text = without_marks(decoded);
   // The parser overwrites this copy. The ending closes a last comment that was left open.

@@ -45,7 +45,7 @@ struct ManifestMaterial {
 };
 
 // `file` is the manifest's name in messages.
-[[nodiscard]] std::vector<ManifestMaterial> parse_manifest(Bytes bytes, const std::string& file,
+[[nodiscard]] std::vector<ManifestMaterial> parse_manifest(FileBytes bytes, const std::string& file,
                                                            Notes& notes);
 
 [[nodiscard]] std::string manifest_text(const std::vector<ManifestMaterial>& materials);

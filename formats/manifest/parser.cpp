@@ -205,7 +205,7 @@ ManifestMaterial read_material(const JsonValue& object, Notes& notes) {
 
 }  // namespace
 
-std::vector<ManifestMaterial> parse_manifest(Bytes bytes, const std::string& file, Notes& notes) {
+std::vector<ManifestMaterial> parse_manifest(FileBytes bytes, const std::string& file, Notes& notes) {
   const JsonValue root = JsonValue::parse(bytes, file, notes);
   if (root.find("asset"))
     refuse(file, "is a glTF model, not a manifest; give it as a file that ends in .gltf");

@@ -80,7 +80,7 @@ OptionValues read_options(const JsonValue& object, const KnownOptions& known,
 
 }  // namespace
 
-TreeSettings parse_tree_settings(Bytes bytes, const std::string& file, const KnownOptions& known,
+TreeSettings parse_tree_settings(FileBytes bytes, const std::string& file, const KnownOptions& known,
                                  const std::function<void(const OptionValues&)>& check, Notes& notes) {
   const JsonValue root = JsonValue::parse(bytes, file, notes);
   known_keys(root, {"options", "exclude", "rules"},

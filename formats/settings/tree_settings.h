@@ -39,7 +39,7 @@ struct TreeSettings {
 };
 
 // `check` throws std::runtime_error for values that the command line would refuse.
-[[nodiscard]] TreeSettings parse_tree_settings(Bytes bytes, const std::string& file,
+[[nodiscard]] TreeSettings parse_tree_settings(FileBytes bytes, const std::string& file,
                                                const KnownOptions& known,
                                                const std::function<void(const OptionValues&)>& check,
                                                Notes& notes);

@@ -109,7 +109,7 @@ To with_settings_of(const From& from) {
 
 }  // namespace
 
-std::vector<MaterialSource> describe_manifest(Bytes bytes, const std::string& file,
+std::vector<MaterialSource> describe_manifest(FileBytes bytes, const std::string& file,
                                               const std::string& default_name, Notes& notes) {
   std::vector<MaterialSource> materials;
   for (const ManifestMaterial& written : parse_manifest(bytes, file, notes)) {

@@ -11,7 +11,7 @@
 namespace weft {
 
 // Opens no file: each image's `file` is its name as written. `file` is the manifest's name in messages.
-[[nodiscard]] std::vector<MaterialSource> describe_manifest(Bytes bytes, const std::string& file,
+[[nodiscard]] std::vector<MaterialSource> describe_manifest(FileBytes bytes, const std::string& file,
                                                             const std::string& default_name, Notes& notes);
 
 // Finds the images of a described manifest that lies in `folder`. A UDIM pattern gives a material a tile.

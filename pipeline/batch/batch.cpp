@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-fs::path model_output(const Source& model) { return model.output_folder() / model.path.filename(); }
+fs::path model_output(const TreeSource& model) { return model.output_folder() / model.path.filename(); }
 
 class Batch {
  public:
@@ -165,7 +165,7 @@ class Batch {
       ledger_.warn(warning);
   }
 
-  void write_model_of(const Source& source) {
+  void write_model_of(const TreeSource& source) {
     Notes repeated;
     GltfModel model = read_model(request_.input / source.path, repeated);
     std::vector<MaterialSource> sets = model_materials(model, repeated);
@@ -185,7 +185,7 @@ class Batch {
 
   void write_pages() {
     const std::string page = index_page(result_);
-    const Bytes bytes = std::as_bytes(std::span(page));
+    const FileBytes bytes = std::as_bytes(std::span(page));
     try {
       if (!request_.shard) outputs_.put({kIndexPage, {}}, bytes);
     } catch (const WriteError& error) {

@@ -46,7 +46,7 @@ Made train_item(const Item& item, const std::string& root_prefix, const encoder:
       guesses.push_back(Report::array({within_tree(note.subject), note.text}));
   }
   facts["missed_targets"] = compressed.missed_targets;
-  const Bytes file = std::as_bytes(std::span(compressed.file));
+  const FileBytes file = std::as_bytes(std::span(compressed.file));
   return {device.identity, {std::move(facts), {file.begin(), file.end()}}, compressed.result.seconds};
 }
 

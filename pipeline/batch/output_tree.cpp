@@ -209,7 +209,7 @@ void OutputTree::refuse_foreign(const fs::path& output, const std::optional<Dige
     refuse(file.string(), "is not replaced, since no batch wrote it here; move it away, or add --replace");
 }
 
-void OutputTree::put(Record record, Bytes bytes) const {
+void OutputTree::put(Record record, FileBytes bytes) const {
   record.digest = digest_of(bytes);
   record.tree = tree_;
   refuse_foreign(record.output, record.digest);

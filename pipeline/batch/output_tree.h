@@ -63,7 +63,7 @@ class OutputTree {
   void refuse_foreign(const std::filesystem::path& output, const std::optional<Digest>& coming) const;
   // Sets the record's digest and tree. A file that already has these bytes keeps its time. Throws
   // WriteError, and as refuse_foreign() does.
-  void put(Record record, Bytes bytes) const;
+  void put(Record record, FileBytes bytes) const;
   // Removes the record, and its output only if that is intact. Returns whether it was.
   bool remove(const Record& record) const;
 

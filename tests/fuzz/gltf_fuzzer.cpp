@@ -7,7 +7,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto read = [&](weft::ByteRange range) {
     if (range.offset + range.size > size) std::abort();
-    const weft::Bytes bytes = std::as_bytes(std::span(data, size)).subspan(range.offset, range.size);
+    const weft::FileBytes bytes = std::as_bytes(std::span(data, size)).subspan(range.offset, range.size);
     return std::vector(bytes.begin(), bytes.end());
   };
   try {

@@ -7,7 +7,7 @@
 #include "formats/image/image_reader.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const weft::Bytes bytes = std::as_bytes(std::span(data, size));
+  const weft::FileBytes bytes = std::as_bytes(std::span(data, size));
   weft::ImageSource source("input.tga");
   source.bytes = std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end());
   try {

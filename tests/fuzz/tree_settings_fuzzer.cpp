@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                                            {"psnr", {.excludes = {"bpp"}}},
                                            {"strict", {.is_flag = true}},
                                            {"weight", {.repeats = true}}};
-  const weft::Bytes bytes = std::as_bytes(std::span(data, size));
+  const weft::FileBytes bytes = std::as_bytes(std::span(data, size));
   try {
     weft::Notes notes;
     weft::TreeSettings settings = weft::parse_tree_settings(

@@ -18,11 +18,11 @@ enum class BmpCoding : uint32_t { plain, rle8, rle4, masks, jpeg, png, alpha_mas
 
 class BmpFile {
  public:
-  explicit BmpFile(Bytes file) : file_(file) {
-    Cursor cursor(file, "BMP");
+  explicit BmpFile(FileBytes file) : file_(file) {
+    ByteReader cursor(file, "BMP");
     cursor.take(10);
     texels_at_ = cursor.little(4);
-    const uint32_t size = Cursor(cursor).little(4);
+    const uint32_t size = ByteReader(cursor).little(4);
     if (size != kCoreBytes && (size < 16 || size > 124))
       throw_damaged("BMP", fmt::format("no version of its header has {} bytes", size));
     header_ = cursor.take(size);
@@ -47,7 +47,7 @@ class BmpFile {
   [[nodiscard]] const ImageInfo& info() const { return info_; }
 
   [[nodiscard]] StoredImage read() const {
-    Cursor cursor(file_, "BMP");
+    ByteReader cursor(file_, "BMP");
     cursor.take(texels_at_);
     const size_t pitch = (static_cast<size_t>(info_.width) * bits_ + 31) / 32 * 4;
     StoredImage stored;
@@ -90,7 +90,7 @@ class BmpFile {
       throw_damaged("BMP", fmt::format("compression {} cannot have {} bits a texel", field(16), bits_));
   }
 
-  void read_palette(Cursor& cursor) {
+  void read_palette(ByteReader& cursor) {
     const size_t entry_bytes = header_.size() == kCoreBytes ? 3 : 4;
     const size_t start = file_.size() - cursor.rest().size();
     size_t count = field(32) == 0 ? 1U << bits_ : std::min(field(32), 1U << bits_);
@@ -105,7 +105,7 @@ class BmpFile {
       palette_ = swizzle(std::move(palette_), "R");
   }
 
-  void read_masks(Cursor& cursor) {
+  void read_masks(ByteReader& cursor) {
     using Masks = std::array<uint32_t, 4>;
     Masks masks = bits_ == 16 ? Masks{0x7C00, 0x3E0, 0x1F, 0}
                               : Masks{0xFF0000, 0xFF00, 0xFF, bits_ == 32 ? 0xFF000000 : 0};
@@ -120,8 +120,8 @@ class BmpFile {
     if (masks[3] == 0) layout_.channels.pop_back();
   }
 
-  [[nodiscard]] Image plain_indices(Cursor cursor, size_t pitch) const {
-    const Bytes rows = cursor.take(pitch * (info_.height - 1) + (info_.width * bits_ + 7) / 8);
+  [[nodiscard]] Image plain_indices(ByteReader cursor, size_t pitch) const {
+    const FileBytes rows = cursor.take(pitch * (info_.height - 1) + (info_.width * bits_ + 7) / 8);
     Image indices(info_.width, info_.height, 1, SampleType::u8);
     std::byte* to = indices.bytes().data();
     for (int y = 0; y < info_.height; ++y) {
@@ -133,7 +133,7 @@ class BmpFile {
 
   // Calls put(texel, index) for each texel that the codes give. They may skip some.
   template <class Put>
-  void follow_codes(Cursor cursor, Put put) const {
+  void follow_codes(ByteReader cursor, Put put) const {
     enum Escape : uint32_t { kEndOfRow, kEndOfImage, kSkip };
     const size_t width = info_.width;
     const size_t height = info_.height;
@@ -147,7 +147,7 @@ class BmpFile {
     };
     while (!cursor.rest().empty() || y * width + x < height * width) {
       const uint32_t count = cursor.byte();
-      const Bytes value = cursor.take(1);
+      const FileBytes value = cursor.take(1);
       const auto escape = static_cast<uint32_t>(value.front());
       if (count > 0) {
         run(count, value.data(), 8 / bits_);
@@ -165,7 +165,7 @@ class BmpFile {
     }
   }
 
-  [[nodiscard]] Image coded_indices(Cursor cursor, Notes& notes) const {
+  [[nodiscard]] Image coded_indices(ByteReader cursor, Notes& notes) const {
     // Two bytes can skip a whole image of any size.
     constexpr size_t kMostSkipped = size_t{4096} * 4096;
     size_t skipped = static_cast<size_t>(info_.width) * info_.height;
@@ -181,8 +181,8 @@ class BmpFile {
     return indices;
   }
 
-  Bytes file_;
-  Bytes header_;
+  FileBytes file_;
+  FileBytes header_;
   size_t texels_at_ = 0;
   int bits_ = 0;
   BmpCoding coding_ = BmpCoding::plain;
@@ -192,9 +192,9 @@ class BmpFile {
   ImageInfo info_;
 };
 
-ImageInfo probe_bmp(Bytes file, std::string_view /*layer*/) { return BmpFile(file).info(); }
+ImageInfo probe_bmp(FileBytes file, std::string_view /*layer*/) { return BmpFile(file).info(); }
 
-StoredImage decode_bmp(Bytes file, std::string_view /*layer*/) { return BmpFile(file).read(); }
+StoredImage decode_bmp(FileBytes file, std::string_view /*layer*/) { return BmpFile(file).read(); }
 
 }  // namespace
 

@@ -29,7 +29,7 @@ Image read_dds_blocks(const DdsHeader& header, int channels) {
   const DdsFormat& format = header.format;
   BlockTexture top{format.blocks, format.srgb, format.is_signed, header.width, header.height, 1, {},
                    format.swizzle};
-  const Bytes data = Cursor(header.data, "DDS").take(top.offset(1));
+  const FileBytes data = ByteReader(header.data, "DDS").take(top.offset(1));
   const auto* blocks = reinterpret_cast<const uint8_t*>(data.data());
   top.blocks.assign(blocks, blocks + data.size());
   return swizzle(decode_level(top, 0), kChannelLetters.substr(0, channels));
@@ -48,9 +48,9 @@ size_t dds_pitch(const DdsHeader& header) {
   return needed <= header.data.size() ? header.pitch : tight;
 }
 
-ImageInfo probe_dds(Bytes file, std::string_view /*layer*/) { return dds_info(parse_dds_header(file)); }
+ImageInfo probe_dds(FileBytes file, std::string_view /*layer*/) { return dds_info(parse_dds_header(file)); }
 
-StoredImage decode_dds(Bytes file, std::string_view /*layer*/) {
+StoredImage decode_dds(FileBytes file, std::string_view /*layer*/) {
   const DdsHeader header = parse_dds_header(file);
   const DdsFormat& format = header.format;
   const ImageInfo info = dds_info(header);

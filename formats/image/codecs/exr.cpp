@@ -22,7 +22,7 @@ namespace {
 
 class ExrStream : public Imf::IStream {
  public:
-  explicit ExrStream(Bytes file) : IStream("EXR"), file_(file) {}
+  explicit ExrStream(FileBytes file) : IStream("EXR"), file_(file) {}
 
   bool read(char* to, int count) override {
     if (count < 0 || position_ > file_.size() || static_cast<size_t>(count) > file_.size() - position_)
@@ -35,7 +35,7 @@ class ExrStream : public Imf::IStream {
   void seekg(uint64_t position) override { position_ = position; }
 
  private:
-  Bytes file_;
+  FileBytes file_;
   uint64_t position_ = 0;
 };
 
@@ -53,8 +53,8 @@ auto with_exr_errors(Calls calls) {
 
 // OpenEXR allocates what an attribute says that it needs before it reads any, so their sizes are
 // checked first.
-std::vector<Imf::Header> read_exr_headers(Bytes file) {
-  Cursor cursor(file, "EXR");
+std::vector<Imf::Header> read_exr_headers(FileBytes file) {
+  ByteReader cursor(file, "EXR");
   cursor.take(4);
   auto version = static_cast<int>(cursor.little(4));
   if (Imf::isNonImage(version) && !Imf::isMultiPart(version)) throw_unsupported("deep EXR");
@@ -63,7 +63,7 @@ std::vector<Imf::Header> read_exr_headers(Bytes file) {
     ExrStream stream(cursor.rest());
     while (!cursor.until('\0').empty()) {
       const std::string_view type = cursor.until('\0');
-      const Bytes value = cursor.take(cursor.little(4));
+      const FileBytes value = cursor.take(cursor.little(4));
       if (type != "compression" || value.size() != 1) continue;
       const uint32_t method = little_endian(value);
       if (method >= Imf::NUM_COMPRESSION_METHODS)
@@ -71,7 +71,7 @@ std::vector<Imf::Header> read_exr_headers(Bytes file) {
                                        : fmt::format("EXR with compression {}", method));
     }
     headers.emplace_back().readFrom(stream, version);
-  } while (Imf::isMultiPart(version) && Cursor(cursor).byte() != 0);
+  } while (Imf::isMultiPart(version) && ByteReader(cursor).byte() != 0);
   return headers;
 }
 
@@ -79,7 +79,7 @@ int64_t exr_side(int first, int last) { return int64_t{last} - first + 1; }
 
 class ExrFile {
  public:
-  ExrFile(Bytes file, std::string_view layer) : file_(file) {
+  ExrFile(FileBytes file, std::string_view layer) : file_(file) {
     const std::vector<Imf::Header> headers = read_exr_headers(file);
     std::vector<ExrPart> parts;
     for (const Imf::Header& header : headers) {
@@ -178,17 +178,17 @@ class ExrFile {
     return image;
   }
 
-  Bytes file_;
+  FileBytes file_;
   ExrChoice choice_;
   Imf::Header header_;
   ImageInfo info_;
 };
 
-ImageInfo probe_exr(Bytes file, std::string_view layer) {
+ImageInfo probe_exr(FileBytes file, std::string_view layer) {
   return with_exr_errors([&] { return ExrFile(file, layer).info(); });
 }
 
-StoredImage decode_exr(Bytes file, std::string_view layer) {
+StoredImage decode_exr(FileBytes file, std::string_view layer) {
   return with_exr_errors([&] { return ExrFile(file, layer).read(); });
 }
 

@@ -17,7 +17,7 @@ namespace {
 
 class JpegFile {
  public:
-  explicit JpegFile(Bytes file) : file_(file) {
+  explicit JpegFile(FileBytes file) : file_(file) {
     state_.err = jpeg_std_error(&errors_);
     state_.client_data = this;
     errors_.error_exit = on_error;
@@ -48,7 +48,7 @@ class JpegFile {
     StoredImage stored{Image(info.width, info.height, state_.num_components, info.type)};
     Image& image = stored.image;
     for (jpeg_saved_marker_ptr marker = state_.marker_list; marker != nullptr; marker = marker->next) {
-      const Bytes data = std::as_bytes(std::span(marker->data, marker->data_length));
+      const FileBytes data = std::as_bytes(std::span(marker->data, marker->data_length));
       if (as_text(data).starts_with("Exif")) note_exif_orientation(data, stored.notes);
     }
     guarded([&] {
@@ -99,16 +99,16 @@ class JpegFile {
     }
   }
 
-  Bytes file_;
+  FileBytes file_;
   jpeg_decompress_struct state_{};
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf jump_{};
 };
 
-ImageInfo probe_jpeg(Bytes file, std::string_view /*layer*/) { return JpegFile(file).read_header(); }
+ImageInfo probe_jpeg(FileBytes file, std::string_view /*layer*/) { return JpegFile(file).read_header(); }
 
-StoredImage decode_jpeg(Bytes file, std::string_view /*layer*/) {
+StoredImage decode_jpeg(FileBytes file, std::string_view /*layer*/) {
   JpegFile jpeg(file);
   return jpeg.read_texels(jpeg.read_header());
 }

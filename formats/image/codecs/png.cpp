@@ -16,19 +16,19 @@ namespace {
 // libpng sees only the chunks that hold texels, so that no fault in metadata, or in where it lies, can
 // refuse a file.
 struct PngChunks {
-  PngChunks(Bytes file, bool header_only) {
+  PngChunks(FileBytes file, bool header_only) {
     constexpr size_t kFraming = 12;  // A chunk's length, type and checksum.
-    Cursor cursor(file, "PNG");
+    ByteReader cursor(file, "PNG");
     parts.push_back(cursor.take(8));
     for (std::string_view type; type != "IEND";) {
-      const Bytes start = cursor.rest();
+      const FileBytes start = cursor.rest();
       const uint64_t size = cursor.big(4);
       type = as_text(cursor.take(4));
       if (type == "IDAT" && header_only) {
         parts.push_back(start.first(8));
         return;
       }
-      const Bytes data = cursor.take(size + 4).first(size);
+      const FileBytes data = cursor.take(size + 4).first(size);
       if (type == "CgBI") throw_unsupported("PNG in Apple's CgBI form");
       if (type == "tRNS" && packed_bytes > 0) throw_damaged("PNG", "its transparency follows its texels");
       if (type == "eXIf") exif = data;
@@ -40,15 +40,15 @@ struct PngChunks {
     }
   }
 
-  std::vector<Bytes> parts;
-  Bytes exif;
+  std::vector<FileBytes> parts;
+  FileBytes exif;
   uint64_t packed_bytes = 0;
   bool has_transparency = false;
 };
 
 class PngFile {
  public:
-  PngFile(Bytes file, bool header_only)
+  PngFile(FileBytes file, bool header_only)
       : chunks_(file, header_only),
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, const char*) {})),
         header_(png_create_info_struct(png_)) {}
@@ -137,7 +137,7 @@ class PngFile {
     auto& self = *static_cast<PngFile*>(png_get_io_ptr(png));
     while (size > 0) {
       if (self.next_part_ == self.chunks_.parts.size()) png_error(png, "it is truncated");
-      Bytes& part = self.chunks_.parts[self.next_part_];
+      FileBytes& part = self.chunks_.parts[self.next_part_];
       const size_t count = std::min(size, part.size());
       std::memcpy(to, part.data(), count);
       to += count;
@@ -154,9 +154,9 @@ class PngFile {
   png_infop header_;
 };
 
-ImageInfo probe_png(Bytes file, std::string_view /*layer*/) { return PngFile(file, true).read_header(); }
+ImageInfo probe_png(FileBytes file, std::string_view /*layer*/) { return PngFile(file, true).read_header(); }
 
-StoredImage decode_png(Bytes file, std::string_view /*layer*/) {
+StoredImage decode_png(FileBytes file, std::string_view /*layer*/) {
   PngFile png(file, false);
   return png.read_texels(png.read_header());
 }

@@ -16,8 +16,8 @@ namespace {
 
 enum class PsdMode : uint32_t { bitmap, grey, indexed, rgb, cmyk, multichannel = 7, duotone, lab };
 
-void expand_packbits(Bytes packed, std::span<std::byte> row) {
-  Cursor cursor(packed, "PSD");
+void expand_packbits(FileBytes packed, std::span<std::byte> row) {
+  ByteReader cursor(packed, "PSD");
   for (size_t at = 0; at < row.size();) {
     const uint32_t code = cursor.byte();
     if (code == 128) continue;
@@ -49,9 +49,9 @@ void remove_white_matte(Image& image) {
 
 class PsdFile {
  public:
-  explicit PsdFile(Bytes file) {
+  explicit PsdFile(FileBytes file) {
     constexpr int kMostChannels = 56;
-    Cursor cursor(file, "PSD");
+    ByteReader cursor(file, "PSD");
     cursor.take(4);
     const uint32_t version = cursor.big(2);
     cursor.take(6);
@@ -84,7 +84,7 @@ class PsdFile {
   [[nodiscard]] const ImageInfo& info() const { return info_; }
 
   [[nodiscard]] StoredImage read() const {
-    const std::vector<Bytes> rows = stored_rows();
+    const std::vector<FileBytes> rows = stored_rows();
     const std::vector<int> alphas = alpha_planes();
     StoredImage stored{Image(info_.width, info_.height, colors_ + (alphas.empty() ? 0 : 1), info_.type)};
     Image& image = stored.image;
@@ -108,7 +108,7 @@ class PsdFile {
   }
 
  private:
-  static uint64_t length(Cursor& cursor, bool wide) {
+  static uint64_t length(ByteReader& cursor, bool wide) {
     const uint64_t high = wide ? cursor.big(4) : 0;
     return high << 32 | cursor.big(4);
   }
@@ -126,7 +126,7 @@ class PsdFile {
     return bits_ == 8 || (mode_ != PsdMode::indexed && (bits_ == 16 || bits_ == 32));
   }
 
-  void read_resources(Cursor cursor) {
+  void read_resources(ByteReader cursor) {
     enum Resource : uint32_t {
       kOldDisplay = 1007,
       kTransparentIndex = 1047,
@@ -138,18 +138,18 @@ class PsdFile {
       cursor.take(4);
       const uint32_t id = cursor.big(2);
       cursor.take(cursor.byte() | 1);  // Its name, padded to an even length with its count.
-      const Bytes data = cursor.take(cursor.big(4));
+      const FileBytes data = cursor.take(cursor.big(4));
       cursor.take(std::min(data.size() % 2, cursor.rest().size()));
       if (id == kVersion && data.size() > 4) has_merged_picture_ = data[4] != std::byte{0};
       if (id == kTransparentIndex && mode_ == PsdMode::indexed)
-        transparent_index_ = Cursor(data, "PSD").big(2);
+        transparent_index_ = ByteReader(data, "PSD").big(2);
       if (id == kOldDisplay) read_channel_kinds(data, 0, 14);
       if (id == kDisplay) read_channel_kinds(data, 4, 13);
     }
   }
 
   // There is a record for each channel after the colours.
-  void read_channel_kinds(Bytes records, size_t first, size_t record_bytes) {
+  void read_channel_kinds(FileBytes records, size_t first, size_t record_bytes) {
     constexpr size_t kKindAt = 12;
     is_spot_color_.clear();
     for (size_t at = first + kKindAt; at < records.size(); at += record_bytes)
@@ -157,14 +157,14 @@ class PsdFile {
   }
 
   // A negative count says that the first channel after the colours is the merged picture's transparency.
-  void read_layer_count(Bytes layers) {
-    const auto count = static_cast<int16_t>(layers.empty() ? 0 : Cursor(layers, "PSD").big(2));
+  void read_layer_count(FileBytes layers) {
+    const auto count = static_cast<int16_t>(layers.empty() ? 0 : ByteReader(layers, "PSD").big(2));
     has_layers_ |= count != 0;
     has_transparency_ |= count < 0;
   }
 
   // Documents of 16 and 32 bits keep their layers in a tagged block.
-  void read_layers(Cursor cursor) {
+  void read_layers(ByteReader cursor) {
     constexpr std::string_view kWideKeys = "LMsk Lr16 Lr32 Layr Mt16 Mt32 Mtrn Alph FMsk lnk2 FEid FXid PxSD";
     if (cursor.rest().empty()) return;
     read_layer_count(cursor.take(length(cursor, large_)));
@@ -201,10 +201,10 @@ class PsdFile {
   }
 
   [[nodiscard]] size_t row_bytes() const { return (static_cast<size_t>(info_.width) * bits_ + 7) / 8; }
-  [[nodiscard]] uint32_t compression() const { return Cursor(merged_, "PSD").big(2); }
+  [[nodiscard]] uint32_t compression() const { return ByteReader(merged_, "PSD").big(2); }
 
   // Every row of each channel in turn. They are all found before the image is allocated.
-  [[nodiscard]] std::vector<Bytes> stored_rows() const {
+  [[nodiscard]] std::vector<FileBytes> stored_rows() const {
     constexpr size_t kBestPackBitsRatio = 64;
     if (compression() == 2 || compression() == 3)
       throw_unsupported("PSD whose merged picture is ZIP-compressed");
@@ -212,9 +212,9 @@ class PsdFile {
     const bool packed = compression() == 1;
     const size_t count = static_cast<size_t>(planes_) * info_.height;
     const size_t length_bytes = large_ ? 4 : 2;
-    Cursor cursor(merged_.subspan(2), "PSD");
-    Cursor lengths(cursor.take(packed ? count * length_bytes : 0), "PSD");
-    std::vector<Bytes> rows;
+    ByteReader cursor(merged_.subspan(2), "PSD");
+    ByteReader lengths(cursor.take(packed ? count * length_bytes : 0), "PSD");
+    std::vector<FileBytes> rows;
     while (rows.size() < count) {
       rows.push_back(cursor.take(packed ? lengths.big(length_bytes) : row_bytes()));
       if (rows.back().size() * kBestPackBitsRatio < row_bytes()) throw_truncated("PSD");
@@ -222,13 +222,13 @@ class PsdFile {
     return rows;
   }
 
-  void read_plane(const std::vector<Bytes>& rows, int plane, Image& image, int channel) const {
+  void read_plane(const std::vector<FileBytes>& rows, int plane, Image& image, int channel) const {
     const bool packed = compression() == 1;
     const size_t bytes = sample_bytes(image.type());
     const size_t step = image.channels() * bytes;
     std::vector<std::byte> expanded(row_bytes());
     for (int y = 0; y < info_.height; ++y) {
-      const Bytes stored = rows[plane * info_.height + y];
+      const FileBytes stored = rows[plane * info_.height + y];
       if (packed) expand_packbits(stored, expanded);
       const std::byte* from = packed ? expanded.data() : stored.data();
       std::byte* to = &image.bytes()[(y * image.row_samples() + channel) * bytes];
@@ -244,7 +244,7 @@ class PsdFile {
 
   [[nodiscard]] Image palette() const {
     constexpr uint32_t kEntries = 256;
-    const Bytes table = Cursor(color_table_, "PSD").take(3 * kEntries);
+    const FileBytes table = ByteReader(color_table_, "PSD").take(3 * kEntries);
     Image entries(kEntries, 1, transparent_index_ ? 4 : 3, SampleType::u8);
     std::byte* to = entries.bytes().data();
     for (uint32_t i = 0; i < kEntries; ++i) {
@@ -269,18 +269,18 @@ class PsdFile {
   int bits_ = 0;
   int planes_ = 0;
   int colors_ = 0;  // How many of the planes are colour.
-  Bytes color_table_;
+  FileBytes color_table_;
   std::optional<uint32_t> transparent_index_;
   std::vector<bool> is_spot_color_;
   bool has_layers_ = false;
   bool has_transparency_ = false;
   bool has_merged_picture_ = true;
-  Bytes merged_;
+  FileBytes merged_;
 };
 
-ImageInfo probe_psd(Bytes file, std::string_view /*layer*/) { return PsdFile(file).info(); }
+ImageInfo probe_psd(FileBytes file, std::string_view /*layer*/) { return PsdFile(file).info(); }
 
-StoredImage decode_psd(Bytes file, std::string_view /*layer*/) { return PsdFile(file).read(); }
+StoredImage decode_psd(FileBytes file, std::string_view /*layer*/) { return PsdFile(file).read(); }
 
 }  // namespace
 

@@ -15,7 +15,7 @@ namespace {
 using Rgbe = std::array<uint8_t, 4>;
 
 struct RadianceHeader {
-  explicit RadianceHeader(Cursor& cursor) {
+  explicit RadianceHeader(ByteReader& cursor) {
     for (std::string_view line = cursor.until('\n'); !line.empty(); line = cursor.until('\n')) {
       if (line.starts_with("FORMAT=") && line.find("32-bit_rle_rgbe") == std::string_view::npos)
         throw_unsupported(line.find("xyze") != std::string_view::npos ? "HDR in XYZ colour"
@@ -50,21 +50,21 @@ struct RadianceHeader {
 
 [[noreturn]] void throw_overlong_run() { throw_damaged("HDR", "a run does not fit its row"); }
 
-void read_runs_by_component(Cursor& cursor, std::span<Rgbe> row) {
+void read_runs_by_component(ByteReader& cursor, std::span<Rgbe> row) {
   for (int component = 0; component < 4; ++component) {
     for (size_t x = 0; x < row.size();) {
       const uint32_t code = cursor.byte();
       const bool repeats = code > 128;
       const size_t count = repeats ? code - 128 : code;
       if (count == 0 || count > row.size() - x) throw_overlong_run();
-      const Bytes data = cursor.take(repeats ? 1 : count);
+      const FileBytes data = cursor.take(repeats ? 1 : count);
       for (size_t i = 0; i < count; ++i) row[x++][component] = static_cast<uint8_t>(data[repeats ? 0 : i]);
     }
   }
 }
 
 // A texel of 1, 1, 1 repeats the one before. Each in a series gives the next byte of the count.
-void read_whole_texels(Cursor& cursor, std::span<Rgbe> row) {
+void read_whole_texels(ByteReader& cursor, std::span<Rgbe> row) {
   int shift = 0;
   for (size_t x = 0; x < row.size();) {
     Rgbe texel;
@@ -82,26 +82,26 @@ void read_whole_texels(Cursor& cursor, std::span<Rgbe> row) {
   }
 }
 
-void read_radiance_row(Cursor& cursor, std::span<Rgbe> row) {
-  const uint32_t start = Cursor(cursor).big(4);
+void read_radiance_row(ByteReader& cursor, std::span<Rgbe> row) {
+  const uint32_t start = ByteReader(cursor).big(4);
   if (row.size() < 8 || start >> 15 != 0x0202 << 1) return read_whole_texels(cursor, row);
   if ((cursor.big(4) & 0x7FFF) != row.size()) throw_damaged("HDR", "a row has the wrong length");
   read_runs_by_component(cursor, row);
 }
 
-ImageInfo probe_radiance(Bytes file, std::string_view /*layer*/) {
-  Cursor cursor(file, "HDR");
+ImageInfo probe_radiance(FileBytes file, std::string_view /*layer*/) {
+  ByteReader cursor(file, "HDR");
   return RadianceHeader(cursor).info;
 }
 
-StoredImage decode_radiance(Bytes file, std::string_view /*layer*/) {
-  Cursor cursor(file, "HDR");
+StoredImage decode_radiance(FileBytes file, std::string_view /*layer*/) {
+  ByteReader cursor(file, "HDR");
   const RadianceHeader header(cursor);
   const int length = header.orientation.by_columns ? header.info.height : header.info.width;
   const int rows = header.orientation.by_columns ? header.info.width : header.info.height;
   std::vector<Rgbe> row(length);
   // A first pass refuses a short file before the image is allocated.
-  Cursor ahead = cursor;
+  ByteReader ahead = cursor;
   for (int y = 0; y < rows; ++y) read_radiance_row(ahead, row);
 
   std::array<float, 256> scales{};

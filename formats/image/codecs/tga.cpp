@@ -11,7 +11,7 @@ namespace weft {
 namespace {
 
 struct TgaHeader {
-  explicit TgaHeader(Cursor& cursor) {
+  explicit TgaHeader(ByteReader& cursor) {
     const uint32_t id_bytes = cursor.byte();
     const uint32_t has_palette = cursor.byte();
     const uint32_t type = cursor.byte();
@@ -53,14 +53,14 @@ struct TgaHeader {
 };
 
 // A packet may run on into the next row. The result grows only as fast as the file gives reason to.
-std::vector<std::byte> expand_tga_packets(Cursor& cursor, size_t texels, size_t texel_bytes) {
+std::vector<std::byte> expand_tga_packets(ByteReader& cursor, size_t texels, size_t texel_bytes) {
   std::vector<std::byte> plain;
   plain.reserve(std::min(texels * texel_bytes, 128 * cursor.rest().size()));
   while (texels > 0) {
     const uint32_t packet = cursor.byte();
     const size_t count = std::min<size_t>((packet & 127) + 1, texels);
     const bool repeats = packet >= 128;
-    const Bytes data = cursor.take((repeats ? 1 : count) * texel_bytes);
+    const FileBytes data = cursor.take((repeats ? 1 : count) * texel_bytes);
     for (size_t i = 0; i < (repeats ? count : 1); ++i) plain.insert(plain.end(), data.begin(), data.end());
     texels -= count;
   }
@@ -68,7 +68,7 @@ std::vector<std::byte> expand_tga_packets(Cursor& cursor, size_t texels, size_t 
 }
 
 // For texels and palette entries alike.
-Image tga_colors(Bytes stored, int width, int height, const TgaHeader& header) {
+Image tga_colors(FileBytes stored, int width, int height, const TgaHeader& header) {
   const size_t channels = header.info.channels;
   Image image(width, height, header.info.channels, SampleType::u8);
   const std::span<std::byte> samples = image.bytes();
@@ -88,7 +88,7 @@ Image tga_colors(Bytes stored, int width, int height, const TgaHeader& header) {
   return image;
 }
 
-Image tga_indices(Bytes stored, const TgaHeader& header) {
+Image tga_indices(FileBytes stored, const TgaHeader& header) {
   Image indices(header.info.width, header.info.height, 1, SampleType::u16);
   const size_t bytes = header.texel_bits / 8;
   for (size_t i = 0; i < stored.size() / bytes; ++i) {
@@ -103,7 +103,7 @@ Image tga_indices(Bytes stored, const TgaHeader& header) {
 enum class TgaAttributes : uint8_t { none, to_ignore, to_retain, alpha, premultiplied, unstated };
 
 // What version 2's extension area says of the bits beside the colour.
-TgaAttributes tga_attributes(Bytes file) {
+TgaAttributes tga_attributes(FileBytes file) {
   using namespace std::string_view_literals;
   constexpr size_t kFooterBytes = 26;
   constexpr uint64_t kAreaBytes = 495;
@@ -124,21 +124,21 @@ StoredAlpha tga_alpha(TgaAttributes attributes, const TgaHeader& header) {
                                                         : StoredAlpha::perhaps_padding;
 }
 
-ImageInfo probe_tga(Bytes file, std::string_view /*layer*/) {
-  Cursor cursor(file, "TGA");
+ImageInfo probe_tga(FileBytes file, std::string_view /*layer*/) {
+  ByteReader cursor(file, "TGA");
   return TgaHeader(cursor).info;
 }
 
-StoredImage decode_tga(Bytes file, std::string_view /*layer*/) {
-  Cursor cursor(file, "TGA");
+StoredImage decode_tga(FileBytes file, std::string_view /*layer*/) {
+  ByteReader cursor(file, "TGA");
   const TgaHeader header(cursor);
   const ImageInfo& info = header.info;
-  const Bytes palette = cursor.take(header.palette_size * ((header.entry_bits + 7) / 8));
+  const FileBytes palette = cursor.take(header.palette_size * ((header.entry_bits + 7) / 8));
   const size_t count = static_cast<size_t>(info.width) * info.height;
   const size_t texel_bytes = (header.texel_bits + 7) / 8;
   std::vector<std::byte> expanded;
   if (header.run_length_coded) expanded = expand_tga_packets(cursor, count, texel_bytes);
-  const Bytes texels = header.run_length_coded ? expanded : cursor.take(count * texel_bytes);
+  const FileBytes texels = header.run_length_coded ? expanded : cursor.take(count * texel_bytes);
   Image image = header.indexed ? look_up_palette(tga_indices(texels, header),
                                                  tga_colors(palette, header.palette_size, 1, header), "TGA")
                                : tga_colors(texels, info.width, info.height, header);

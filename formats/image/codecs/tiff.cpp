@@ -50,7 +50,7 @@ void rgb_from_xyz(float* texel) {
 
 class TiffImage {
  public:
-  explicit TiffImage(Bytes file) : tiff_(file), model_(prepare_tiff_colors(tiff_)), samples_(tiff_) {
+  explicit TiffImage(FileBytes file) : tiff_(file), model_(prepare_tiff_colors(tiff_)), samples_(tiff_) {
     const auto tag = tiff_.field<uint16_t>(TIFFTAG_ORIENTATION);
     orientation_ = {.from_right = tag == 2 || tag == 3 || tag == 6 || tag == 7,
                     .from_bottom = tag == 3 || tag == 4 || tag == 7 || tag == 8,
@@ -202,9 +202,9 @@ class TiffImage {
   ImageInfo info_;
 };
 
-ImageInfo probe_tiff(Bytes file, std::string_view /*layer*/) { return TiffImage(file).info(); }
+ImageInfo probe_tiff(FileBytes file, std::string_view /*layer*/) { return TiffImage(file).info(); }
 
-StoredImage decode_tiff(Bytes file, std::string_view /*layer*/) { return TiffImage(file).read(); }
+StoredImage decode_tiff(FileBytes file, std::string_view /*layer*/) { return TiffImage(file).read(); }
 
 }  // namespace
 

@@ -16,7 +16,7 @@ std::string tiff_message(const char* format, va_list values) {
 
 }  // namespace
 
-TiffFile::TiffFile(Bytes file) : file_(file) {
+TiffFile::TiffFile(FileBytes file) : file_(file) {
   const auto read = [](thandle_t handle, void* to, tmsize_t size) -> tmsize_t {
     auto& self = *static_cast<TiffFile*>(handle);
     if (self.position_ >= self.size()) return 0;

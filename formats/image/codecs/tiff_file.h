@@ -13,7 +13,7 @@ namespace weft {
 class TiffFile {
  public:
   // It opens at the first page that is not a thumbnail.
-  explicit TiffFile(Bytes file);
+  explicit TiffFile(FileBytes file);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
 
@@ -41,7 +41,7 @@ class TiffFile {
   static int on_error(TIFF* tiff, void* self, const char* module, const char* format, va_list values);
   static int on_warning(TIFF* tiff, void* self, const char* module, const char* format, va_list values);
 
-  Bytes file_;
+  FileBytes file_;
   uint64_t position_ = 0;
   std::string error_;
   bool lost_texels_ = false;

@@ -8,9 +8,9 @@
 namespace weft {
 namespace {
 
-const uint8_t* webp_data(Bytes file) { return reinterpret_cast<const uint8_t*>(file.data()); }
+const uint8_t* webp_data(FileBytes file) { return reinterpret_cast<const uint8_t*>(file.data()); }
 
-ImageInfo probe_webp(Bytes file, std::string_view /*layer*/) {
+ImageInfo probe_webp(FileBytes file, std::string_view /*layer*/) {
   WebPBitstreamFeatures features{};
   if (WebPGetFeatures(webp_data(file), file.size(), &features) != VP8_STATUS_OK)
     throw_damaged("WebP", "its header is incomplete");
@@ -19,7 +19,7 @@ ImageInfo probe_webp(Bytes file, std::string_view /*layer*/) {
                             SampleType::u8);
 }
 
-Bytes webp_exif(Bytes chunks) {
+FileBytes webp_exif(FileBytes chunks) {
   while (chunks.size() >= 8) {
     const uint64_t size = little_endian(chunks.subspan(4, 4));
     if (as_text(chunks).starts_with("EXIF")) return chunks.subspan(8);
@@ -28,7 +28,7 @@ Bytes webp_exif(Bytes chunks) {
   return {};
 }
 
-StoredImage decode_webp(Bytes file, std::string_view layer) {
+StoredImage decode_webp(FileBytes file, std::string_view layer) {
   const ImageInfo info = probe_webp(file, layer);
   if (little_endian(file.subspan(4, 4)) > file.size() - 8) throw_truncated(info.format);
   StoredImage stored{Image(info.width, info.height, info.channels, info.type)};

@@ -14,7 +14,7 @@ Digest hex_digits(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", has
 
 }  // namespace
 
-Digest digest_of(Bytes bytes) { return hex_digits(XXH3_128bits(bytes.data(), bytes.size())); }
+Digest digest_of(FileBytes bytes) { return hex_digits(XXH3_128bits(bytes.data(), bytes.size())); }
 
 Digest digest_of_text(std::string_view text) { return digest_of(std::as_bytes(std::span(text))); }
 
@@ -22,7 +22,7 @@ Digest digest_of_file(const ImageSource& source) {
   const uint64_t size =
       source.bytes ? source.bytes->size() : checked_file_size(source.file, kMaxImageFileBytes);
   const ByteRange range = source.range.value_or(ByteRange{0, size});
-  if (source.bytes) return digest_of(Bytes(*source.bytes).subspan(range.offset, range.size));
+  if (source.bytes) return digest_of(FileBytes(*source.bytes).subspan(range.offset, range.size));
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   if (!state) throw std::bad_alloc();
   XXH3_128bits_reset(state.get());

@@ -10,7 +10,7 @@ namespace weft::batch {
 using Digest = std::string;
 inline constexpr size_t kDigestLength = 32;
 
-[[nodiscard]] Digest digest_of(Bytes bytes);
+[[nodiscard]] Digest digest_of(FileBytes bytes);
 [[nodiscard]] Digest digest_of_text(std::string_view text);
 // Of a file, or of just the part that is the image. Throws std::runtime_error, which names the file.
 [[nodiscard]] Digest digest_of_file(const ImageSource& source);

@@ -15,12 +15,12 @@ constexpr size_t kFactsOffset = kDigestLength + 4;
 
 }  // namespace
 
-std::vector<std::byte> seal(const Report& facts, Bytes payload) {
+std::vector<std::byte> seal(const Report& facts, FileBytes payload) {
   std::vector<uint8_t> encoded = Report::to_cbor(facts);
   std::vector<std::byte> bytes(kFactsOffset + encoded.size() + payload.size());
   for (size_t i = 0; i < 4; ++i) bytes[kDigestLength + i] = static_cast<std::byte>(encoded.size() >> 8 * i);
   std::ranges::copy(payload, std::ranges::copy(std::as_bytes(std::span(encoded)), &bytes[kFactsOffset]).out);
-  const Digest digest = digest_of(Bytes(bytes).subspan(kDigestLength));
+  const Digest digest = digest_of(FileBytes(bytes).subspan(kDigestLength));
   std::ranges::copy(std::as_bytes(std::span(digest)), bytes.begin());
   return bytes;
 }
@@ -34,7 +34,7 @@ std::optional<Sealed> read_sealed(const fs::path& file) {
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
-  const Bytes rest = Bytes(bytes).subspan(kDigestLength);
+  const FileBytes rest = FileBytes(bytes).subspan(kDigestLength);
   const size_t length = little_endian(rest.first(4));
   if (!as_text(bytes).starts_with(digest_of(rest)) || length > rest.size() - 4) return std::nullopt;
   const std::string_view encoded = as_text(bytes).substr(kFactsOffset, length);

@@ -14,7 +14,7 @@ struct Sealed {
   std::vector<std::byte> payload;
 };
 
-[[nodiscard]] std::vector<std::byte> seal(const Report& facts, Bytes payload = {});
+[[nodiscard]] std::vector<std::byte> seal(const Report& facts, FileBytes payload = {});
 // Nothing if the file is missing, unreadable or damaged.
 [[nodiscard]] std::optional<Sealed> read_sealed(const std::filesystem::path& file);
 

@@ -84,7 +84,7 @@ encoder::DeviceChoice Farm::pin_backend(const encoder::DeviceRequest& request) {
 
 FarmJob Farm::job_for(const std::vector<Item*>& items, size_t most_shards) const {
   FarmJob job = job_;
-  std::map<const Source*, size_t> sources;
+  std::map<const TreeSource*, size_t> sources;
   for (const std::vector<Item*>& shard : split_into_shards(items, std::min(items.size(), most_shards))) {
     std::vector<FarmMaterial>& materials = job.shards.emplace_back();
     for (const Item* item : shard) {

@@ -10,7 +10,7 @@ constexpr int kJobLayout = 1;
 
 void write_job(const std::filesystem::path& file, const FarmJob& job) {
   Report sources = Report::array();
-  for (const Source& source : job.sources) sources.push_back({source.kind, source.path, source.images});
+  for (const TreeSource& source : job.sources) sources.push_back({source.kind, source.path, source.images});
   Report shards = Report::array();
   for (const std::vector<FarmMaterial>& shard : job.shards) {
     Report& rows = shards.emplace_back(Report::array());

@@ -19,7 +19,7 @@ struct FarmJob {
   // If empty, the one task only says which back end it has.
   std::string backend{};
   uint64_t memory = 0;  // For each task's materials together.
-  std::vector<Source> sources{};
+  std::vector<TreeSource> sources{};
   std::vector<std::vector<FarmMaterial>> shards{};
 };
 

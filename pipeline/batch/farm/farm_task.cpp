@@ -72,7 +72,7 @@ class FarmTask {
   }
 
   // Takes each material that it finds unchanged out of `wanted`. Returns what went wrong, if that is known.
-  std::string find_in_source(const Source& source, std::map<fs::path, const FarmMaterial*>& wanted) {
+  std::string find_in_source(const TreeSource& source, std::map<fs::path, const FarmMaterial*>& wanted) {
     std::map<fs::path, std::shared_ptr<const MaterialOptions>> options;
     for (const auto& [output, material] : wanted)
       options[output.parent_path() / output.stem()] =
@@ -82,7 +82,7 @@ class FarmTask {
     };
     std::string error;
     try {
-      for (Item& item : describe(job_.root, std::make_shared<Source>(source), choose, index_).items) {
+      for (Item& item : describe(job_.root, std::make_shared<TreeSource>(source), choose, index_).items) {
         make_key(item, index_);
         item.key.backend = job_.backend;
         if (!item.material.error.empty()) error = item.material.error;

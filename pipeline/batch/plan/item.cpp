@@ -26,15 +26,15 @@ void for_each_image(Material& material, Visit visit) {
 
 class Describer {
  public:
-  Describer(const fs::path& root, const std::shared_ptr<const Source>& source, const OptionChooser& choose,
-            FileIndex& index)
+  Describer(const fs::path& root, const std::shared_ptr<const TreeSource>& source,
+            const OptionChooser& choose, FileIndex& index)
       : path_(root / source->path),
         source_(source),
         choose_(choose),
         read_header_([&index](const ImageSource& image) { return index.header(image); }) {}
 
   Described run() && {
-    source_->kind == Source::Kind::images ? describe_images() : describe_document();
+    source_->kind == TreeSource::Kind::images ? describe_images() : describe_document();
     result_.whole = std::erase_if(result_.items, [](const Item& item) { return !item.options; }) == 0;
     return std::move(result_);
   }
@@ -62,7 +62,7 @@ class Describer {
 
   void describe_document() {
     std::vector<MaterialSource> materials;
-    if (source_->kind == Source::Kind::model) {
+    if (source_->kind == TreeSource::Kind::model) {
       GltfModel model = read_model(path_, result_.notes);
       materials = model_materials(model, result_.notes);
     } else {
@@ -120,7 +120,7 @@ class Describer {
   }
 
   fs::path path_;
-  const std::shared_ptr<const Source>& source_;
+  const std::shared_ptr<const TreeSource>& source_;
   const OptionChooser& choose_;
   HeaderReader read_header_;
   Described result_;
@@ -128,13 +128,13 @@ class Describer {
 
 }  // namespace
 
-fs::path Source::output_folder() const {
+fs::path TreeSource::output_folder() const {
   if (kind == Kind::images) return path;
   // Models in one folder often use the same names for their materials.
   return kind == Kind::model ? path.parent_path() / safe_file_name(path.stem().string()) : path.parent_path();
 }
 
-Described describe(const fs::path& root, const std::shared_ptr<const Source>& source,
+Described describe(const fs::path& root, const std::shared_ptr<const TreeSource>& source,
                    const OptionChooser& choose, FileIndex& index) {
   return Describer(root, source, choose, index).run();
 }

@@ -10,7 +10,7 @@
 
 namespace weft::batch {
 
-struct Source {
+struct TreeSource {
   enum class Kind { images, manifest, model };
 
   Kind kind = Kind::images;
@@ -22,7 +22,7 @@ struct Source {
 };
 
 struct Item {
-  std::shared_ptr<const Source> source;
+  std::shared_ptr<const TreeSource> source;
   std::filesystem::path output;  // From the output's top.
   std::shared_ptr<const MaterialOptions> options;
   // With the options applied. An image that a model holds as text is not kept; see embedded_images.
@@ -49,7 +49,7 @@ struct Described {
 // Reads only documents and headers. A bad image sets its material's error; a bad document throws
 // std::runtime_error.
 [[nodiscard]] Described describe(const std::filesystem::path& root,
-                                 const std::shared_ptr<const Source>& source, const OptionChooser& choose,
+                                 const std::shared_ptr<const TreeSource>& source, const OptionChooser& choose,
                                  FileIndex& index);
 
 // Sets all of the key but its back end, or else the material's error.

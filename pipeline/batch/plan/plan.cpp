@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 namespace {
 
 struct Reading {
-  std::shared_ptr<Source> source;
+  std::shared_ptr<TreeSource> source;
   const TreeFolder* folder = nullptr;
   Described described{};
   std::string error{};
@@ -80,7 +80,7 @@ class Planner {
     const fs::path& path = reading.source->path;
     std::optional<fs::path> earlier;
     try {
-      if (reading.source->kind == Source::Kind::manifest && !looks_like_manifest(root_ / path)) {
+      if (reading.source->kind == TreeSource::Kind::manifest && !looks_like_manifest(root_ / path)) {
         // A manifest that was cut short or mistyped can look like any other JSON.
         earlier = earlier_output_(path);
         if (!earlier) return;
@@ -96,7 +96,7 @@ class Planner {
   void add(Reading& reading) {
     if (!reading.error.empty()) plan_.bad_sources.push_back({reading.source->path, reading.error});
     Described& described = reading.described;
-    if (reading.source->kind == Source::Kind::model && described.whole && !described.items.empty())
+    if (reading.source->kind == TreeSource::Kind::model && described.whole && !described.items.empty())
       plan_.models.push_back(reading.source);
     std::ranges::move(described.items, std::back_inserter(plan_.items));
     notes_.append(described.notes);
@@ -106,17 +106,18 @@ class Planner {
     std::vector<Reading> readings;
     for (const TreeFolder& folder : folders_) {
       for (const fs::path& name : folder.documents) {
-        const Source::Kind kind = has_model_extension(name) ? Source::Kind::model : Source::Kind::manifest;
-        readings.push_back({std::make_shared<Source>(Source{kind, folder.path / name}), &folder});
+        const TreeSource::Kind kind =
+            has_model_extension(name) ? TreeSource::Kind::model : TreeSource::Kind::manifest;
+        readings.push_back({std::make_shared<TreeSource>(TreeSource{kind, folder.path / name}), &folder});
       }
     }
     tbb::parallel_for_each(readings, [this](Reading& reading) { read(reading); });
     for (const Reading& reading : readings) {
-      if (reading.source->kind == Source::Kind::manifest) claims_.add(reading.described.images);
+      if (reading.source->kind == TreeSource::Kind::manifest) claims_.add(reading.described.images);
     }
     // Manifests that use all of a model's images were written to take its place.
     std::erase_if(readings, [&](const Reading& reading) {
-      return reading.source->kind == Source::Kind::model && reading.error.empty() &&
+      return reading.source->kind == TreeSource::Kind::model && reading.error.empty() &&
              claims_.covers(reading.described.images);
     });
     for (Reading& reading : readings) {
@@ -129,9 +130,9 @@ class Planner {
   void add_loose_images() {
     std::vector<Reading> readings;
     for (const TreeFolder& folder : folders_) {
-      const Source source{Source::Kind::images, folder.path,
-                          claims_.free_images(folder, Claims::Mentions::count, notes_)};
-      readings.push_back({std::make_shared<Source>(source), &folder, {}, folder.error});
+      const TreeSource source{TreeSource::Kind::images, folder.path,
+                              claims_.free_images(folder, Claims::Mentions::count, notes_)};
+      readings.push_back({std::make_shared<TreeSource>(source), &folder, {}, folder.error});
     }
     tbb::parallel_for_each(readings, [this](Reading& reading) {
       if (!std::ranges::all_of(reading.source->images, is_preview)) read(reading);
@@ -143,9 +144,9 @@ class Planner {
     for (const TreeFolder& folder : folders_) {
       if (!claims_.mentions_any(folder)) continue;
       Notes repeated;
-      const Source source{Source::Kind::images, folder.path,
-                          claims_.free_images(folder, Claims::Mentions::ignore, repeated)};
-      Reading reading{std::make_shared<Source>(source), &folder};
+      const TreeSource source{TreeSource::Kind::images, folder.path,
+                              claims_.free_images(folder, Claims::Mentions::ignore, repeated)};
+      Reading reading{std::make_shared<TreeSource>(source), &folder};
       read(reading);
       for (const Item& item : reading.described.items) plan_.withheld.push_back(item.output);
     }

@@ -20,7 +20,7 @@ struct Plan {
   std::vector<BadSource> bad_sources;
   // Outputs that the tree would have if its bad sources claimed no images.
   std::vector<std::filesystem::path> withheld;
-  std::vector<std::shared_ptr<const Source>> models;  // Those whose materials are all among the items.
+  std::vector<std::shared_ptr<const TreeSource>> models;  // Those whose materials are all among the items.
   std::vector<std::string> warnings;
 };
 

@@ -13,7 +13,7 @@
 namespace weft::test {
 
 inline ImageSource source_of(const std::string& name, std::string_view file) {
-  const Bytes bytes = std::as_bytes(std::span(file));
+  const FileBytes bytes = std::as_bytes(std::span(file));
   ImageSource source(name);
   source.bytes = std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end());
   return source;
