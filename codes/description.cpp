@@ -7,6 +7,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "material/channels.h"
+
 namespace weft::encoder {
 namespace {
 
@@ -16,12 +18,6 @@ static_assert(kMaxImageSide == container::kMaxSide && kMaxMaterialChannels == co
 
 // Past this, even steps would spend nearly all codes on highlights.
 constexpr float kHighDynamicRange = 4;
-
-struct Range {
-  float low = std::numeric_limits<float>::max();
-  float high = std::numeric_limits<float>::lowest();
-};
-using Ranges = std::array<Range, container::kMaxMapChannels>;
 
 void check(const Material& material) {
   const auto require = [&](bool holds, std::string_view cause) {
@@ -49,25 +45,6 @@ void check(const Material& material) {
           fmt::format("it has {} channels, and a file holds 1 to {}", channels, kMaxMaterialChannels));
 }
 
-Ranges value_ranges(const Map& map) {
-  Ranges ranges;
-  std::vector<float> row(map.levels[0].row_samples());
-  const size_t channels = map.channels.size();
-  for (const Image& level : map.levels) {
-    for (int y = 0; y < level.height(); ++y) {
-      level.read_row(y, row);
-      for (size_t c = 0; c < channels; ++c) {
-        Range range = ranges[c];
-        for (size_t i = c; i < level.row_samples(); i += channels) {
-          range = {std::min(range.low, row[i]), std::max(range.high, row[i])};
-        }
-        ranges[c] = range;
-      }
-    }
-  }
-  return ranges;
-}
-
 // The curve is linear below its knee and logarithmic above, so the knee goes at the typical value.
 float typical_magnitude(const Image& image, int channel) {
   constexpr int kLowest = -6;
@@ -84,7 +61,7 @@ float typical_magnitude(const Image& image, int channel) {
   return std::ldexp(1.0F, count == 0 ? 0 : static_cast<int>(exponents / count));
 }
 
-void choose_transform(const Map& map, int index, Range range, container::StoredChannel& channel) {
+void choose_transform(const Map& map, int index, ValueRange range, container::StoredChannel& channel) {
   double low = range.low;
   double high = range.high;
   const double peak = std::max(-low, high);
@@ -99,7 +76,7 @@ void choose_transform(const Map& map, int index, Range range, container::StoredC
   channel.scale = static_cast<float>(high - low);
 }
 
-container::StoredChannel describe_channel(const Map& map, int index, Range range) {
+container::StoredChannel describe_channel(const Map& map, int index, ValueRange range) {
   container::StoredChannel channel;
   channel.role = static_cast<uint8_t>(map.channels[index].role);
   channel.srgb = map.channels[index].srgb;
@@ -145,8 +122,9 @@ container::Model describe(const Material& material) {
   model.width = material.width;
   model.height = material.height;
   model.repeats = {material.wrap[0] == Wrap::repeat, material.wrap[1] == Wrap::repeat};
-  std::vector<Ranges> ranges(material.maps.size());
-  tbb::parallel_for(size_t{0}, ranges.size(), [&](size_t m) { ranges[m] = value_ranges(material.maps[m]); });
+  std::vector<std::vector<ValueRange>> ranges(material.maps.size());
+  tbb::parallel_for(size_t{0}, ranges.size(),
+                    [&](size_t m) { ranges[m] = value_ranges(material.maps[m].levels); });
   for (size_t m = 0; m < ranges.size(); ++m) {
     const Map& map = material.maps[m];
     model.maps.push(describe_map(map));

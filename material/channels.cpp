@@ -21,6 +21,39 @@ void copy_samples(const Image& from, int from_channel, Image& to, int to_channel
     std::memcpy(target + i * target_stride, source + i * source_stride, kBytes);
 }
 
+template <class Sample>
+void include_samples(const Image& image, float largest, std::span<ValueRange> ranges) {
+  // A whole number of texels and of vectors, so that each lane keeps to one channel.
+  constexpr size_t kLanes = 48;
+  const size_t count = image.bytes().size() / sizeof(Sample);
+  std::array<Sample, kLanes> lows{};
+  std::array<Sample, kLanes> highs{};
+  lows.fill(std::numeric_limits<Sample>::max());
+  highs.fill(std::numeric_limits<Sample>::lowest());
+  const auto include = [&](size_t first, size_t lanes) {
+    std::array<Sample, kLanes> samples{};
+    std::memcpy(samples.data(), &image.bytes()[first * sizeof(Sample)], lanes * sizeof(Sample));
+    for (size_t i = 0; i < lanes; ++i) {
+      lows[i] = samples[i] < lows[i] ? samples[i] : lows[i];
+      highs[i] = samples[i] > highs[i] ? samples[i] : highs[i];
+    }
+  };
+  for (size_t first = 0; first + kLanes <= count; first += kLanes) include(first, kLanes);
+  if (count % kLanes != 0) include(count - count % kLanes, count % kLanes);
+  for (size_t i = 0; i < std::min(kLanes, count); ++i) {
+    ValueRange& range = ranges[i % image.channels()];
+    range = {std::min(range.low, lows[i] / largest), std::max(range.high, highs[i] / largest)};
+  }
+}
+
+// Of 0 and -0, the one that comes first counts, so floats are taken in order.
+void include_floats(const Image& image, std::span<ValueRange> ranges) {
+  for_each_texel(image, [&](const float* texel) {
+    for (int c = 0; c < image.channels(); ++c)
+      ranges[c] = {std::min(ranges[c].low, texel[c]), std::max(ranges[c].high, texel[c])};
+  });
+}
+
 // The channel that a letter names, or -1 for the alpha of an image without one.
 int channel_of(char letter, int channels) {
   if (letter == 'A') return channels % 2 == 0 ? channels - 1 : -1;
@@ -32,6 +65,16 @@ int channel_of(char letter, int channels) {
 bool is_constant(const Image& image, int channel) {
   const float first = image.at(0, 0, channel);
   return every_texel(image, [&](const float* texel) { return texel[channel] == first; });
+}
+
+std::vector<ValueRange> value_ranges(std::span<const Image> levels) {
+  std::vector<ValueRange> ranges(levels.front().channels());
+  for (const Image& level : levels) {
+    if (level.type() == SampleType::u8) include_samples<uint8_t>(level, UINT8_MAX, ranges);
+    if (level.type() == SampleType::u16) include_samples<uint16_t>(level, UINT16_MAX, ranges);
+    if (level.type() == SampleType::f32) include_floats(level, ranges);
+  }
+  return ranges;
 }
 
 void copy_channel(const Image& from, int from_channel, Image& to, int to_channel) {

@@ -1,6 +1,7 @@
 // Looking at an image's channels, and rearranging them.
 #pragma once
 
+#include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,14 @@ template <class Predicate>
 }
 
 [[nodiscard]] bool is_constant(const Image& image, int channel);
+
+struct ValueRange {
+  float low = std::numeric_limits<float>::max();
+  float high = std::numeric_limits<float>::lowest();
+};
+
+// For each channel, over all of a map's levels.
+[[nodiscard]] std::vector<ValueRange> value_ranges(std::span<const Image> levels);
 
 // The images have one size. Their sample types may differ.
 void copy_channel(const Image& from, int from_channel, Image& to, int to_channel);

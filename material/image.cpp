@@ -1,5 +1,6 @@
 #include "material/image.h"
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 
@@ -20,7 +21,7 @@ void from_floats(std::span<const float> from, std::byte* to) {
   // A half that float arithmetic left just short must still round up.
   constexpr double kHalf = 0.5 + 2e-7 * std::numeric_limits<Integer>::max();
   for (size_t i = 0; i < from.size(); ++i) {
-    const double unit = from[i] > 0 ? (from[i] < 1 ? from[i] : 1.0) : 0.0;
+    const double unit = std::min(1.0F, std::max(0.0F, from[i]));  // In this order, NaN gives 0.
     const auto sample = static_cast<Integer>(unit * std::numeric_limits<Integer>::max() + kHalf);
     std::memcpy(to + i * sizeof sample, &sample, sizeof sample);
   }

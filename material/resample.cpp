@@ -28,15 +28,21 @@ class LinearForm {
     opacity_ = own_opacity.empty() ? opacity : ChannelView{&image, own_opacity.front()};
     if (opacity_.image != nullptr) weighted_ = channels_with(channels, Role::color);
     planes_ = channels.size() + (normal_.size() == 2 ? 1 : 0) + (weighted_.empty() ? 0 : 1);
+    all_srgb_ = std::ranges::all_of(channels, &Channel::srgb);
   }
 
   [[nodiscard]] size_t planes() const { return planes_; }
 
   void read(int y, std::span<float> row) const {
-    image_.read_row(y, row);
-    spread(row);
-    for (size_t c = 0; c < channels_.size(); ++c) {
-      if (channels_[c].srgb) srgb_to_linear(row.subspan(c), planes_, image_.type());
+    if (all_srgb_ && image_.type() == SampleType::u8) {
+      srgb_to_linear(image_.bytes().subspan(y * image_.row_samples(), image_.row_samples()), row);
+      spread(row);
+    } else {
+      image_.read_row(y, row);
+      spread(row);
+      for (size_t c = 0; c < channels_.size(); ++c) {
+        if (channels_[c].srgb) srgb_to_linear(row.subspan(c), planes_, image_.type());
+      }
     }
     for (size_t i = 0; normal_.size() == 2 && i < row.size(); i += planes_) {
       row[i + channels_.size()] = static_cast<float>((stored_normal(&row[i], normal_)[2] + 1) / 2);
@@ -95,6 +101,7 @@ class LinearForm {
   std::vector<int> weighted_;
   ChannelView opacity_;
   size_t planes_ = 0;
+  bool all_srgb_ = false;
 };
 
 struct Tap {
@@ -132,6 +139,36 @@ Taps resize_taps(int from, int to, Wrap wrap) {
 }
 
 using RowFunction = std::function<void(int y, std::span<float> row)>;
+
+template <size_t kPlanes>
+void average_quads(const float* upper, const float* lower, std::span<float> result) {
+  for (size_t i = 0; i < result.size(); i += kPlanes) {
+    for (size_t plane = 0; plane < kPlanes; ++plane) {
+      const size_t left = 2 * i + plane;
+      const size_t right = left + kPlanes;
+      // filter()'s sums start from zero, and so are never -0.
+      const double sum = 0.0 + ((double{upper[left]} + lower[left]) + (double{upper[right]} + lower[right]));
+      result[i + plane] = static_cast<float>(sum / 4);
+    }
+  }
+}
+
+// What filter() gives, to the bit, where both sides halve exactly.
+void halve(const RowFunction& read, int width, int height, size_t planes, const RowFunction& write) {
+  static constexpr std::array kByPlanes{average_quads<1>, average_quads<2>, average_quads<3>,
+                                        average_quads<4>, average_quads<5>, average_quads<6>};
+  tbb::parallel_for(tbb::blocked_range<int>(0, height, 8), [&](const tbb::blocked_range<int>& rows) {
+    std::vector<float> result(width * planes);
+    std::vector<float> upper(2 * result.size());
+    std::vector<float> lower(upper.size());
+    for (int y = rows.begin(); y < rows.end(); ++y) {
+      read(2 * y, upper);
+      read(2 * y + 1, lower);
+      kByPlanes.at(planes - 1)(upper.data(), lower.data(), result);
+      write(y, result);
+    }
+  });
+}
 
 // Sums are doubles, so that a constant image stays exactly constant.
 void filter(const RowFunction& read, int source_width, size_t planes, const Taps& across, const Taps& down,
@@ -200,12 +237,19 @@ std::vector<Image> filter_mips(const Image& top, std::span<const Channel> channe
     const Image& source = nests ? above : top;
     Image linear(width, height, planes, SampleType::f32);
     Image& result = mips.emplace_back(width, height, top.channels(), top.type());
-    filter([&](int y, std::span<float> row) { nests ? above.read_row(y, row) : form.read(y, row); },
-           source.width(), planes, area_taps(source.width(), width), area_taps(source.height(), height),
-           [&](int y, std::span<float> row) {
-             linear.write_row(y, row);
-             form.write(row, result, y);
-           });
+    const auto read = [&](int y, std::span<float> row) {
+      nests ? above.read_row(y, row) : form.read(y, row);
+    };
+    const auto write = [&](int y, std::span<float> row) {
+      linear.write_row(y, row);
+      form.write(row, result, y);
+    };
+    if (source.width() == 2 * width && source.height() == 2 * height) {
+      halve(read, width, height, planes, write);
+    } else {
+      filter(read, source.width(), planes, area_taps(source.width(), width),
+             area_taps(source.height(), height), write);
+    }
     above = std::move(linear);
   }
   return mips;

@@ -26,8 +26,14 @@ std::vector<float> tabulate(int steps, float (*function)(double)) {
 }
 
 template <int kLargest>
-void decode_integers(std::span<float> values, size_t stride) {
+const float* decoded_integers() {
   static const std::vector<float> table = tabulate(kLargest, decode);
+  return table.data();
+}
+
+template <int kLargest>
+void decode_integers(std::span<float> values, size_t stride) {
+  const float* table = decoded_integers<kLargest>();
   for (size_t i = 0; i < values.size(); i += stride) {
     values[i] = table[static_cast<int>(values[i] * (2 * kLargest) + 1) / 2];
   }
@@ -39,6 +45,11 @@ void srgb_to_linear(std::span<float> values, size_t stride, SampleType source) {
   if (source == SampleType::u8) return decode_integers<255>(values, stride);
   if (source == SampleType::u16) return decode_integers<65535>(values, stride);
   for (size_t i = 0; i < values.size(); i += stride) values[i] = decode(values[i]);
+}
+
+void srgb_to_linear(std::span<const std::byte> stored, std::span<float> values) {
+  const float* table = decoded_integers<255>();
+  for (size_t i = 0; i < stored.size(); ++i) values[i] = table[std::to_integer<uint8_t>(stored[i])];
 }
 
 void linear_to_srgb(std::span<float> values, size_t stride) {

@@ -12,4 +12,7 @@ namespace weft {
 void srgb_to_linear(std::span<float> values, size_t stride, SampleType source);
 void linear_to_srgb(std::span<float> values, size_t stride);
 
+// From 8-bit samples, with no step between.
+void srgb_to_linear(std::span<const std::byte> stored, std::span<float> values);
+
 }  // namespace weft

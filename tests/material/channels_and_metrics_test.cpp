@@ -19,6 +19,20 @@ TEST(Export, TwoChannelsAreGreyAndAlphaOnlyIfTheSecondIsAlpha) {
   EXPECT_EQ(normals.at(1, 0, 2) * 2 - 1, 0);
 }
 
+TEST(Channels, RangesReachEveryTexelOfEveryLevel) {
+  for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f32}) {
+    for (const int x : {0, 15, 16, 36}) {
+      std::vector<Image> levels = {Image(37, 1, 3, type), Image(18, 1, 3, type)};
+      for (Image& level : levels) fill_channel(level, 2, 1);
+      levels[0].set(x, 0, 0, 1);
+      levels[1].set(x / 2 % 18, 0, 2, 0);
+      std::vector<float> found;
+      for (const ValueRange range : value_ranges(levels)) found.insert(found.end(), {range.low, range.high});
+      EXPECT_EQ(found, (std::vector<float>{0, 1, 0, 0, 0, 1})) << x;
+    }
+  }
+}
+
 std::string contents_of(const Material& material) {
   std::string text;
   for (const Map& map : material.maps) {

@@ -19,6 +19,20 @@ std::vector<Image> mips_of(const std::vector<Role>& roles, const Image& image,
 
 const Samples kRedBesideHiddenGreen = {255, 0, 0, 255, 0, 255, 0, 0};
 
+TEST(Mips, ExactHalvesMatchTheGeneralFilter) {
+  const std::vector<std::vector<Role>> all_roles = {
+      {height}, {normal, normal}, {color, color, color}, {color, color, color, opacity}};
+  for (const std::vector<Role>& roles : all_roles) {
+    for (const SampleType type : {SampleType::u8, SampleType::u16, SampleType::f32}) {
+      Image image(38, 6, static_cast<int>(roles.size()), type);
+      for (int i = 0; i < 38 * 6 * image.channels(); ++i)
+        image.set(i % 38, i / 38 % 6, i / (38 * 6), static_cast<float>(i * i % 251) / 250);
+      const Map map = map_of("map", roles, image);
+      EXPECT_EQ(filter_mips(image, map.channels, 1, {}).at(0), resample(image, map.channels, 19, 3, {}));
+    }
+  }
+}
+
 TEST(Mips, AlphaOfDataWeightsNothing) {
   const Image image = image_of(2, 2, 4, kRedBesideHiddenGreen);
   const std::vector<Image> mips = mips_of({data, data, data, data}, image);
