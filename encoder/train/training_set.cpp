@@ -14,7 +14,6 @@ using container::kCellSide;
 using container::kCodeMax;
 using container::Position;
 
-constexpr int kTileTexels = kTileSide * kCellSide;
 // A highlight's width goes with roughness, so an error near zero shows most. Fully smooth texels
 // count this many times an ordinary one, and fully rough ones a quarter as much as those.
 constexpr float kSmoothBoost = 3;
@@ -53,43 +52,78 @@ class TrainingSet::RowFiller {
         tier_(tier),
         depth_(depth),
         side_(kCellSide >> depth),
+        texels_(kTileSide * side_),
         perceptual_(perceptual),
         visibility_(material, tier.first_mip + depth) {}
 
   void operator()(int tile_y) const {
-    std::vector<uint16_t> row(static_cast<size_t>(tier_.width) * container::kMaxMapChannels);
-    for (int y = tile_y * kTileSide * side_; y < (tile_y + 1) * kTileSide * side_; ++y) {
-      int output = 0;
-      for (int m = 0; m < model_.maps.count; ++m) {
-        const Map& map = material_.maps[m];
-        const Image& level = map.levels[tier_.first_mip + depth_];
-        const container::StoredChannel* channels = &model_.channels[model_.first_channel(m)];
-        read_codes(level, channels, std::min(y, level.height() - 1), row);
-        for (int c = 0; c < level.channels(); ++c) {
+    std::vector<uint16_t> rows;
+    int output = 0;
+    for (int m = 0; m < model_.maps.count; ++m) {
+      const Map& map = material_.maps[m];
+      const Image& level = map.levels[tier_.first_mip + depth_];
+      const container::StoredChannel* channels = &model_.channels[model_.first_channel(m)];
+      read_rows(level, channels, tile_y, rows);
+      const ptrdiff_t stride = std::ssize(rows) / texels_;
+      for (int tile_x = 0; tile_x < tier_.tiles_across; ++tile_x) {
+        const size_t tile = tier_.first_tile + static_cast<size_t>(tile_y) * tier_.tiles_across + tile_x;
+        for (int c = 0, o = output; c < level.channels(); ++c) {
           if (channels[c].storage != container::Storage::network) continue;
-          fill(level, &row[c], y, map.channels[c].role, output++);
+          copy(&rows[tile_x * texels_ * level.channels() + c], level.channels(), stride, tile, o);
+          weigh(level, map.channels[c].role, tile, o++);
         }
       }
+      output +=
+          static_cast<int>(std::count_if(channels, channels + level.channels(), [](const auto& channel) {
+            return channel.storage == container::Storage::network;
+          }));
     }
   }
 
  private:
-  void fill(const Image& level, const uint16_t* row, int y, Role role, int output) const {
-    const int shift = 2 - depth_;
-    const int cell_y = y >> shift;
-    const size_t first_tile = tier_.first_tile + static_cast<size_t>(cell_y / kTileSide) * tier_.tiles_across;
-    const int first_position = Position{depth_, 0, y % side_}.index();
-    for (int x = 0; x < tier_.tiles_across * kTileSide * side_; ++x) {
-      const int cell_x = x >> shift;
-      const size_t tile = first_tile + cell_x / kTileSide;
-      const size_t within = set_.offset(0, first_position + (x & (side_ - 1))) + output * kTileCells +
-                            cell_y % kTileSide * kTileSide + cell_x % kTileSide;
-      const uint16_t code = row[std::min(x, level.width() - 1) * level.channels()];
-      set_.codes_[set_.offset(tile, 0) + within] = code;
-      if (x >= level.width() || y >= level.height() || !visibility_.matters(role, x, y)) {
-        importance(tile)[within] = 0;
-      } else if (perceptual_ && is_roughness(role)) {
-        importance(tile)[within] = roughness_importance(role, code);
+  // Texels past the edges repeat the last ones, to make whole tiles.
+  void read_rows(const Image& level, const container::StoredChannel* channels, int tile_y,
+                 std::vector<uint16_t>& rows) const {
+    const size_t stride = static_cast<size_t>(tier_.tiles_across) * texels_ * level.channels();
+    rows.resize(stride * texels_);
+    for (int y = 0; y < texels_; ++y) {
+      const std::span row(&rows[y * stride], stride);
+      read_codes(level, channels, std::min(tile_y * texels_ + y, level.height() - 1), row);
+      for (size_t i = level.row_samples(); i < stride; ++i) row[i] = row[i - level.channels()];
+    }
+  }
+
+  // One channel of a tile, whose texels lie `across` and `down` samples apart.
+  void copy(const uint16_t* from, ptrdiff_t across, ptrdiff_t down, size_t tile, int output) const {
+    uint16_t* to = &set_.codes_[set_.offset(tile, Position::first(depth_)) + output * kTileCells];
+    const size_t next = set_.offset(0, 1);
+    const ptrdiff_t cell_across = side_ * across;
+    const ptrdiff_t cell_down = side_ * down;
+    for (int y = 0; y < side_; ++y) {
+      for (int x = 0; x < side_; ++x, to += next) {
+        const uint16_t* first = from + y * down + x * across;
+        for (int cell = 0; cell < kTileCells; ++cell)
+          to[cell] = first[cell / kTileSide * cell_down + cell % kTileSide * cell_across];
+      }
+    }
+  }
+
+  void weigh(const Image& level, Role role, size_t tile, int output) const {
+    const int left = set_.tiles[tile].x * texels_;
+    const int top = set_.tiles[tile].y * texels_;
+    const bool by_roughness = perceptual_ && is_roughness(role);
+    const bool whole = left + texels_ <= level.width() && top + texels_ <= level.height();
+    if (whole && !by_roughness && !material_.discard_hidden) return;
+    for (int i = 0; i < side_ * side_; ++i) {
+      const size_t first = set_.offset(0, Position::first(depth_) + i) + output * kTileCells;
+      for (int cell = 0; cell < kTileCells; ++cell) {
+        const int x = left + cell % kTileSide * side_ + i % side_;
+        const int y = top + cell / kTileSide * side_ + i / side_;
+        if (x >= level.width() || y >= level.height() || !visibility_.matters(role, x, y)) {
+          importance(tile)[first + cell] = 0;
+        } else if (by_roughness) {
+          importance(tile)[first + cell] = roughness_importance(role, set_.codes(tile, 0)[first + cell]);
+        }
       }
     }
   }
@@ -105,7 +139,8 @@ class TrainingSet::RowFiller {
   const container::Model& model_;
   const TrainingTier& tier_;
   int depth_;
-  int side_;
+  int side_;    // Of a cell at this depth,
+  int texels_;  // and of a tile.
   bool perceptual_;
   Visibility visibility_;
 };
@@ -125,25 +160,23 @@ TrainingSet::TrainingSet(const Material& material, const container::Model& model
         tiles.push_back({index, static_cast<uint16_t>(x), static_cast<uint16_t>(y)});
     }
   }
-  codes_.resize(offset(tiles.size(), 0));
+  // Not cleared here, so that every thread shares the cost of the first touch.
+  codes_ = std::make_unique_for_overwrite<uint16_t[]>(offset(tiles.size(), 0));
   importance_.resize(tiles.size());
   for (const TrainingTier& tier : tiers) {
-    for (int depth = 0; depth < tier.mips; ++depth) {
-      tbb::parallel_for(0, tiles_along(tier.height),
-                        RowFiller(*this, material, model, tier, depth, perceptual));
-    }
+    std::vector<RowFiller> fillers;
+    fillers.reserve(tier.mips);
+    for (int depth = 0; depth < tier.mips; ++depth)
+      fillers.emplace_back(*this, material, model, tier, depth, perceptual);
+    tbb::parallel_for(0, tiles_along(tier.height), [&](int y) {
+      // Clearing whole lines in order is quicker than fetching them, and a short tier leaves positions out.
+      const size_t first = tier.first_tile + static_cast<size_t>(y) * tier.tiles_across;
+      std::fill_n(&codes_[offset(first, 0)], offset(tier.tiles_across, 0), 0);
+      for (const RowFiller& fill : fillers) fill(y);
+    });
   }
   describe_outputs(material, model, perceptual);
   choose_scaling();
-}
-
-const uint16_t* TrainingSet::texel(const TrainingTier& tier, int x, int y) const {
-  const unsigned u = std::clamp(x, 0, tier.width - 1);
-  const unsigned v = std::clamp(y, 0, tier.height - 1);
-  const size_t tile =
-      tier.first_tile + static_cast<size_t>(v / kTileTexels) * tier.tiles_across + u / kTileTexels;
-  const unsigned cell = v / kCellSide % kTileSide * kTileSide + u / kCellSide % kTileSide;
-  return codes(tile, static_cast<int>(v % kCellSide * kCellSide + u % kCellSide)) + cell;
 }
 
 size_t TrainingSet::tile_count(const container::Model& model) {

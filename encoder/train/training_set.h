@@ -1,6 +1,7 @@
 // A material's codes, arranged for the trainer in tiles of 4x4 cells.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "formats/container/model.h"
@@ -10,6 +11,7 @@ namespace weft::encoder {
 
 inline constexpr int kTileSide = 4;
 inline constexpr int kTileCells = kTileSide * kTileSide;
+inline constexpr int kTileTexels = kTileSide * container::kCellSide;  // Along a side.
 // Rows of floats are padded to this.
 inline constexpr int kRowMultiple = 8;
 inline constexpr uint8_t kFullImportance = 255;
@@ -65,7 +67,15 @@ class TrainingSet {
     return importance_[tile].empty() ? nullptr : &importance_[tile][offset(0, position)];
   }
   // A texel of the tier's first mip, clamped to its edges. Its outputs lie kTileCells apart.
-  [[nodiscard]] const uint16_t* texel(const TrainingTier& tier, int x, int y) const;
+  [[nodiscard]] const uint16_t* texel(const TrainingTier& tier, int x, int y) const {
+    constexpr unsigned kSide = container::kCellSide;
+    const unsigned u = std::clamp(x, 0, tier.width - 1);
+    const unsigned v = std::clamp(y, 0, tier.height - 1);
+    const size_t tile =
+        tier.first_tile + static_cast<size_t>(v / kTileTexels) * tier.tiles_across + u / kTileTexels;
+    const unsigned cell = v / kSide % kTileSide * kTileSide + u / kSide % kTileSide;
+    return codes(tile, static_cast<int>(v % kSide * kSide + u % kSide)) + cell;
+  }
 
   [[nodiscard]] static size_t tile_count(const container::Model& model);
   [[nodiscard]] static uint64_t memory_needed(const container::Model& model, bool weighs_texels);
@@ -90,7 +100,7 @@ class TrainingSet {
   void describe_outputs(const Material& material, const container::Model& model, bool perceptual);
   void choose_scaling();
 
-  std::vector<uint16_t> codes_;
+  std::unique_ptr<uint16_t[]> codes_;
   std::vector<std::vector<uint8_t>> importance_;
 };
 
