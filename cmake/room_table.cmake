@@ -19,7 +19,7 @@ weft_room(quality   quality  material)
 weft_room(decoder   decoder  formats/container formats/bcn)
 weft_room(codes     codes    material quality formats/container decoder)
 weft_room(gpu       gpu      platform)
-weft_room(encoder   encoder  material quality codes formats/container gpu)
+weft_room(encoder   encoder  material quality codes formats/container gpu platform/pages.h)
 weft_room(codegen   codegen  formats/container gpu/source.h)
 
 # Only the commands that train may include the trainer.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "codes/description.h"
+#include "platform/pages.h"
 #include "quality/visibility.h"
 
 namespace weft::encoder {
@@ -162,6 +163,7 @@ TrainingSet::TrainingSet(const Material& material, const container::Model& model
   }
   // Not cleared here, so that every thread shares the cost of the first touch.
   codes_ = std::make_unique_for_overwrite<uint16_t[]>(offset(tiles.size(), 0));
+  os::prefer_large_pages(std::as_writable_bytes(std::span(codes_.get(), offset(tiles.size(), 0))));
   importance_.resize(tiles.size());
   for (const TrainingTier& tier : tiers) {
     std::vector<RowFiller> fillers;
@@ -169,9 +171,10 @@ TrainingSet::TrainingSet(const Material& material, const container::Model& model
     for (int depth = 0; depth < tier.mips; ++depth)
       fillers.emplace_back(*this, material, model, tier, depth, perceptual);
     tbb::parallel_for(0, tiles_along(tier.height), [&](int y) {
-      // Clearing whole lines in order is quicker than fetching them, and a short tier leaves positions out.
+      // A short tier leaves positions out.
       const size_t first = tier.first_tile + static_cast<size_t>(y) * tier.tiles_across;
-      std::fill_n(&codes_[offset(first, 0)], offset(tier.tiles_across, 0), 0);
+      if (tier.mips < container::kMaxTierMips)
+        std::fill_n(&codes_[offset(first, 0)], offset(tier.tiles_across, 0), 0);
       for (const RowFiller& fill : fillers) fill(y);
     });
   }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace weft::os {
+
+// Asks for large pages under memory that is about to be filled, which spares most of its page faults.
+void prefer_large_pages(std::span<std::byte> memory);
+
+}  // namespace weft::os
