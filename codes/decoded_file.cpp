@@ -11,6 +11,15 @@ namespace {
 
 constexpr int kBandRows = 2 * container::kCellSide;
 
+// container::code_to_8_bits in 16-bit steps, which vectorise.
+constexpr uint16_t nearest_byte(uint16_t code) {
+  const auto high = static_cast<int16_t>(code >> 8);
+  const auto excess = static_cast<int16_t>((code & 255) - high);
+  return static_cast<uint16_t>(high + (excess > 128 ? 1 : 0) - (excess < -128 ? 1 : 0));
+}
+static_assert(nearest_byte(128) == 0 && nearest_byte(129) == 1 && nearest_byte(65406) == 254 &&
+              nearest_byte(65407) == 255);
+
 }  // namespace
 
 DecodedFile::DecodedFile(container::Bytes file) {
@@ -44,27 +53,31 @@ void DecodedFile::for_each_row(int mip,
 }
 
 void DecodedFile::copy_channel(int channel, const uint16_t* codes, std::span<uint16_t> out) const {
-  const bool narrow = model_->sample_bytes(channel) == 1;
   const size_t stride = model_->channels.count;
-  for (size_t x = 0; x < out.size(); ++x) {
-    const uint16_t code = codes[x * stride + channel];
-    out[x] = narrow ? 257 * container::code_to_8_bits(code) : code;
-  }
+  const uint16_t* from = codes + channel;
+#pragma GCC unroll 4
+  for (size_t x = 0; x < out.size(); ++x) out[x] = from[x * stride];
+  if (model_->sample_bytes(channel) != 1) return;
+  for (uint16_t& code : out) code = static_cast<uint16_t>(257 * nearest_byte(code));
 }
 
 void DecodedFile::store_row(int map, int y, const uint16_t* codes, Image& image) const {
   const int first = model_->first_channel(map);
-  const int stride = model_->channels.count;
-  const container::StoredChannel* channels = &model_->channels[first];
-  codes += first;
-  auto* to =
-      reinterpret_cast<uint8_t*>(image.bytes().data()) + y * image.row_samples() * sample_bytes(image.type());
-  for (int x = 0; x < image.width(); ++x, codes += stride) {
-    for (int c = 0; c < image.channels(); ++c, to += sample_bytes(image.type())) {
-      if (image.type() == SampleType::u8) *to = container::code_to_8_bits(codes[c]);
-      if (image.type() == SampleType::u16) container::store(to, codes[c]);
-      if (image.type() == SampleType::f32) container::store(to, channels[c].value(codes[c]));
-    }
+  const size_t stride = model_->channels.count;
+  const size_t width = image.width();
+  const size_t bytes = sample_bytes(image.type());
+  const size_t texel_bytes = bytes * image.channels();
+  for (int c = 0; c < image.channels(); ++c) {
+    const uint16_t* from = codes + first + c;
+    auto* to = reinterpret_cast<uint8_t*>(image.bytes().data()) + y * width * texel_bytes + c * bytes;
+    const auto store_all = [=](const auto& sample) {
+      for (size_t x = 0; x < width; ++x) container::store(to + x * texel_bytes, sample(from[x * stride]));
+    };
+    const container::StoredChannel& channel = model_->channels[first + c];
+    if (image.type() == SampleType::u8)
+      store_all([](uint16_t code) { return container::code_to_8_bits(code); });
+    if (image.type() == SampleType::u16) store_all([](uint16_t code) { return code; });
+    if (image.type() == SampleType::f32) store_all([&](uint16_t code) { return channel.value(code); });
   }
 }
 

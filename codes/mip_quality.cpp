@@ -23,6 +23,7 @@ ErrorSums row_errors(const Map& map, int first, const std::vector<bool>& measure
   ErrorSums errors;
   for (int c = 0; c < level.channels(); ++c) {
     if (!measured[first + c]) continue;
+#pragma GCC unroll 4
     for (size_t x = 0; x < width; ++x) wanted[x] = source[x * map.channels.size() + c];
     file.copy_channel(first + c, codes, got);
     const std::span<const uint8_t> mask = visibility.mask(map.channels[c].role);

@@ -4,6 +4,8 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
+#include <span>
 #include <stdexcept>
 
 #include "material/normals.h"
@@ -27,10 +29,44 @@ std::vector<Result> compare_rows(const Image& reference, const Image& decoded, c
     reference.read_row(y, want);
     decoded.read_row(y, got);
     Result result = start;
-    for (size_t i = 0; i < want.size(); i += reference.channels()) compare(&want[i], &got[i], result);
+    compare(want, got, result);
     results[y] = std::move(result);
   });
   return results;
+}
+
+// Both are scaled by the vectors' lengths.
+struct Angle {
+  double squared_sine;
+  double cosine;
+};
+
+inline Angle angle_between(const std::array<double, 3>& a, const std::array<double, 3>& b) {
+  const double x = a[1] * b[2] - a[2] * b[1];
+  const double y = a[2] * b[0] - a[0] * b[2];
+  const double z = a[0] * b[1] - a[1] * b[0];
+  return {x * x + y * y + z * z, a[0] * b[0] + a[1] * b[1] + a[2] * b[2]};
+}
+
+// Rounding hides the last place, in which CPUs differ.
+float rounded_degrees(double radians) { return static_cast<float>(radians * (180 / std::numbers::pi)); }
+
+// Nearly all errors are small angles, where a series is as exact as the library, and vectorises.
+void to_degrees(std::span<const Angle> angles, std::span<float> degrees) {
+  for (size_t i = 0; i < angles.size(); ++i) {
+    const double tangent = std::sqrt(angles[i].squared_sine) / angles[i].cosine;
+    const double square = tangent * tangent;
+    const double fourth = square * square;
+    const double even =
+        1 + fourth * (1.0 / 5 + fourth * (1.0 / 9 + fourth * (1.0 / 13 + fourth * (1.0 / 17))));
+    const double odd = 1.0 / 3 + fourth * (1.0 / 7 + fourth * (1.0 / 11 + fourth * (1.0 / 15)));
+    degrees[i] = rounded_degrees(tangent * (even - square * odd));
+  }
+  for (size_t i = 0; i < angles.size(); ++i) {
+    const auto [squared_sine, cosine] = angles[i];
+    if (cosine <= 0 || 64 * squared_sine >= cosine * cosine)
+      degrees[i] = rounded_degrees(std::atan2(std::sqrt(squared_sine), cosine));
+  }
 }
 
 double texel_count(const Image& image) { return static_cast<double>(image.width()) * image.height(); }
@@ -38,24 +74,22 @@ double texel_count(const Image& image) { return static_cast<double>(image.width(
 }  // namespace
 
 double degrees_between(const std::array<double, 3>& a, const std::array<double, 3>& b) {
-  const double x = a[1] * b[2] - a[2] * b[1];
-  const double y = a[2] * b[0] - a[0] * b[2];
-  const double z = a[0] * b[1] - a[1] * b[0];
-  const double radians =
-      std::atan2(std::sqrt(x * x + y * y + z * z), a[0] * b[0] + a[1] * b[1] + a[2] * b[2]);
-  // Rounding hides the last place, in which CPUs differ.
-  return static_cast<float>(radians * 180 / std::numbers::pi);
+  const Angle angle = angle_between(a, b);
+  float degrees = 0;
+  to_degrees({&angle, 1}, {&degrees, 1});
+  return degrees;
 }
 
 std::vector<double> mean_squared_errors(const Image& reference, const Image& decoded) {
   std::vector<double> errors(reference.channels());
-  const auto add_texel = [](const float* want, const float* got, std::vector<double>& sums) {
-    for (size_t c = 0; c < sums.size(); ++c) {
-      const double error = static_cast<double>(want[c]) - got[c];
-      sums[c] += error * error;
+  const auto add_row = [](std::span<const float> want, std::span<const float> got,
+                          std::vector<double>& sums) {
+    for (size_t i = 0; i < want.size(); ++i) {
+      const double error = static_cast<double>(want[i]) - got[i];
+      sums[i % sums.size()] += error * error;
     }
   };
-  for (const std::vector<double>& row : compare_rows(reference, decoded, errors, add_texel)) {
+  for (const std::vector<double>& row : compare_rows(reference, decoded, errors, add_row)) {
     for (size_t c = 0; c < errors.size(); ++c) errors[c] += row[c] / texel_count(reference);
   }
   return errors;
@@ -69,13 +103,18 @@ std::optional<AngularError> angular_error(const Map& map, const Image& decoded, 
   const std::vector<int> normal = channels_with(map.channels, Role::normal);
   if (!forms_normal(normal)) return std::nullopt;
   const double texels = texel_count(decoded);
-  const auto add_texel = [&](const float* want, const float* got, AngularError& row) {
-    const double degrees = degrees_between(stored_normal(want, normal), stored_normal(got, normal));
-    row.mean_degrees += degrees / texels;
-    row.worst_degrees = std::max(row.worst_degrees, degrees);
+  const auto add_row = [&](std::span<const float> want, std::span<const float> got, AngularError& row) {
+    std::vector<Angle> angles(decoded.width());
+    for (size_t x = 0, i = 0; x < angles.size(); ++x, i += decoded.channels())
+      angles[x] = angle_between(stored_normal(&want[i], normal), stored_normal(&got[i], normal));
+    std::vector<float> degrees(angles.size());
+    to_degrees(angles, degrees);
+    row = std::accumulate(degrees.begin(), degrees.end(), row, [&](AngularError sum, double angle) {
+      return AngularError{sum.mean_degrees + angle / texels, std::max(sum.worst_degrees, angle)};
+    });
   };
   AngularError error;
-  for (const AngularError& row : compare_rows(map.levels.at(mip), decoded, error, add_texel)) {
+  for (const AngularError& row : compare_rows(map.levels.at(mip), decoded, error, add_row)) {
     error.mean_degrees += row.mean_degrees;
     error.worst_degrees = std::max(error.worst_degrees, row.worst_degrees);
   }
@@ -83,11 +122,12 @@ std::optional<AngularError> angular_error(const Map& map, const Image& decoded, 
 }
 
 double flipped_share(const Image& reference, const Image& decoded, int channel, float cutoff) {
-  const auto add_texel = [&](const float* want, const float* got, int& count) {
-    count += (want[channel] >= cutoff) != (got[channel] >= cutoff) ? 1 : 0;
+  const auto add_row = [&](std::span<const float> want, std::span<const float> got, int& count) {
+    for (size_t i = channel; i < want.size(); i += reference.channels())
+      count += (want[i] >= cutoff) != (got[i] >= cutoff) ? 1 : 0;
   };
   double flipped = 0;
-  for (const int row : compare_rows(reference, decoded, 0, add_texel)) flipped += row;
+  for (const int row : compare_rows(reference, decoded, 0, add_row)) flipped += row;
   return flipped / texel_count(reference);
 }
 

@@ -3,7 +3,6 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
 #include "quality/metrics.h"
@@ -89,13 +88,16 @@ ErrorSums compare_row(std::span<const uint16_t> reference, std::span<const uint1
                       std::span<const uint8_t> visible) {
   uint64_t squares = 0;
   uint32_t samples = 0;
-  uint32_t worst = 0;
-  for (size_t x = 0; x < reference.size(); ++x) {
-    const uint32_t counts = visible.empty() || visible[x] != 0 ? 1 : 0;
-    const uint32_t error = counts * static_cast<uint32_t>(std::abs(reference[x] - decoded[x]));
-    squares += error * error;
-    samples += counts;
+  uint16_t worst = 0;
+  const auto add = [&](uint16_t a, uint16_t b) {
+    const auto error = static_cast<uint16_t>(std::max(a, b) - std::min(a, b));
+    squares += static_cast<uint32_t>(error) * error;
     worst = std::max(worst, error);
+    ++samples;
+  };
+  for (size_t x = 0; visible.empty() && x < reference.size(); ++x) add(reference[x], decoded[x]);
+  for (size_t x = 0; x < visible.size(); ++x) {
+    if (visible[x] != 0) add(reference[x], decoded[x]);
   }
   return {static_cast<double>(squares) / (kFullScale * kFullScale), static_cast<double>(samples),
           worst / kFullScale};

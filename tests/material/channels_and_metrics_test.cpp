@@ -1,3 +1,6 @@
+#include <cmath>
+#include <numbers>
+
 #include "material/channels.h"
 #include "material/conventions.h"
 #include "material/roles.h"
@@ -30,6 +33,14 @@ TEST(Channels, RangesReachEveryTexelOfEveryLevel) {
       for (const ValueRange range : value_ranges(levels)) found.insert(found.end(), {range.low, range.high});
       EXPECT_EQ(found, (std::vector<float>{0, 1, 0, 0, 0, 1})) << x;
     }
+  }
+}
+
+TEST(Metrics, AnglesAreRightFromTinyToOpposite) {
+  for (const double degrees : {0.0, 1e-5, 0.3, 7.1, 7.2, 45.0, 90.0, 179.0}) {
+    const double radians = degrees * std::numbers::pi / 180;
+    EXPECT_EQ(degrees_between({0, 0, 2}, {0, std::sin(radians), std::cos(radians)}),
+              static_cast<float>(degrees));
   }
 }
 
