@@ -41,9 +41,9 @@ void run_decompress(const FileArguments& arguments) {
   request.replace = arguments.replace;
   if (arguments.format == "dds" && arguments.device != "auto" && arguments.device != "cpu")
     throw CLI::ValidationError("--device", "only the CPU writes DDS");
+  const InterruptWatch watch(arguments.json);
   const std::shared_ptr<gpu::Device> device = open_decoding_device(arguments.device);
   request.device = device.get();
-  const InterruptWatch watch(arguments.json);
   request.interrupted = [&] { return watch.interrupted(); };
   Decompressed result;
   with_threads(arguments.threads, [&] { result = decompress(request); });
