@@ -113,7 +113,7 @@ Encoded encode(const Material& material, const EncodeOptions& options) {
   return encoded;
 }
 
-uint64_t estimate_memory(int width, int height, int channels, const EncodeOptions& options) {
+container::Model estimate_plan(int width, int height, int channels, const EncodeOptions& options) {
   container::Model model;
   model.width = width;
   model.height = height;
@@ -126,7 +126,11 @@ uint64_t estimate_memory(int width, int height, int channels, const EncodeOption
   const NamedShape* shape =
       options.shape.empty() ? best_within(candidates(model, mips_per_tier, options.fit.effort), budget).shape
                             : &named_shape(options.shape);
-  return fit_memory(plan_model(model, shape, mips_per_tier), options.fit.perceptual);
+  return plan_model(model, shape, mips_per_tier);
+}
+
+uint64_t estimate_memory(int width, int height, int channels, const EncodeOptions& options) {
+  return fit_memory(estimate_plan(width, height, channels, options), options.fit.perceptual);
 }
 
 }  // namespace weft::encoder

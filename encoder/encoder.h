@@ -41,7 +41,9 @@ struct Encoded {
 // std::invalid_argument for a material that no file can hold.
 [[nodiscard]] Encoded encode(const Material& material, const EncodeOptions& options);
 
-// About what encode() will allocate, for a material that is not loaded yet.
+// For a material that is not loaded yet: the likely plan, and about what encode() will allocate.
+[[nodiscard]] container::Model estimate_plan(int width, int height, int channels,
+                                             const EncodeOptions& options);
 [[nodiscard]] uint64_t estimate_memory(int width, int height, int channels, const EncodeOptions& options);
 
 using weft::require_memory;

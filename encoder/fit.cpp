@@ -36,6 +36,7 @@ Schedule schedule_for(const container::Model& plan, const FitSettings& settings)
 
 Fit fit(const Material& material, container::Model plan, const FitSettings& settings,
         const ProgressCallback& progress) {
+  settings.device.prepare(plan);
   Trained trained;
   if (plan.weight_sets.count > 0) {
     trained =

@@ -28,10 +28,10 @@ std::optional<DeviceRequest> parse_device_request(std::string_view text) {
   return request;
 }
 
-DeviceChoice choose_devices(const DeviceRequest& request, size_t most) {
+DeviceChoice choose_devices(const DeviceRequest& request, size_t most, const CardOpened& opened) {
   DeviceChoice choice;
   if (request.kind != DeviceRequest::Kind::cpu)
-    choice = choose_cards(request, most, gpu::discover(), gpu::open_device);
+    choice = choose_cards(request, most, gpu::discover(), gpu::open_device, opened);
   if (choice.devices.empty()) choice.devices.emplace_back();
   // A card's run starts from latents that the CPU works out, so this matters there too.
   for (TrainingDevice& device : choice.devices) device.identity += fuses_multiply_adds() ? "" : ", unfused";

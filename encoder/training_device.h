@@ -16,6 +16,8 @@ struct TrainingDevice {
   std::string identity = "cpu";
   Processor processor = Processor::cpu;
   BackendFactory make_backend = make_cpu_backend;
+  // Starts to compile the kernels for a plan, and returns at once. It does not wait for the card's turn.
+  std::function<void(const container::Model& plan)> prepare = [](const container::Model&) {};
 };
 
 struct DeviceRequest {
@@ -34,8 +36,12 @@ struct DeviceChoice {
   std::vector<std::string> warnings{};  // One for each card that was found and passed over.
 };
 
+// Told of each card before its self-check, so that it can be prepared meanwhile.
+using CardOpened = std::function<void(const TrainingDevice& card)>;
+
 // Checks the cards that the request allows, until `most` have passed. Throws std::runtime_error, with
 // the cause, if the request is for a card and none is usable.
-[[nodiscard]] DeviceChoice choose_devices(const DeviceRequest& request, size_t most = 1);
+[[nodiscard]] DeviceChoice choose_devices(const DeviceRequest& request, size_t most = 1,
+                                          const CardOpened& opened = {});
 
 }  // namespace weft::encoder

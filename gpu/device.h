@@ -101,6 +101,9 @@ class Device {
 
   // An error holds the compiler's log.
   [[nodiscard]] virtual Module compile(const Source& source) = 0;
+  // Starts the compiler in the background, so that compile() waits less. Any thread may call this at any
+  // time.
+  virtual void compile_ahead(const Source& /*source*/) {}
 
   // Queues a WEFT_KERNEL. A grid of no blocks does nothing.
   template <class... Arguments>

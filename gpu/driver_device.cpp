@@ -1,5 +1,7 @@
 // A Device on the CUDA driver or the HIP runtime.
+#include <future>
 #include <map>
+#include <mutex>
 
 #include "gpu/compiler.h"
 #include "gpu/driver.h"
@@ -78,7 +80,8 @@ class DriverDevice final : public Device {
 
   Module compile(const Source& source) override {
     auto loaded = std::make_shared<LoadedModule>();
-    loaded->code = compiler_.code_for(source, info().architecture, KernelCache::for_user());
+    const std::shared_future<std::string> started = find_started(source);
+    loaded->code = started.valid() ? started.get() : code_for(source);
     const Driver& driver = queue_->selected();
     Handle module = nullptr;
     driver.check(driver.load_module(&module, loaded->code.data()),
@@ -87,7 +90,23 @@ class DriverDevice final : public Device {
     return {loaded};
   }
 
+  void compile_ahead(const Source& source) override {
+    const std::string key = cache_key(source, {});
+    const std::lock_guard lock(started_mutex_);
+    if (!started_.contains(key)) started_[key] = std::async([this, source] { return code_for(source); });
+  }
+
  private:
+  [[nodiscard]] std::string code_for(const Source& source) const {
+    return compiler_.code_for(source, info().architecture, KernelCache::for_user());
+  }
+
+  std::shared_future<std::string> find_started(const Source& source) {
+    const std::lock_guard lock(started_mutex_);
+    const auto found = started_.find(cache_key(source, {}));
+    return found == started_.end() ? std::shared_future<std::string>() : found->second;
+  }
+
   std::shared_ptr<void> own(Handle handle, int (*destroy)(Handle)) const {
     return {handle, [queue = queue_, destroy](Handle owned) { queue->destroy(destroy, owned); }};
   }
@@ -188,6 +207,9 @@ class DriverDevice final : public Device {
 
   Compiler compiler_;
   std::shared_ptr<Queue> queue_;
+  std::mutex started_mutex_;
+  // By their sources' keys. They use the compiler, so they come after it and end before it.
+  std::map<std::string, std::shared_future<std::string>> started_;
 };
 
 }  // namespace

@@ -28,12 +28,18 @@ void run(const CompressArguments& arguments) {
   request.output = arguments.output;
   if (!arguments.gltf.empty()) request.gltf_output = arguments.gltf;
   if (!arguments.depfile.empty()) request.depfile = arguments.depfile;
-  const encoder::DeviceChoice choice = choose_and_warn(arguments.device);
-  print_devices(choice);
-  request.options.encode.fit.device = choice.devices.front();
+  request.choose_device = [&](const encoder::CardOpened& opened) {
+    return encoder::choose_devices(arguments.device, 1, opened);
+  };
 
   ProgressBar bar;
+  encoder::DeviceChoice choice;
   CompressObserver observer;
+  observer.chose = [&](const encoder::DeviceChoice& made) {
+    choice = made;
+    for (const std::string& warning : choice.warnings) print_warning(warning);
+    print_devices(choice);
+  };
   observer.progress = [&](std::string_view material, std::string_view stage, double done) {
     bar.show(material, stage, done);
   };

@@ -3,14 +3,17 @@
 #include <fmt/format.h>
 
 #include "encoder/gpu/gpu_backend.h"
+#include "encoder/gpu/kernel_source.h"
 #include "encoder/gpu/self_check.h"
 
 namespace weft::encoder {
 namespace {
 
 // Throws gpu::Error, with the reason why the card is no use.
-TrainingDevice checked_card(const gpu::BackEnd& back_end, int index, const DeviceOpener& open) {
+TrainingDevice checked_card(const gpu::BackEnd& back_end, int index, const DeviceOpener& open,
+                            const CardOpened& opened) {
   TrainingDevice card = training_card(open({back_end.kind, index}), back_end.compiler);
+  if (opened) opened(card);
   std::string problem;
   try {
     problem = differences_from_cpu(card.make_backend);
@@ -36,20 +39,29 @@ std::vector<int> wanted_indices(const DeviceRequest& request, const gpu::BackEnd
 
 TrainingDevice training_card(std::unique_ptr<gpu::Device> device, const std::string& compiler) {
   const gpu::DeviceInfo info = device->info();
+  const auto card = std::make_shared<Card>(std::move(device));
+  const auto prepare = [card](const container::Model& plan) {
+    if (plan.weight_sets.count == 0) return;
+    card->device->compile_ahead(kernel_source(NetworkLayout(FloatNetwork(plan.shape, plan.outputs(), 0))));
+  };
   return {
-      info.id(), info.name,
+      info.id(),
+      info.name,
       fmt::format("{}, {}, {}, kernels {:08x}", info.name, info.architecture, compiler, kernel_checksum()),
-      Processor::gpu, gpu_backend_factory(std::make_shared<Card>(std::move(device)))};
+      Processor::gpu,
+      gpu_backend_factory(card),
+      prepare};
 }
 
 DeviceChoice choose_cards(const DeviceRequest& request, size_t most,
-                          const std::vector<gpu::BackEnd>& back_ends, const DeviceOpener& open) {
+                          const std::vector<gpu::BackEnd>& back_ends, const DeviceOpener& open,
+                          const CardOpened& opened) {
   DeviceChoice choice;
   for (const gpu::BackEnd& back_end : back_ends) {
     for (const int index : wanted_indices(request, back_end)) {
       if (choice.devices.size() >= most) return choice;
       try {
-        choice.devices.push_back(checked_card(back_end, index, open));
+        choice.devices.push_back(checked_card(back_end, index, open, opened));
       } catch (const gpu::Error& error) {
         choice.warnings.emplace_back(error.what());
       }

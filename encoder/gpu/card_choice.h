@@ -12,6 +12,7 @@ using DeviceOpener = std::function<std::unique_ptr<gpu::Device>(gpu::DeviceId)>;
 
 // choose_devices(), among the cards of `back_ends`. Where it would choose the CPU, `devices` is empty.
 [[nodiscard]] DeviceChoice choose_cards(const DeviceRequest& request, size_t most,
-                                        const std::vector<gpu::BackEnd>& back_ends, const DeviceOpener& open);
+                                        const std::vector<gpu::BackEnd>& back_ends, const DeviceOpener& open,
+                                        const CardOpened& opened = {});
 
 }  // namespace weft::encoder

@@ -1,21 +1,23 @@
 #include "pipeline/compress/compress.h"
 
 #include <fmt/core.h>
+#include <tbb/task_arena.h>
 
-#include <chrono>
+#include <algorithm>
+#include <future>
+#include <memory>
 #include <optional>
 
-#include "codes/decoded_file.h"
 #include "import/input.h"
 #include "material/roles.h"
-#include "pipeline/codegen/pack.h"
-#include "pipeline/compress/block_plan.h"
 #include "pipeline/compress/depfile.h"
+#include "pipeline/compress/material_job.h"
 #include "pipeline/compress/model_output.h"
 #include "pipeline/output_kinds.h"
 #include "platform/folders.h"
 #include "platform/limits.h"
 #include "platform/outputs.h"
+#include "platform/threads.h"
 
 namespace weft {
 namespace {
@@ -39,62 +41,22 @@ std::vector<fs::path> output_files(const Input& input, const fs::path& output) {
   return files;
 }
 
-MaterialResult measure(const Material& material, const encoder::Encoded& encoded) {
-  const encoder::DecodedFile decoded(encoded.file);
-  MaterialResult result;
-  result.name = material.name;
-  result.width = material.width;
-  result.height = material.height;
-  result.shape = decoded.model().shape_name;
-  result.bytes = encoded.file.size();
-  result.gpu_bytes = weft_gpu_bytes(decoded.model());
-  result.bcn_bytes = bc7_set_bytes(decoded.model());
-  result.target_met = encoded.missed_targets.empty();
-  result.mip_psnr = {encoded.quality.psnr};
-  for (int mip = 1; mip < decoded.model().mip_count(); ++mip) {
-    result.mip_psnr.push_back(encoder::measure_mip(material, decoded, mip).psnr);
-  }
-  const encoder::MipQuality& top = encoded.quality;
-  for (size_t m = 0; m < material.maps.size(); ++m) {
-    result.maps.push_back(
-        {material.maps[m].name, top.map_psnr[m], top.angular_errors[m], top.flipped_shares[m]});
-  }
-  return result;
-}
-
-// Headers overstate the channels, as grey is often saved as RGB. So this refuses only what cannot fit
-// with one channel a map, and the encoder checks again once it knows.
-void check_memory(const MaterialSource& source, const encoder::EncodeOptions& options) {
-  const auto needed = [&](int channels) {
-    return source.load_bytes + encoder::estimate_memory(source.width, source.height, channels, options);
-  };
-  const uint64_t available = std::min(options.memory_limit, os::available_memory());
-  if (needed(static_cast<int>(source.maps.size())) > available) {
-    encoder::require_memory(needed(source.channel_estimate), available);
-  }
-}
-
-encoder::Encoded encode_with_layouts(const Material& material, encoder::EncodeOptions options,
-                                     const std::vector<container::Layout>& layouts) {
-  if (layouts.empty()) return encoder::encode(material, options);
-  options.extras.emplace_back([&](const container::Model& plan) {
-    return std::vector<encoder::ExtraSection>{{{}, 0, layout_bytes(plan, layouts), {}}};
-  });
-  encoder::Encoded encoded = encoder::encode(material, options);
-  encoded.file = with_layouts(encoded.file, layouts);
-  return encoded;
-}
-
 class Compression {
  public:
   Compression(const CompressRequest& request, const CompressObserver& observer)
       : request_(request),
+        options_(request.options),
         observer_(observer),
         input_(resolve_input(request.inputs, request.options.input)),
-        outputs_(input_.files, request.replace) {}
+        outputs_(input_.files, request.replace) {
+    observer_.warning = [this, tell = observer.warning](const std::string& warning) {
+      result_.warnings.push_back(warning);
+      tell(warning);
+    };
+  }
 
   Compressed run() {
-    for (const std::string& warning : input_.warnings) warn(warning);
+    for (const std::string& warning : input_.warnings) observer_.warning(warning);
     const std::vector<fs::path> files = output_files(input_, request_.output);
     if (request_.depfile) depfile_.emplace(request_, input_, files);
     for (const fs::path& file : files) outputs_.check(file, kWeftOutput);
@@ -104,7 +66,7 @@ class Compression {
       stage_model(input_, files, *request_.gltf_output, outputs_);
       outputs_.discard();
     }
-    for (size_t m = 0; m < files.size(); ++m) try_material(input_.materials[m], files[m]);
+    write_materials(files);
     if (request_.gltf_output && result_.materials.size() == files.size()) {
       stage_model(input_, files, *request_.gltf_output, outputs_);
       outputs_.commit();
@@ -115,26 +77,72 @@ class Compression {
   }
 
  private:
-  void warn(const std::string& warning) {
-    result_.warnings.push_back(warning);
-    observer_.warning(warning);
-  }
+  using Loading = std::future<std::unique_ptr<MaterialJob>>;
 
-  void try_material(const MaterialSource& source, const fs::path& file) {
-    try {
-      write_material(source, file);
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const std::exception& error) {
-      result_.errors.push_back(failure_text(source.name, error));
+  void write_materials(const std::vector<fs::path>& files) {
+    std::future<encoder::DeviceChoice> choice = start_choosing();
+    Loading next;
+    for (size_t m = 0; m < files.size(); ++m) {
+      Loading loading =
+          next.valid() ? std::move(next) : std::async(std::launch::deferred, [&] { return load(m); });
+      loading.wait();
+      if (choice.valid()) adopt(choice.get());
+      try {
+        if (m + 1 < files.size() && may_load_beside(input_.materials[m], input_.materials[m + 1]))
+          next = start_loading(m + 1);
+        write_material(*loading.get(), files[m]);
+      } catch (const Interrupted&) {
+        throw;
+      } catch (const std::exception& error) {
+        outputs_.discard();
+        result_.errors.push_back(failure_text(input_.materials[m].name, error));
+      }
     }
   }
 
-  void write_material(const MaterialSource& source, const fs::path& file) {
-    CompressObserver recording = observer_;
-    recording.warning = [this](const std::string& warning) { warn(warning); };
-    CompressedMaterial made = compress_material(source, request_.options, recording);
-    outputs_.stage(file, std::as_bytes(std::span(made.file)), kWeftOutput);
+  // If the headers mislead, the right kernels are compiled once the texels are known.
+  [[nodiscard]] std::future<encoder::DeviceChoice> start_choosing() const {
+    if (!request_.choose_device) return {};
+    return std::async(request_.choose_device, [this](const encoder::TrainingDevice& card) {
+      card.prepare(likely_plan(input_.materials.front(), request_.options.encode));
+    });
+  }
+
+  void adopt(const encoder::DeviceChoice& choice) {
+    options_.encode.fit.device = choice.devices.front();
+    observer_.chose(choice);
+  }
+
+  // Training on the CPU leaves no core idle.
+  [[nodiscard]] bool may_load_beside(const MaterialSource& training, const MaterialSource& next) const {
+    const encoder::EncodeOptions& options = options_.encode;
+    // The estimates are rough, and the machine has other work.
+    return options.fit.device.processor == encoder::Processor::gpu &&
+           likely_memory(training, options) + likely_memory(next, options) <=
+               std::min(options.memory_limit, os::available_memory() / 4 * 3);
+  }
+
+  [[nodiscard]] std::unique_ptr<MaterialJob> load(size_t index) const {
+    auto job = std::make_unique<MaterialJob>(input_.materials[index], options_, observer_);
+    job->load();
+    return job;
+  }
+
+  // Not a task: cancelling one would cut its loops short without a word.
+  [[nodiscard]] Loading start_loading(size_t index) const {
+    return std::async([this, index, threads = tbb::this_task_arena::max_concurrency()] {
+      std::unique_ptr<MaterialJob> job;
+      with_threads(threads, [&] { job = load(index); });
+      return job;
+    });
+  }
+
+  void write_material(MaterialJob& job, const fs::path& file) {
+    job.train();
+    std::future<void> staged =
+        std::async([&] { outputs_.stage(file, std::as_bytes(std::span(job.file())), kWeftOutput); });
+    CompressedMaterial made = job.score();
+    staged.get();
     outputs_.commit();
     made.result.file = file;
     if (const auto shortfall = quality_shortfall(made.result.mip_psnr.front(), request_.options.input)) {
@@ -148,7 +156,8 @@ class Compression {
   }
 
   const CompressRequest& request_;
-  const CompressObserver& observer_;
+  CompressOptions options_;
+  CompressObserver observer_;
   Input input_;
   std::optional<Depfile> depfile_;  // It must outlast the outputs' last use of their folder.
   Outputs outputs_;
@@ -159,32 +168,10 @@ class Compression {
 
 CompressedMaterial compress_material(const MaterialSource& source, const CompressOptions& options,
                                      const CompressObserver& observer) {
-  const auto start = std::chrono::steady_clock::now();
-  const auto stop_if_interrupted = [&] {
-    if (observer.interrupted()) throw Interrupted();
-  };
-  stop_if_interrupted();
-  encoder::EncodeOptions encoding = options.encode;
-  encoding.progress = [&](std::string_view stage, double done) {
-    stop_if_interrupted();
-    observer.progress(source.name, stage, done);
-  };
-  if (source.error.empty()) check_memory(source, encoding);
-  std::vector<std::string> warnings;
-  LoadedMaterial loaded = load_and_explain(source, warnings);
-  Material& material = loaded.material;
-  for (std::string& warning : plan_blocks(options.match, material, encoding))
-    warnings.push_back(std::move(warning));
-  for (const std::string& warning : warnings) observer.warning(warning);
-  stop_if_interrupted();
-  encoding.memory_limit = std::min(encoding.memory_limit, os::available_memory());
-  encoder::Encoded encoded = encode_with_layouts(material, encoding, options.layouts);
-  for (const std::string& warning : encoded.warnings)
-    observer.warning(fmt::format("{}: {}", source.name, warning));
-  MaterialResult result = measure(material, encoded);
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return {std::move(encoded.file), std::move(result), std::move(encoded.missed_targets),
-          std::move(loaded.notes)};
+  MaterialJob job(source, options, observer);
+  job.load();
+  job.train();
+  return job.score();
 }
 
 std::optional<std::string> quality_shortfall(double psnr, const InputOptions& options) {

@@ -30,6 +30,8 @@ struct CompressRequest {
   std::optional<std::filesystem::path> depfile;  // Written only if all else is.
   CompressOptions options;
   Replace replace = Replace::ours;
+  // If set, it runs on another thread while the first material loads, and its choice replaces the options'.
+  std::function<encoder::DeviceChoice(const encoder::CardOpened&)> choose_device{};
 };
 
 struct MapResult {
@@ -65,6 +67,7 @@ struct Compressed {
 
 // Told of each thing as it happens.
 struct CompressObserver {
+  std::function<void(const encoder::DeviceChoice&)> chose = [](const auto&) {};
   std::function<void(std::string_view material, std::string_view stage, double done)> progress = [](auto...) {
   };
   std::function<void(const std::string&)> warning = [](const auto&) {};

@@ -243,6 +243,19 @@ TEST_F(MockDriver, CompilesAgainOnlyWhenSomethingChanges) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder / "cache"), {}), 8);
 }
 
+TEST_F(MockDriver, WhatWasCompiledAheadIsNotCompiledAgainEvenWithNoCache) {
+  setenv("WEFT_KERNEL_CACHE", "", 1);
+  {
+    const auto device = gpu::open_device({});
+    device->compile_ahead({"add"});
+    device->compile_ahead({"add"});
+    static_cast<void>(device->compile({"add"}));
+    EXPECT_EQ(mock->compilations, 1);
+    device->compile_ahead({"never asked for"});
+  }
+  EXPECT_EQ(mock->compilations, 2);
+}
+
 TEST_F(MockDriver, ADamagedOrUnwritableCacheIsHarmless) {
   ASSERT_TRUE(compiles({"add"}));
   const fs::path entry = fs::directory_iterator(folder / "cache")->path();

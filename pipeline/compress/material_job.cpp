@@ -1,0 +1,129 @@
+#include "pipeline/compress/material_job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codes/decoded_file.h"
+#include "material/roles.h"
+#include "pipeline/codegen/pack.h"
+#include "pipeline/compress/block_plan.h"
+#include "platform/limits.h"
+
+namespace weft {
+namespace {
+
+MaterialResult measure(const Material& material, const encoder::Encoded& encoded) {
+  const encoder::DecodedFile decoded(encoded.file);
+  MaterialResult result;
+  result.name = material.name;
+  result.width = material.width;
+  result.height = material.height;
+  result.shape = decoded.model().shape_name;
+  result.bytes = encoded.file.size();
+  result.gpu_bytes = weft_gpu_bytes(decoded.model());
+  result.bcn_bytes = bc7_set_bytes(decoded.model());
+  result.target_met = encoded.missed_targets.empty();
+  result.mip_psnr = {encoded.quality.psnr};
+  for (int mip = 1; mip < decoded.model().mip_count(); ++mip) {
+    result.mip_psnr.push_back(encoder::measure_mip(material, decoded, mip).psnr);
+  }
+  const encoder::MipQuality& top = encoded.quality;
+  for (size_t m = 0; m < material.maps.size(); ++m) {
+    result.maps.push_back(
+        {material.maps[m].name, top.map_psnr[m], top.angular_errors[m], top.flipped_shares[m]});
+  }
+  return result;
+}
+
+// Headers overstate the channels, as grey is often saved as RGB. So this refuses only what cannot fit
+// with one channel a map, and the encoder checks again once it knows.
+void check_memory(const MaterialSource& source, const encoder::EncodeOptions& options) {
+  const auto needed = [&](int channels) {
+    return source.load_bytes + encoder::estimate_memory(source.width, source.height, channels, options);
+  };
+  const uint64_t available = std::min(options.memory_limit, os::available_memory());
+  if (needed(static_cast<int>(source.maps.size())) > available) {
+    encoder::require_memory(needed(source.channel_estimate), available);
+  }
+}
+
+encoder::Encoded encode_with_layouts(const Material& material, encoder::EncodeOptions options,
+                                     const std::vector<container::Layout>& layouts) {
+  if (layouts.empty()) return encoder::encode(material, options);
+  options.extras.emplace_back([&](const container::Model& plan) {
+    return std::vector<encoder::ExtraSection>{{{}, 0, layout_bytes(plan, layouts), {}}};
+  });
+  encoder::Encoded encoded = encoder::encode(material, options);
+  encoded.file = with_layouts(encoded.file, layouts);
+  return encoded;
+}
+
+// Where a role is one number, its RGB is nearly always grey.
+int likely_channels(const MapSource& source) {
+  const LevelSource& top = source.levels.front();
+  if (!top.swizzle.empty()) return static_cast<int>(top.swizzle.size());
+  const Role role = source.map.channels[0].role;
+  const bool one_number = role == Role::opacity || packed_letter(role) != packed_letter(Role::unused);
+  return top.info.channels < 3 || (one_number && source.map.channels[1].role == role) ? 1 : 3;
+}
+
+encoder::EncodeOptions with_own_budget(encoder::EncodeOptions options, const MaterialSource& source) {
+  if (!options.bpp) options.bpp = source.bpp;
+  return options;
+}
+
+}  // namespace
+
+void MaterialJob::stop_if_interrupted() const {
+  if (observer_.interrupted()) throw Interrupted();
+}
+
+void MaterialJob::load() {
+  const Clock::time_point start = Clock::now();
+  stop_if_interrupted();
+  if (source_.error.empty()) check_memory(source_, options_.encode);
+  loaded_ = load_and_explain(source_, warnings_);
+  spent_ += Clock::now() - start;
+}
+
+void MaterialJob::train() {
+  const Clock::time_point start = Clock::now();
+  encoder::EncodeOptions encoding = options_.encode;
+  encoding.progress = [&](std::string_view stage, double done) {
+    stop_if_interrupted();
+    observer_.progress(source_.name, stage, done);
+  };
+  for (std::string& warning : plan_blocks(options_.match, loaded_.material, encoding))
+    warnings_.push_back(std::move(warning));
+  for (const std::string& warning : warnings_) observer_.warning(warning);
+  stop_if_interrupted();
+  encoding.memory_limit = std::min(encoding.memory_limit, os::available_memory());
+  encoded_ = encode_with_layouts(loaded_.material, encoding, options_.layouts);
+  for (const std::string& warning : encoded_.warnings)
+    observer_.warning(fmt::format("{}: {}", source_.name, warning));
+  spent_ += Clock::now() - start;
+}
+
+CompressedMaterial MaterialJob::score() const {
+  const Clock::time_point start = Clock::now();
+  observer_.progress(source_.name, "scoring", 0);
+  MaterialResult result = measure(loaded_.material, encoded_);
+  result.seconds = std::chrono::duration<double>(spent_ + (Clock::now() - start)).count();
+  return {encoded_.file, std::move(result), encoded_.missed_targets, loaded_.notes};
+}
+
+uint64_t likely_memory(const MaterialSource& source, const encoder::EncodeOptions& options) {
+  if (!source.error.empty()) return 0;
+  return source.load_bytes + encoder::estimate_memory(source.width, source.height, source.channel_estimate,
+                                                      with_own_budget(options, source));
+}
+
+container::Model likely_plan(const MaterialSource& source, const encoder::EncodeOptions& options) {
+  if (!source.error.empty()) return {};
+  int channels = 0;
+  for (const MapSource& map : source.maps) channels += likely_channels(map);
+  return encoder::estimate_plan(source.width, source.height, channels, with_own_budget(options, source));
+}
+
+}  // namespace weft
