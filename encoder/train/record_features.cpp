@@ -104,6 +104,12 @@ void LocalMeans::for_each_row(size_t tier, int top, int bottom, const RowVisitor
 
 void TexelBlocks::of_record(int record_x, int record_y, float* features) const {
   const TrainingTier& tier = set_.tiers.front();
+  // Records are sampled at random, so none of their texels is in the cache.
+  for (int i = 0; i < kCellSide * kCellSide; ++i) {
+    prefetch(set_.texel(tier, block_texel(record_x, i % kCellSide, tier.width),
+                        block_texel(record_y, i / kCellSide, tier.height)),
+             set_.outputs * kTileCells);
+  }
   for (int i = 0; i < kCellSide * kCellSide; ++i, features += set_.outputs) {
     const int x = block_texel(record_x, i % kCellSide, tier.width);
     const int y = block_texel(record_y, i / kCellSide, tier.height);

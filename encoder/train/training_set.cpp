@@ -233,6 +233,7 @@ void TrainingSet::choose_scaling() {
   for (int y = 0; y < tier.height; y += stride) {
     for (int x = 0; x < tier.width; x += stride, ++count) {
       const uint16_t* values = texel(tier, x, y);
+      prefetch(texel(tier, x + 2 * kTileTexels, y), outputs * kTileCells);
       for (int o = 0; o < outputs; ++o) {
         const uint64_t value = values[o * kTileCells];
         sums[o] += value;
