@@ -1,6 +1,7 @@
 if(WEFT_BUILD_TOOLS)
   find_program(WEFT_OIIOTOOL oiiotool)
-  weft_add_tests(pipeline weft_pipeline weft_generated weft_emulator TBB::tbb)
+  file(GLOB sources CONFIGURE_DEPENDS pipeline/*.cpp pipeline/compress/*.cpp pipeline/decompress/*.cpp)
+  weft_add_tests(pipeline weft_pipeline weft_generated weft_emulator TBB::tbb SOURCES ${sources})
   target_compile_definitions(pipeline_tests PRIVATE WEFT_OIIOTOOL="${WEFT_OIIOTOOL}")
   weft_add_tests(bcn weft_pipeline weft_generated TBB::tbb FOLDER formats/bcn)
 
