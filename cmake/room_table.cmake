@@ -1,5 +1,5 @@
 # The rooms, and what each may include. A file belongs to the room with the longest folder that holds it.
-# docs/development.md shows the same table, and a test keeps the two alike.
+# docs/architecture.md shows the same table, and a test keeps the two alike.
 
 # weft_room(<library> <folder> [<room or header>...])
 macro(weft_room library folder)

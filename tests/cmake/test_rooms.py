@@ -68,7 +68,7 @@ class Rooms(unittest.TestCase):
         self.assertEqual({room for room in table if reaches(room)}, {"pipeline/compress", "pipeline/batch", "cli"})
 
     def test_the_docs_show_the_table(self):
-        layout = (SOURCE / "docs/development.md").read_text().split("## Layout")[1].split("| CMake option")[0]
+        layout = (SOURCE / "docs/architecture.md").read_text().split("## The rooms")[1].split("## ")[0]
         rows = {room: set(re.findall(r"`(.+?)`", uses)) for room, uses in re.findall(r"^\| `(.+?)` \|.*\|(.*)\|$", layout, re.M)}
         table = self.table()
         # The docs say once what these two groups have in common.
