@@ -10,6 +10,8 @@
 #include <csignal>
 #include <system_error>
 
+#include "platform/signals.h"
+
 namespace weft::os {
 namespace {
 
@@ -22,12 +24,16 @@ int create_file(const fs::path& path) {
 }
 
 int write_all(int file, std::span<const std::byte> bytes, Flush flush) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file, bytes.data(), bytes.size());
+  // Nothing can interrupt a wait for the disk, so a large file is written and flushed in parts.
+  constexpr size_t kPartBytes = 8 << 20;
+  do {
+    if (process_is_ending) return ECANCELED;
+    const ssize_t written = write(file, bytes.data(), std::min(bytes.size(), kPartBytes));
     if (written < 0 && errno != EINTR) return errno;
     if (written > 0) bytes = bytes.subspan(static_cast<size_t>(written));
-  }
-  return flush == Flush::later || fsync(file) == 0 || errno == EINVAL ? 0 : errno;
+    if (flush == Flush::now && fsync(file) != 0 && errno != EINVAL) return errno;
+  } while (!bytes.empty());
+  return 0;
 }
 
 }  // namespace

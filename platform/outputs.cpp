@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "platform/signals.h"
+
 namespace weft {
 
 namespace fs = std::filesystem;
@@ -80,6 +82,7 @@ Outputs::~Outputs() {
 }
 
 void Outputs::abandon_all() {
+  os::process_is_ending = true;
   outputs_mutex.lock();
   for (Outputs* outputs : live_outputs()) outputs->remove_unfinished();
 }

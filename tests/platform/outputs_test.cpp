@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "platform/folders.h"
+#include "platform/signals.h"
 #include "tests/support/temp_folder.h"
 
 namespace weft::test {
@@ -101,6 +102,20 @@ TEST_F(OutputFiles, LeaveNothingWhenAbandoned) {
       },
       testing::ExitedWithCode(0), "");
   EXPECT_EQ(names(), Names{"done"});
+}
+
+TEST_F(OutputFiles, AreWrittenWholeInPartsUnlessTheProcessIsEnding) {
+  std::string text(9 << 20, 'a');
+  text.back() = 'z';
+  Outputs outputs({});
+  stage(outputs, folder_ / "large", text);
+  outputs.commit();
+  EXPECT_TRUE(folder_.read("large") == text);
+  os::process_is_ending = true;
+  EXPECT_THROW(stage(outputs, folder_ / "late", text), WriteError);
+  os::process_is_ending = false;
+  outputs.discard();
+  EXPECT_EQ(names(), Names{"large"});
 }
 
 TEST_F(OutputFiles, OfADeadProcessAreSweptAndOfALiveOneAreNot) {
