@@ -14,8 +14,8 @@ namespace {
 // So that one material is loaded or measured while the card trains another.
 constexpr size_t kJobsPerCard = 2;
 
-Made train_item(const Item& item, const std::string& root_prefix, const encoder::TrainingDevice& device,
-                uint64_t memory, const BuildEvents& events) {
+Made train_item(const Item& item, const MaterialSource& material, const std::string& root_prefix,
+                const encoder::TrainingDevice& device, uint64_t memory, const BuildEvents& events) {
   CompressOptions options = item.options->parsed;
   options.encode.fit.device = device;
   options.encode.memory_limit = memory;
@@ -27,8 +27,6 @@ Made train_item(const Item& item, const std::string& root_prefix, const encoder:
   observer.warning = [&](const std::string& warning) { warnings.push_back(within_tree(warning)); };
   observer.progress = [&](std::string_view, std::string_view, double done) { events.progress(item, done); };
   observer.interrupted = events.interrupted;
-
-  const MaterialSource material = loadable_material(item);
 
   const CompressedMaterial compressed = compress_material(material, options, observer);
   // Otherwise the cache would hand this file to everyone who has the old images.
@@ -57,6 +55,7 @@ void build_locally(std::vector<Item*> items, const std::filesystem::path& root, 
   sort_largest_first(items);
   std::vector<uint64_t> needs(items.size());
   std::ranges::transform(items, needs.begin(), [](const Item* item) { return memory_of(*item); });
+  EmbeddedImages embedded;
   const auto build = [&](size_t job, size_t device_index) {
     const Item& item = *items[job];
     const encoder::TrainingDevice& device = machine.devices[device_index];
@@ -64,7 +63,8 @@ void build_locally(std::vector<Item*> items, const std::filesystem::path& root, 
       return events.made(item, {device.identity, std::move(*entry), std::nullopt});
     Made made;
     try {
-      made = train_item(item, (root / "").string(), device, machine.memory.value_or(UINT64_MAX), events);
+      made = train_item(item, embedded.loadable_material(item), (root / "").string(), device,
+                        machine.memory.value_or(UINT64_MAX), events);
     } catch (const Interrupted&) {
       throw;
     } catch (const std::exception& error) {

@@ -6,7 +6,6 @@
 
 #include "import/file_search.h"
 #include "import/gltf/model.h"
-#include "import/input.h"
 #include "import/names/folder.h"
 #include "import/source_headers.h"
 #include "platform/folders.h"
@@ -153,15 +152,18 @@ void make_key(Item& item, FileIndex& index) {
   }
 }
 
-MaterialSource loadable_material(const Item& item) {
+MaterialSource EmbeddedImages::loadable_material(const Item& item) {
   MaterialSource material = item.material;
-  std::optional<GltfModel> model;
   Notes repeated;
   for_each_image(material, [&](ImageSource& image) {
     if (!image.model_image || !item.embedded_images.contains(image.label())) return;
-    if (!model || model->file != image.model) model = read_model(image.model, repeated);
-    image = model_image(*model, *image.model_image);
-    find_model_file(*model, image, repeated);
+    const std::scoped_lock lock(mutex_);
+    if (!model_ || model_->file != image.model) {
+      model_.reset();  // One at a time, as each can take gigabytes.
+      model_ = std::make_shared<const GltfModel>(read_model(image.model, repeated));
+    }
+    image = model_image(*model_, *image.model_image);
+    find_model_file(*model_, image, repeated);
   });
   return material;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
+#include "import/input.h"
 #include "import/map_selection.h"
 #include "pipeline/batch/cache/file_index.h"
 #include "pipeline/batch/cache/material_key.h"
@@ -55,7 +57,16 @@ struct Described {
 // Sets all of the key but its back end, or else the material's error.
 void make_key(Item& item, FileIndex& index);
 
-// The material with all of its images, ready to load.
-[[nodiscard]] MaterialSource loadable_material(const Item& item);
+// Gives items back the images that their models hold as text. It keeps the last model that it read, since a
+// model's materials of one size are built one after another. Several threads may share it.
+class EmbeddedImages {
+ public:
+  // The material with all of its images, ready to load.
+  [[nodiscard]] MaterialSource loadable_material(const Item& item);
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<const GltfModel> model_;
+};
 
 }  // namespace weft::batch
