@@ -116,8 +116,7 @@ void tidy_normals(Map& map, std::string_view subject, Notes& notes) {
 void settle_normal_blocks(Map& map, Notes& notes) {
   const std::vector<int> normal = channels_with(map.channels, Role::normal);
   if (normal.size() != 3 || map.channels.size() != 3) return;
-  const bool looks_tangent =
-      holds_in_all_levels(map, [](const float* texel) { return texel[2] >= kLeastTangentZ; });
+  const bool looks_tangent = value_ranges(map.levels)[2].low >= kLeastTangentZ;
   if (map.normal_convention != NormalConvention::none) {
     if (!looks_tangent) weigh_inward_normals(map, normal, notes);
   } else if (looks_tangent && map.block_format.empty()) {
