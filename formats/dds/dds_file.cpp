@@ -50,26 +50,30 @@ std::vector<std::byte> encode_dds(const BlockTexture& texture) {
   return file;
 }
 
-BlockTexture parse_dds(std::span<const std::byte> file) {
-  const DdsHeader header = parse_dds_header(file);
+BlockTexture read_block_texture(const DdsHeader& header, int mips) {
   const DdsFormat& format = header.format;
-  if (format.blocks == 0)
-    throw std::runtime_error("it does not hold BC1 to BC7 blocks; save it in one of those formats");
-  if (header.mips > static_cast<uint32_t>(mip_count(header.width, header.height)))
-    throw_damaged("DDS", "it has more mips than its size allows");
   BlockTexture texture{format.blocks,
                        format.srgb,
                        format.is_signed,
                        header.width,
                        header.height,
-                       static_cast<int>(header.mips),
+                       mips,
                        {},
                        format.swizzle,
                        format.alpha == StoredAlpha::premultiplied};
-  const FileBytes data = ByteReader(header.data, "DDS").take(texture.offset(texture.mips));
+  const FileBytes data = ByteReader(header.data, "DDS").take(texture.offset(mips));
   const auto* blocks = reinterpret_cast<const uint8_t*>(data.data());
   texture.blocks.assign(blocks, blocks + data.size());
   return texture;
+}
+
+BlockTexture parse_dds(std::span<const std::byte> file) {
+  const DdsHeader header = parse_dds_header(file);
+  if (header.format.blocks == 0)
+    throw std::runtime_error("it does not hold BC1 to BC7 blocks; save it in one of those formats");
+  if (header.mips > static_cast<uint32_t>(mip_count(header.width, header.height)))
+    throw_damaged("DDS", "it has more mips than its size allows");
+  return read_block_texture(header, static_cast<int>(header.mips));
 }
 
 }  // namespace weft

@@ -12,6 +12,8 @@
 
 namespace weft {
 
+struct DdsHeader;
+
 struct BlockTexture {
   uint32_t format = 0;  // The n of BCn.
   bool srgb = false;
@@ -42,5 +44,7 @@ struct BlockTexture {
 
 // Errors are std::runtime_error, and give only the cause.
 [[nodiscard]] BlockTexture parse_dds(std::span<const std::byte> file);
+// The first `mips` of a file of blocks.
+[[nodiscard]] BlockTexture read_block_texture(const DdsHeader& header, int mips);
 
 }  // namespace weft

@@ -262,7 +262,6 @@ bool is_flat_dds(const DdsFields& fields, const Dx10Fields& dx10) {
 }  // namespace
 
 DdsHeader parse_dds_header(FileBytes file) {
-  constexpr uint32_t kHasPitch = 8;
   if (!as_text(file).starts_with("DDS ")) throw std::runtime_error("it is not a DDS file");
   ByteReader cursor(file, "DDS");
   const auto fields = take_dds_fields<DdsFields>(cursor);
@@ -276,7 +275,7 @@ DdsHeader parse_dds_header(FileBytes file) {
           size.width,
           size.height,
           std::max(fields.mips, 1U),
-          (fields.flags & kHasPitch) != 0 ? fields.pitch_or_bytes : 0,
+          fields.pitch_or_bytes,
           cursor.rest()};
 }
 

@@ -25,7 +25,7 @@ struct DdsHeader {
   int width = 0;
   int height = 0;
   uint32_t mips = 1;    // As stated, which may be more than the file holds.
-  uint32_t pitch = 0;   // The bytes in a row of mip 0, if the file says.
+  uint32_t pitch = 0;   // The bytes in a row of mip 0, or in all of it, or 0. No flag says which reliably.
   FileBytes data = {};  // All that follows the header.
 };
 

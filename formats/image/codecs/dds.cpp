@@ -26,17 +26,13 @@ ImageInfo dds_info(const DdsHeader& header) {
 }
 
 Image read_dds_blocks(const DdsHeader& header, int channels) {
-  const DdsFormat& format = header.format;
-  BlockTexture top{format.blocks, format.srgb, format.is_signed, header.width, header.height, 1, {},
-                   format.swizzle};
-  const FileBytes data = ByteReader(header.data, "DDS").take(top.offset(1));
-  const auto* blocks = reinterpret_cast<const uint8_t*>(data.data());
-  top.blocks.assign(blocks, blocks + data.size());
+  BlockTexture top = read_block_texture(header, 1);
+  top.premultiplied = false;  // It is divided out later, as in every format.
   return swizzle(decode_level(top, 0), kChannelLetters.substr(0, channels));
 }
 
 // Rows follow each other with no gap. Some programs pad them, and others state a padded pitch and do not,
-// so it counts only if the file has room for it.
+// or state the size of the whole mip, so it counts only if the file has room for it.
 size_t dds_pitch(const DdsHeader& header) {
   const size_t texel_bytes = header.format.texels.bytes;
   const size_t tight = header.width * texel_bytes;

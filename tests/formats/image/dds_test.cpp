@@ -128,11 +128,16 @@ TEST(DdsInput, PremultipliedAlphaIsDividedOutHoweverItIsDeclared) {
 }
 
 TEST(DdsInput, AStatedPitchCountsIfTheFileHasRoomForIt) {
-  const std::string start = dds_start(1, 2, kLuminance, little(0), 8, {0xFF})
-                                .replace(8, 4, little(0x100F))
-                                .replace(20, 4, little(4));
-  EXPECT_EQ(samples_in(start + bytes_of({1, 0, 0, 0, 2, 0, 0, 0})), (Samples{1, 2}));
-  EXPECT_EQ(samples_in(start + bytes_of({1, 2})), (Samples{1, 2}));
+  for (const uint32_t flags : {0x100F, 0x1007, 0x81007}) {  // A pitch, nothing, and the size of the mip.
+    const auto start = [&](uint32_t stated) {
+      return dds_start(1, 2, kLuminance, little(0), 8, {0xFF})
+          .replace(8, 4, little(flags))
+          .replace(20, 4, little(stated));
+    };
+    EXPECT_EQ(samples_in(start(4) + bytes_of({1, 0, 0, 0, 2, 0, 0, 0})), (Samples{1, 2}));
+    EXPECT_EQ(samples_in(start(4) + bytes_of({1, 2})), (Samples{1, 2}));
+    EXPECT_EQ(samples_in(start(2) + bytes_of({1, 2, 3})), (Samples{1, 2}));
+  }
 }
 
 TEST(DdsInput, WhatCannotBeReadIsRefusedByName) {
