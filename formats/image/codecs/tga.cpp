@@ -73,6 +73,7 @@ Image tga_colors(FileBytes stored, int width, int height, const TgaHeader& heade
   Image image(width, height, header.info.channels, SampleType::u8);
   const std::span<std::byte> samples = image.bytes();
   if (header.has_five_bit_colors()) {
+    // These round down, unlike unpack_texels(), and a material must keep giving the same file.
     for (size_t i = 0; i < stored.size() / 2; ++i) {
       const uint32_t color = little_endian(stored.subspan(2 * i, 2));
       for (size_t c = 0; c < channels; ++c) {

@@ -90,6 +90,12 @@ class TiffImage {
     if (model_ == PHOTOMETRIC_SEPARATED) image = rgb_from_cmyk(image, false, stored.notes);
     if (model_ == PHOTOMETRIC_LOGLUV) change_each_texel(image, rgb_from_xyz);
     if (model_ == PHOTOMETRIC_CIELAB) stored.notes.warn("", "is in Lab colour, and becomes 8-bit RGB");
+    if (model_ == PHOTOMETRIC_RGB &&
+        (!tiff_.has(TIFFTAG_SAMPLESPERPIXEL) || !tiff_.has(TIFFTAG_BITSPERSAMPLE))) {
+      stored.notes.guess(
+          "",
+          "is RGB but lacks a SamplesPerPixel or BitsPerSample tag, which is taken as 1; export it again");
+    }
     if (orientation_.from_right || orientation_.from_bottom || orientation_.by_columns)
       stored.notes.warn("", "is turned upright, as its Orientation tag asks, which some engines do not do");
     image = upright(std::move(image), orientation_);
@@ -117,7 +123,9 @@ class TiffImage {
       case PHOTOMETRIC_CIELAB:
       case PHOTOMETRIC_LOGLUV:
         if (samples_.count != 3)
-          throw_unsupported("TIFF in YCbCr, Lab or LogLuv without just three channels");
+          throw_unsupported(fmt::format("{}-channel TIFF in YCbCr, Lab or LogLuv", samples_.count));
+        if (model_ == PHOTOMETRIC_YCBCR && samples_.bits != 8)
+          throw_unsupported(fmt::format("{}-bit TIFF in YCbCr", samples_.bits));
         return 3;
       case PHOTOMETRIC_SEPARATED:
         if (tiff_.field<uint16_t>(TIFFTAG_INKSET) != INKSET_CMYK || std::min(samples_.count, first_alpha) < 4)

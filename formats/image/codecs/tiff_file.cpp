@@ -42,6 +42,8 @@ TiffFile::TiffFile(FileBytes file) : file_(file) {
         [](thandle_t) { return 0; },
         [](thandle_t handle) -> toff_t { return static_cast<TiffFile*>(handle)->size(); }, nullptr, nullptr,
         options.get()));
+    if (!tiff_ && error_.find("different values per sample") != std::string::npos)
+      throw_unsupported("TIFF whose channels differ in depth or type");
     return tiff_ != nullptr;
   });
   find_main_page();

@@ -28,6 +28,12 @@ class TiffFile {
     return absent;
   }
 
+  // Whether the file itself gives a tag of one 16-bit number.
+  [[nodiscard]] bool has(uint32_t tag) const {
+    uint16_t value = 0;
+    return TIFFGetField(get(), tag, &value) != 0;
+  }
+
   // Throws unless `call()` returns true, and libtiff made up no texels meanwhile.
   template <class Call>
   void require(Call call) {

@@ -76,6 +76,12 @@ TEST(TiffInput, AMissingDepthIsOneBitAndItsTagsGiveItMeaning) {
   EXPECT_EQ(tiff_samples(2, {{kHeightTag, {2}}}, {0x80, 0x40}), (Samples{255, 0, 0, 255}));
 }
 
+TEST(TiffInput, RgbThatLeavesItsLayoutToTheDefaultsIsAGuess) {
+  EXPECT_TRUE(notes(tiff_of(1, {{kPhotometricTag, {2}}, {kBitsTag, {8}}}, {"abc"}), "taken as 1"));
+  EXPECT_TRUE(notes(tiff_of(1, {{kPhotometricTag, {2}}, {kSamplesTag, {3}}}, {"abc"}), "taken as 1"));
+  EXPECT_FALSE(notes(tiff_texel(2, {1, 2, 3}), "taken as 1"));
+}
+
 TEST(TiffInput, EveryDepthAndByteOrderKeepsItsValues) {
   EXPECT_EQ(tiff_samples(2, {{kBitsTag, {4}}}, {0x1F}), (Samples{17, 255}));
   EXPECT_EQ(tiff_samples(2, {{kBitsTag, {12}}}, {0xFF, 0xF5, 0x55}), (Samples{65535, 21845}));
@@ -158,6 +164,11 @@ TEST(TiffInput, OtherColorModelsBecomeRgb) {
 TEST(TiffInput, WhatCannotBeReadIsRefusedByName) {
   EXPECT_TRUE(refused(tiff_of(1, {{kCompressionTag, {34712}}}, {"a"}), "compression 34712"));
   EXPECT_TRUE(refused(tiff_of(1, {{kBitsTag, {64}}, {kSampleFormatTag, {6}}}, {"abcdefgh"}), "complex"));
+  EXPECT_TRUE(refused(tiff_of(1, {{kBitsTag, {5, 6, 5}}, {kSamplesTag, {3}}}, {"ab"}), "differ in depth"));
+  EXPECT_TRUE(
+      refused(tiff_of(1, {{kBitsTag, {16, 16, 16}}, {kSamplesTag, {3}}, {kPhotometricTag, {6}}}, {"abcdef"}),
+              "16-bit TIFF in YCbCr"));
+  EXPECT_TRUE(refused(tiff_texel(8, {1, 2, 3, 4}, {2}), "4-channel TIFF"));
   EXPECT_TRUE(refused(tiff_texel(32803, {1}), "photometric interpretation 32803"));
   EXPECT_TRUE(
       refused(tiff_of(64, {{kBitsTag, {8}}, {kCompressionTag, {8}}}, {deflated("short")}), "damaged"));
