@@ -67,9 +67,14 @@ bool keeps_only_red(const Images& images, const std::vector<Channel>& channels, 
 bool keeps_alpha(const Images& images, const std::vector<Channel>& channels, std::string_view subject,
                  Notes& notes) {
   const Role role = channels[3].role;
+  const bool absent = images.size() == 1 && images.front().channels() % 2 == 1;
   // White in a packed map's alpha is a value like any other.
-  if (role != Role::opacity && role != Role::data && role != Role::unused) return true;
-  if (images.size() == 1 && images.front().channels() % 2 == 1) return false;
+  if (role != Role::opacity && role != Role::data && role != Role::unused) {
+    if (absent)
+      notes.decide(subject, fmt::format("has no alpha, so its {} is 1 everywhere", role_name(role)));
+    return true;
+  }
+  if (absent) return false;
   // Baking leaves a 16-bit alpha a few steps short of white. In unknown data those may matter.
   const float least = channels[0].role == Role::data ? 1 : 254.5F / 255;
   const bool opaque =

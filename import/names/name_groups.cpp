@@ -71,6 +71,26 @@ void choose_readings(Files& files) {
   }
 }
 
+// "Wall_WorldSpaceNormal" is Wall's normal map, unless Wall has another.
+void adopt_object_space_normals(Files& files) {
+  std::map<std::string, MaterialName> materials;
+  std::map<std::string, std::string> normals;  // For a material's key, the key in its normal map's name.
+  for (const NamedFile& file : files) {
+    if (!file.reading) continue;
+    const MaterialName& material = file.reading->material;
+    materials.try_emplace(material.key, material);
+    if (file.reading->word.roles[0] == Role::normal) normals[material.key] = material.key;
+  }
+  for (NamedFile& file : files) {
+    if (!file.reading || !file.reading->states_space()) continue;
+    const std::string& key = file.reading->material.key;
+    if (!key.ends_with(file.reading->space)) continue;
+    const auto parent = materials.find(key.substr(0, key.size() - file.reading->space.size()));
+    if (parent != materials.end() && normals.try_emplace(parent->first, key).first->second == key)
+      file.reading->material = parent->second;
+  }
+}
+
 // "Wall_Coat_Roughness" is more data for Wall: neither its roughness nor another material's.
 void demote_extra_layers(Files& files) {
   constexpr std::string_view kLayers[] = {
@@ -196,6 +216,7 @@ std::vector<FileGroup> group_by_name(const std::vector<std::filesystem::path>& f
   for (const std::filesystem::path& file : files)
     named.push_back({file, parse_map_name(file.stem().string()), {}});
   choose_readings(named);
+  adopt_object_space_normals(named);
   demote_extra_layers(named);
 
   FilesByKey materials;

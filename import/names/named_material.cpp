@@ -51,7 +51,8 @@ void note_role(const Candidate& map, Notes& notes) {
   }
   std::string doubt(file.reading->word.doubt);
   const std::string word = file.name.word_of(*file.reading);
-  if (doubt.empty() && (file.reading->weak || (word.size() == 1 && !is_unreal_style(file)))) {
+  const bool weak = file.reading->weak && !file.reading->states_space();
+  if (doubt.empty() && (weak || (word.size() == 1 && !is_unreal_style(file)))) {
     doubt = fmt::format("only \"{}\" in its name says so", word);
   }
   if (doubt.empty()) return;

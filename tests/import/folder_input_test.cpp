@@ -1,6 +1,7 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <limits>
 #include <numeric>
 
@@ -41,6 +42,12 @@ TEST_F(FolderInput, GreyTakesOneChannelAndKeepsItsAlpha) {
 TEST_F(FolderInput, ColorInAFloatFileIsLinear) {
   fill("w_diff.exr", {1, 2, 3});
   EXPECT_EQ(summary_of(load()), "w_diff color 1 2 3");
+}
+
+TEST_F(FolderInput, APackedMapThatLacksItsAlphaSaysSo) {
+  fill("w_MetallicSmoothness.png", {9, 9, 9});
+  const Notes notes = load_and_explain(resolve_input({folder.path()}, {}).materials.at(0), warnings).notes;
+  EXPECT_EQ(std::ranges::count(notes.all, "has no alpha, so its gloss is 1 everywhere", &Note::text), 1);
 }
 
 TEST_F(FolderInput, APackedMapKeepsItsPlacesAndItsWhiteAlpha) {
@@ -111,6 +118,20 @@ TEST_F(FolderInput, NormalsNamedAsInObjectSpaceKeepTheirZAndTheirGreen) {
   fill("old/Old_World_Color.png", {1});
   fill("old/Old_World_Normal.png", {128, 128, 255});
   EXPECT_EQ(load("old").maps.at(1).normal_convention, NormalConvention::opengl);
+}
+
+TEST_F(FolderInput, AnObjectSpaceNormalMapJoinsAMaterialThatHasNoOther) {
+  for (const std::string name : {"w_WorldSpaceNormal", "w_object_space_normals", "w_normal_ModelSpace"}) {
+    fill(name + "/" + name + ".png", {160, 120, 4});
+    fill(name + "/w_Color.png", {1});
+    EXPECT_EQ(summary_of(load(name)), "w_Color color srgb 1; " + name + " normal 160 120 4");
+    fill(name + "/w_AO.png", {2});
+    EXPECT_EQ(summary_of(load(name)),
+              "w_AO occlusion 2; w_Color color srgb 1; " + name + " normal 160 120 4");
+    EXPECT_EQ(warnings.size(), 0U);
+  }
+  fill("w_WorldSpaceNormal/w_NormalGL.png", {128, 128, 255});
+  EXPECT_EQ(load("w_WorldSpaceNormal").maps.at(3).channels[0].role, Role::data);
 }
 
 TEST_F(FolderInput, AFewInwardNormalsDoNotTakeAMapOutOfBc5) {
