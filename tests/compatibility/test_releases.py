@@ -12,6 +12,11 @@ WEFT = Path(os.environ["WEFT"])
 BUILD = WEFT.parent
 
 
+def one_spelling(line):
+    """These are the same type."""
+    return line.replace("uint8_t", "unsigned char")
+
+
 class Releases(unittest.TestCase):
     def frozen(self, name):
         files = sorted(RELEASES.glob(f"*/{name}"))
@@ -19,9 +24,9 @@ class Releases(unittest.TestCase):
         return files
 
     def assert_kept(self, name, offered):
-        offered = set(offered)
+        offered = set(map(one_spelling, offered))
         for file in self.frozen(name):
-            if lost := [line for line in file.read_text().splitlines() if line not in offered]:
+            if lost := [line for line in file.read_text().splitlines() if one_spelling(line) not in offered]:
                 self.fail("\n  ".join([f"Weft {file.parent.name} had these, and they are gone or changed:", *lost]))
 
     def test_command_line_options(self):
