@@ -114,6 +114,10 @@ WEFT_DEVICE void sample_inputs(const Buffers& buffers, const Layer& layer, int r
 // is varies from run to run, but not what it then works out.
 WEFT_DEVICE bool is_last_block(int* arrivals, int blocks) {
   WEFT_SHARED(is_last, bool);
+#if defined(__HIP__)
+  // AMD's barrier need not wait for a wave's stores to land, and a fence waits only for its own wave's.
+  device_fence();
+#endif
   block_barrier();
   if (thread_index() == 0) {
     device_fence();
