@@ -58,7 +58,11 @@ if(WEFT_BUILD_TOOLS)
   weft_add_tests(quality weft_quality)
   weft_add_tests(formats weft_formats JPEG::JPEG ZLIB::ZLIB PkgConfig::webp ${OpenEXR_LINK_LIBRARIES} FOLDER formats/image)
   target_include_directories(formats_tests SYSTEM PRIVATE ${OpenEXR_INCLUDE_DIRS})
-  weft_add_tests(encoder weft_encoder weft_generated hwy::hwy TBB::tbb)
+  weft_add_tests(bcn weft_pipeline weft_generated TBB::tbb FOLDER formats/bcn)
+  # encoder/gpu has a program of its own, which needs the emulator.
+  file(GLOB encoder_sources CONFIGURE_DEPENDS
+    encoder/*.cpp encoder/cpu/*.cpp encoder/math/*.cpp encoder/plan/*.cpp encoder/train/*.cpp)
+  weft_add_tests(encoder weft_encoder weft_generated hwy::hwy TBB::tbb SOURCES ${encoder_sources})
   weft_add_tests(import weft_pipeline TBB::tbb ZLIB::ZLIB)
 
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -77,7 +81,7 @@ elseif(CMAKE_CROSSCOMPILING)
   target_compile_definitions(weft_kernels PUBLIC HWY_COMPILE_ONLY_STATIC)
   target_include_directories(weft_kernels PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(weft_kernels SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-  weft_add_tests(encoder weft_kernels SOURCES encoder/kernels_test.cpp encoder/pass_kernels_test.cpp)
+  weft_add_tests(encoder weft_kernels SOURCES encoder/math/kernels_test.cpp encoder/cpu/pass_kernels_test.cpp)
 endif()
 
 # A folder with more to set up than one call brings its own rules.
