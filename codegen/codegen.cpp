@@ -164,7 +164,7 @@ Generated generate(const container::Model& model, const Options& options) {
   TensorGraph graph = material_graph(model, options.bake);
   if (options.bake || options.channels) keep_channels(graph, kept_channels(source, options));
   optimise(graph, options.cooperative_vectors ? weft_device::kCooperativeVector : weft_device::kDot4,
-           has_waves(options.target) ? Home::table : Home::arrays);
+           has_waves(options.target) ? WeightStorage::table : WeightStorage::arrays);
 
   const Requirements requirements = requirements_of(graph, source, options);
   const std::vector<Layout> layouts = block_layouts(options);

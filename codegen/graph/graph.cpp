@@ -76,13 +76,13 @@ struct NodeText {
   std::string operator()(const Requantise& /*rescale*/) const { return "rescale"; }
   std::string operator()(const Activate& /*activate*/) const { return "activate"; }
   std::string operator()(const FusedLayer& layer) const {
-    static constexpr std::array kHomes{"buffer", "table", "arrays", "literals"};
-    std::string home = kHomes[static_cast<int>(layer.home)];
-    if (layer.home == Home::buffer || layer.home == Home::table) {
-      home += fmt::format(" at {}, {}", place(graph.network, layer.index, graph.layout).biases,
-                          container::kLayoutNames[graph.layout]);
+    static constexpr std::array kStorageNames{"buffer", "table", "arrays", "literals"};
+    std::string storage = kStorageNames[static_cast<int>(layer.storage)];
+    if (layer.storage == WeightStorage::buffer || layer.storage == WeightStorage::table) {
+      storage += fmt::format(" at {}, {}", place(graph.network, layer.index, graph.layout).biases,
+                             container::kLayoutNames[graph.layout]);
     }
-    return fmt::format("{} + rescale + activate ({})", (*this)(layer.product), home);
+    return fmt::format("{} + rescale + activate ({})", (*this)(layer.product), storage);
   }
   std::string operator()(const Store& store) const {
     if (!store.channels) return "store every channel";

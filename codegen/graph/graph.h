@@ -55,7 +55,7 @@ struct Activate {
   Element element = Element::i8;
 };
 
-enum class Home {
+enum class WeightStorage {
   buffer,   // The material's.
   table,    // An array in the source.
   arrays,   // A short array for each four words, for languages without pointers.
@@ -67,7 +67,7 @@ struct FusedLayer {
   Product product;
   Requantise rescale;
   Activate activate;
-  Home home = Home::buffer;
+  WeightStorage storage = WeightStorage::buffer;
   int index = 0;  // In TensorGraph::network.
 };
 

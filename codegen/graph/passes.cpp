@@ -62,7 +62,7 @@ void order_nodes(TensorGraph& graph) {
   graph.nodes = std::move(ordered);
 }
 
-void optimise(TensorGraph& graph, weft_device::Layout layout, Home indexed) {
+void optimise(TensorGraph& graph, weft_device::Layout layout, WeightStorage indexed) {
   fuse_layers(graph);
   fold_constant_units(graph);
   drop_dead_units(graph);

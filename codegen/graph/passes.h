@@ -21,11 +21,11 @@ void drop_dead_units(TensorGraph& graph);
 // fewest values wait in registers.
 void order_nodes(TensorGraph& graph);
 
-// Chooses each layer's home and offsets. Baked weights that cannot be literals go to `indexed`.
-void place_matrices(TensorGraph& graph, weft_device::Layout layout, Home indexed);
+// Chooses each layer's storage and offsets. Baked weights that cannot be literals go to `indexed`.
+void place_matrices(TensorGraph& graph, weft_device::Layout layout, WeightStorage indexed);
 
 // Runs all but keep_channels.
-void optimise(TensorGraph& graph, weft_device::Layout layout, Home indexed);
+void optimise(TensorGraph& graph, weft_device::Layout layout, WeightStorage indexed);
 
 // A baked graph's weight sets, one after another.
 [[nodiscard]] std::vector<uint8_t> baked_weights(const TensorGraph& graph, weft_device::Layout layout);

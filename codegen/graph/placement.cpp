@@ -43,7 +43,7 @@ void append_array(std::vector<uint8_t>& bytes, const PerRow<T>& values, int set,
 
 }  // namespace
 
-void place_matrices(TensorGraph& graph, weft_device::Layout layout, Home indexed) {
+void place_matrices(TensorGraph& graph, weft_device::Layout layout, WeightStorage indexed) {
   graph.layout = layout;
   graph.network = {};
   for (Node& node : graph.nodes) {
@@ -62,7 +62,7 @@ void place_matrices(TensorGraph& graph, weft_device::Layout layout, Home indexed
     if (layer == nullptr || graph.baked_sets == 0) continue;
     literals += layer->product.rows * graph.columns(*node);
     same_for_all = same_for_all && layer->product.bias_sets == 1;
-    layer->home = same_for_all && literals <= kMostLiterals ? Home::literal : indexed;
+    layer->storage = same_for_all && literals <= kMostLiterals ? WeightStorage::literal : indexed;
   }
 }
 

@@ -36,7 +36,8 @@ class TexelLowering {
     code_.line("t.place = $place(m, mip, x, y);");
     code_.line("t.weights = 0u;");
     for (int i = 0; i < std::max(1, kept); ++i) code_.line("t.inputs[{}] = 0u;", i);
-    if (kept > 0 || (last != nullptr && last->as<FusedLayer>()->home != Home::literal)) add_network(*last);
+    if (kept > 0 || (last != nullptr && last->as<FusedLayer>()->storage != WeightStorage::literal))
+      add_network(*last);
     code_.line("return t;");
     code_.close();
     add_output(last, kept);
@@ -112,17 +113,17 @@ class TexelLowering {
     if (at.by_rows) add_cooperative_product(id, at, inputs);
     code_.line("$Sums {};", sums);
     for (int row = 0; row < layer.product.rows; row += 4) {
-      code_.line("{} = $sums({});", sums, weights_.quad(layer.home, at.bias(0, row), at.bias_sets));
+      code_.line("{} = $sums({});", sums, weights_.quad(layer.storage, at.bias(0, row), at.bias_sets));
       if (at.by_rows) {
         for (int i = 0; i < 4; ++i) code_.line("{}.{} += products{}[{}];", sums, "xyzw"[i], id, row + i);
       } else {
         for (int w = 0; w < std::ssize(inputs); ++w)
           code_.line("{0} = $add_products({0}, {1}, {2});", sums,
-                     weights_.quad(layer.home, at.weight(0, row, 4 * w), at.matrices), inputs[w]);
+                     weights_.quad(layer.storage, at.weight(0, row, 4 * w), at.matrices), inputs[w]);
       }
       define(id, fmt::format("$activate({}, {}, {})", sums,
-                             weights_.quad(layer.home, at.rescale(0, row), at.matrices),
-                             weights_.quad(layer.home, at.rounding(0, row), at.matrices)));
+                             weights_.quad(layer.storage, at.rescale(0, row), at.matrices),
+                             weights_.quad(layer.storage, at.rounding(0, row), at.matrices)));
       code_.line("$FINISH({})", words_[id].back());
     }
   }
@@ -141,7 +142,8 @@ class TexelLowering {
     const Placement at = placement(layer);
     const int known = row.value_or(0);
     const auto scalar = [&](int offset) {
-      return row ? fmt::format("{}.{}", weights_.quad(layer.home, offset - known % 4 * 4), "xyzw"[known % 4])
+      return row ? fmt::format("{}.{}", weights_.quad(layer.storage, offset - known % 4 * 4),
+                               "xyzw"[known % 4])
                  : fmt::format("$load1(m, t.weights + row * 4u, {}u)", offset);
     };
     code_.line("int sum = int({});", scalar(at.bias(0, known)));
@@ -149,7 +151,7 @@ class TexelLowering {
       const int offset = at.weight(0, known, 4 * w);
       if (w % 4 == 0) {
         code_.line("$Quad weights{} = {};", w / 4,
-                   row ? weights_.quad(layer.home, offset)
+                   row ? weights_.quad(layer.storage, offset)
                        : fmt::format("$load4(m, t.weights + row * {}u, {}u)", at.width, offset));
       }
       code_.line("sum = $dot(weights{}.{}, t.inputs[{}], sum);", w / 4, "xyzw"[w % 4], w);
@@ -160,7 +162,7 @@ class TexelLowering {
   void add_output(const Node* last, int inputs) {
     code_.open("FN int $output(MAYBE_UNUSED $Material m, MAYBE_UNUSED $Texel t, MAYBE_UNUSED uint row)");
     const FusedLayer* layer = last != nullptr ? last->as<FusedLayer>() : nullptr;
-    if (layer != nullptr && layer->home == Home::buffer) {
+    if (layer != nullptr && layer->storage == WeightStorage::buffer) {
       add_row(*layer, inputs, std::nullopt);
     } else {
       if (layer != nullptr) add_baked_rows(*layer, inputs);

@@ -32,13 +32,14 @@ std::string WeightReader::find_set() const {
                                                   : offsetof(MipEntry, weight_set));
 }
 
-std::string WeightReader::quad(Home home, int offset, int variants) {
+std::string WeightReader::quad(WeightStorage storage, int offset, int variants) {
   const auto position = [&](const char* step) {
     return variants > 1 ? fmt::format(" + {}position.index", step) : "";
   };
-  if (home == Home::buffer) return fmt::format("$load4(m, t.weights{}, {}u)", position("16u * "), offset);
-  if (home == Home::literal) return fmt::format("$quad({})", words_at(offset));
-  if (home == Home::table) {
+  if (storage == WeightStorage::buffer)
+    return fmt::format("$load4(m, t.weights{}, {}u)", position("16u * "), offset);
+  if (storage == WeightStorage::literal) return fmt::format("$quad({})", words_at(offset));
+  if (storage == WeightStorage::table) {
     table_end_ = std::max(table_end_, baked_.size() - set_size_ + offset + 16 * variants);
     return fmt::format("$table4(t.weights * {}u{}, {}u)", set_size_, position("16u * "), offset);
   }

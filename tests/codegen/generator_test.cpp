@@ -12,7 +12,7 @@ constexpr std::array kAllTargets{Target::cuda, Target::hip, Target::glsl, Target
 
 std::vector<int> layer_rows(const TestFile& file) {
   codegen::TensorGraph graph = codegen::material_graph(file.model, true);
-  optimise(graph, weft_device::kDot4, codegen::Home::table);
+  optimise(graph, weft_device::kDot4, codegen::WeightStorage::table);
   std::vector<int> rows(graph.network.count);
   for (int l = 0; l < graph.network.count; ++l) rows[l] = graph.network.layers[l].rows;
   return rows;
