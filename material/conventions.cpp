@@ -13,7 +13,7 @@ namespace {
 bool is_microsurface(Role role) { return role == Role::roughness || role == Role::gloss; }
 
 // One channel of a new map: taken from `map`, or a constant if that is null.
-struct Part {
+struct SourceChannel {
   Map* map = nullptr;
   int channel = 0;
   Role role = Role::unused;
@@ -35,11 +35,11 @@ void inherit_settings(Map& map, const Map& source, Role role) {
 }
 
 // Moves the parts into a new map, and marks them unused where they were.
-Map gather(std::string name, const std::vector<Part>& parts, const Material& material) {
+Map gather(std::string name, const std::vector<SourceChannel>& parts, const Material& material) {
   Map map;
   map.name = std::move(name);
   SampleType type = SampleType::u8;
-  for (const Part& part : parts) {
+  for (const SourceChannel& part : parts) {
     map.channels.push_back(part.map != nullptr ? part.map->channels[part.channel] : Channel{});
     map.channels.back().role = part.role;
     if (part.map == nullptr) continue;
@@ -51,7 +51,7 @@ Map gather(std::string name, const std::vector<Part>& parts, const Material& mat
     Image& level =
         map.levels.emplace_back(mip_side(material.width, mip), mip_side(material.height, mip), count, type);
     for (int c = 0; c < count; ++c) {
-      const Part& part = parts[c];
+      const SourceChannel& part = parts[c];
       if (part.map == nullptr) {
         fill_channel(level, c, neutral_value(part.role));
         continue;
@@ -60,19 +60,19 @@ Map gather(std::string name, const std::vector<Part>& parts, const Material& mat
       if (part.map->channels[part.channel].role != part.role) invert_channel(level, c);
     }
   }
-  for (const Part& part : parts) {
+  for (const SourceChannel& part : parts) {
     if (part.map != nullptr) part.map->channels[part.channel].role = Role::unused;
   }
   return map;
 }
 
-std::vector<Part> parts_with(Map& map, Role role) {
-  std::vector<Part> parts;
+std::vector<SourceChannel> parts_with(Map& map, Role role) {
+  std::vector<SourceChannel> parts;
   for (const int channel : channels_with(map.channels, role)) parts.push_back({&map, channel, role});
   return parts;
 }
 
-Part find_part(Material& material, Role role) {
+SourceChannel find_part(Material& material, Role role) {
   const Role opposite = role == Role::roughness ? Role::gloss : Role::roughness;
   for (const Role stored : {role, is_microsurface(role) ? opposite : role}) {
     for (Map& map : material.maps) {
@@ -100,10 +100,10 @@ void split(Map& map, const Material& material, std::vector<Map>& result) {
 }
 
 void move_opacity_into_color(Material& material) {
-  const Part color = find_part(material, Role::color);
-  const Part opacity = find_part(material, Role::opacity);
+  const SourceChannel color = find_part(material, Role::color);
+  const SourceChannel opacity = find_part(material, Role::opacity);
   if (color.map == nullptr || opacity.map == nullptr || color.map == opacity.map) return;
-  std::vector<Part> parts = parts_with(*color.map, Role::color);
+  std::vector<SourceChannel> parts = parts_with(*color.map, Role::color);
   const bool has_room = parts.size() == color.map->channels.size() && parts.size() % 2 == 1;
   // Joining them would store one of the two in a way that was not asked for.
   if (!has_room || color.map->plain != opacity.map->plain) return;
@@ -128,12 +128,13 @@ void pack(Material& material, std::string_view letters) {
   std::vector<std::set<Role>> before;
   before.reserve(material.maps.size());
   for (const Map& map : material.maps) before.push_back(used_roles(map));
-  std::vector<Part> parts;
+  std::vector<SourceChannel> parts;
   for (const char letter : letters) {
     parts.push_back(find_part(material, packed_letter_role(letter).value_or(Role::unused)));
   }
   std::optional<Map> packed;
-  if (std::any_of(parts.begin(), parts.end(), [](const Part& part) { return part.map != nullptr; })) {
+  if (std::any_of(parts.begin(), parts.end(),
+                  [](const SourceChannel& part) { return part.map != nullptr; })) {
     packed = gather(material.name + "_" + std::string(letters), parts, material);
   }
   move_opacity_into_color(material);

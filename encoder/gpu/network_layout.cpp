@@ -82,7 +82,7 @@ void NetworkLayout::place_parameters() {
 }
 
 void NetworkLayout::size_pass() {
-  // As Batch in kernels/batch.h, which asserts that it fits.
+  // As SharedBatch in kernels/batch.h, which asserts that it fits.
   constexpr int kSharedBytes = 48 * 1024;
   const int row = layers[0].columns + 2 * activation_count() + layers.back().rows + weft_train::kChunk;
   batch_tiles = 4;

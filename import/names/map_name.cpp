@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kLongestWord = 48;
 constexpr size_t kLongestStem = 255;
 
-enum class Kind {
+enum class TokenKind {
   text,
   variant,    // A number or version. It tells materials apart, but can follow the role.
   qualifier,  // A resolution, format, level or tile. It is no part of the material's name.
@@ -20,7 +20,7 @@ struct Token {
   size_t begin;
   size_t end;
   std::string lower;
-  Kind kind = Kind::text;
+  TokenKind kind = TokenKind::text;
 };
 using Tokens = std::vector<Token>;
 
@@ -50,7 +50,7 @@ Tokens tokenise(std::string_view stem) {
     if (is_separator(stem[begin])) continue;
     while (end < stem.size() && !is_separator(stem[end]) && !starts_token(stem, end)) ++end;
     tokens.push_back({begin, end, lower_case(stem.substr(begin, end - begin)),
-                      is_digit(stem[begin]) ? Kind::variant : Kind::text});
+                      is_digit(stem[begin]) ? TokenKind::variant : TokenKind::text});
   }
   return tokens;
 }
@@ -74,10 +74,10 @@ void mark_pairs(Tokens& tokens, MapName& name) {
     } else if (first.lower == "mip" && after >= 0 && i + 1 == tokens.size()) {
       name.mip = after;
     } else if (before < 0 || !is_any_of(second.lower, {"bit", "bits"})) {
-      if (is_any_of(first.lower, {"v", "var"}) && after >= 0) first.kind = Kind::variant;
+      if (is_any_of(first.lower, {"v", "var"}) && after >= 0) first.kind = TokenKind::variant;
       continue;
     }
-    first.kind = second.kind = Kind::qualifier;
+    first.kind = second.kind = TokenKind::qualifier;
   }
 }
 
@@ -92,14 +92,14 @@ void mark_words(Tokens& tokens, MapName& name) {
     if (alone && token.lower.size() == 4 && number > 1000 && number < 2000) {
       name.tile = number;
       const bool last = std::all_of(tokens.begin() + static_cast<ptrdiff_t>(i) + 1, tokens.end(),
-                                    [](const Token& later) { return later.kind == Kind::qualifier; });
+                                    [](const Token& later) { return later.kind == TokenKind::qualifier; });
       name.tile_certain = last && (number != 1024 || name.stem[token.begin - 1] == '.');
     } else if (alone && is_any_of(token.lower, {"256", "512", "2048", "4096", "8192", "16384"})) {
       name.resolution = token.lower;
     } else if (!is_depth && !is_any_of(token.lower, {"png", "jpg", "jpeg", "exr", "tif", "tiff", "tga"})) {
       continue;
     }
-    token.kind = Kind::qualifier;
+    token.kind = TokenKind::qualifier;
   }
 }
 
@@ -114,11 +114,11 @@ void mark_endings(Tokens& tokens) {
   }
   for (size_t i = tokens.size(); i-- > 1;) {
     if (tokens[i].lower == "rgb" && tokens[i - 1].lower == "s") {
-      tokens[i].kind = tokens[i - 1].kind = Kind::qualifier;
+      tokens[i].kind = tokens[i - 1].kind = TokenKind::qualifier;
     } else if (is_any_of(tokens[i].lower,
                          {"map", "tex", "texture", "raw", "srgb", "linear", "acescg", "utility"})) {
-      tokens[i].kind = Kind::qualifier;
-    } else if (tokens[i].kind == Kind::text) {
+      tokens[i].kind = TokenKind::qualifier;
+    } else if (tokens[i].kind == TokenKind::text) {
       break;
     }
   }
@@ -128,7 +128,7 @@ void append_tokens(MaterialName& name, std::string_view stem, const Tokens& toke
                    size_t end) {
   for (size_t i = begin; i < end; ++i) {
     const Token& token = tokens[i];
-    if (token.kind == Kind::qualifier) continue;
+    if (token.kind == TokenKind::qualifier) continue;
     if (!name.key.empty() && is_digit(name.key.back()) && is_digit(token.lower[0])) name.key += '_';
     name.key += token.lower;
     const size_t from = i > 0 && !name.text.empty() ? tokens[i - 1].end : token.begin;
@@ -184,7 +184,7 @@ void add_readings_ending_at(const Tokens& tokens, size_t end, bool weak, MapName
 void find_readings(const Tokens& tokens, MapName& name) {
   size_t end = tokens.size();
   for (bool last = false; end > 0 && !last; --end) {
-    last = tokens[end - 1].kind == Kind::text;
+    last = tokens[end - 1].kind == TokenKind::text;
     add_readings_ending_at(tokens, end, false, name);
   }
   // Materials are often called Something_Metal, so Metal_Roughness is seldom a packed map.
@@ -200,7 +200,7 @@ bool names_a_preview(const Tokens& tokens) {
   // 3dtextures.me calls its previews Material_1234.
   if (tokens.size() == 2 && tokens[0].lower == "material" && number_in(tokens[1]) >= 0) return true;
   const auto last_text = std::find_if(tokens.rbegin(), tokens.rend(),
-                                      [](const Token& token) { return token.kind == Kind::text; });
+                                      [](const Token& token) { return token.kind == TokenKind::text; });
   if (last_text != tokens.rend() &&
       is_any_of(last_text->lower, {"sphere", "cube", "flat", "render", "popup"})) {
     return true;

@@ -9,7 +9,7 @@ namespace weft_train {
 
 // Adds what layer L sends back to its inputs, from `first_input` on.
 template <int L, int Width>
-WEFT_DEVICE void add_input_gradients(const Work& work, int first_input, Units<Width>& sums) {
+WEFT_DEVICE void add_input_gradients(const TeamWork& work, int first_input, Units<Width>& sums) {
   constexpr Layer kLayer = kLayers[L];
   constexpr int kColumns = kLayer.columns;
   sums.template add_products<kLayer.rows>(
@@ -21,7 +21,7 @@ WEFT_DEVICE void add_input_gradients(const Work& work, int first_input, Units<Wi
 // Fills in the gradients of layer L's units, and of all before them. Layer 0's are the features.
 // It ends with a barrier for the whole block.
 template <int L = kOutputLayer - 1>
-WEFT_DEVICE void propagate(const Work& work) {
+WEFT_DEVICE void propagate(const TeamWork& work) {
   constexpr int kFirstUnit = kLayers[L].first_unit;
   constexpr int kWidth = kLayers[L + 1].first_unit - kFirstUnit;
   WEFT_UNROLL
@@ -51,7 +51,7 @@ WEFT_DEVICE void propagate(const Work& work) {
   }
 }
 
-WEFT_DEVICE void store_feature_gradients(const Work& work) {
+WEFT_DEVICE void store_feature_gradients(const TeamWork& work) {
   constexpr unsigned kChunks = kFeatures / kChunk;
   Half* first =
       work.buffers.feature_gradients + (work.slot * kCellPositions + work.position) * kCells * kFeatures;

@@ -10,14 +10,15 @@ namespace weft_train {
 constexpr int kPanel = 8;
 constexpr int kRefinementFloats = 2 * kPanel * kWidestBasis + kThreads;
 
-struct Strided {
+struct StridedVector {
   const float* first;
   int step;
 };
 
 // sums[i] += the dot product of `right` with `left` moved on by i * spacing.
 template <int N>
-WEFT_DEVICE void add_dots(float (&sums)[N], Strided left, int spacing, Strided right, int length) {
+WEFT_DEVICE void add_dots(float (&sums)[N], StridedVector left, int spacing, StridedVector right,
+                          int length) {
   // Loads go out in runs, so that their latencies overlap. Every length is a multiple of a run.
   constexpr int kRun = N < 8 ? 8 : 4;
   WEFT_NO_UNROLL

@@ -17,12 +17,12 @@ constexpr int kFirstActivation = kFieldColumns;
 constexpr int kFirstGradient = kFirstActivation + kActivations;
 constexpr int kRow = kChunk + kFirstGradient + kUnits;
 
-struct Batch {
+struct SharedBatch {
   Half rows[kBatchCells][kRow];
 
   WEFT_DEVICE Half* cell(int index) { return rows[index] + kChunk; }
 };
-static_assert(sizeof(Batch) <= 48 * 1024, "every card has this much shared memory for a block");
+static_assert(sizeof(SharedBatch) <= 48 * 1024, "every card has this much shared memory for a block");
 
 // A team of waves takes one tile forwards and back. It is a single wave unless the network is large, and
 // then the teams need not wait for each other.
@@ -89,7 +89,7 @@ struct Units {
 };
 
 // What a team is working on.
-struct Work {
+struct TeamWork {
   const Buffers& buffers;
   Half* cells;  // The first cell's row.
   int position;
@@ -104,7 +104,7 @@ struct Work {
 
 // Calls visit(work) for each batch in the block's slice of the first `slots` tiles of `order`.
 template <class Visit>
-WEFT_DEVICE void for_each_batch(const Buffers& buffers, Batch& batch, const TileInfo* order, int slots,
+WEFT_DEVICE void for_each_batch(const Buffers& buffers, SharedBatch& batch, const TileInfo* order, int slots,
                                 bool rounds, Visit visit) {
   // The shuffle tells NVIDIA's compiler that all lanes agree, so that they share the tile's registers.
   const int own = shuffle(team(), 0);
@@ -119,8 +119,8 @@ WEFT_DEVICE void for_each_batch(const Buffers& buffers, Batch& batch, const Tile
   for (int first = block_index() / kCellPositions * kBatchTiles; first < slots;
        first += buffers.slices * kBatchTiles) {
     const int slot = first + own;
-    visit(Work{buffers, cells, block_index() % kCellPositions, rounds, slot, slot >= slots,
-               order[slot < slots ? slot : slots - 1], unknown_zero()});
+    visit(TeamWork{buffers, cells, block_index() % kCellPositions, rounds, slot, slot >= slots,
+                   order[slot < slots ? slot : slots - 1], unknown_zero()});
     block_barrier();
   }
 }

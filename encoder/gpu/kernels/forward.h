@@ -6,12 +6,12 @@
 
 namespace weft_train {
 
-WEFT_DEVICE float rounded(const Work& work, float value, int activation) {
+WEFT_DEVICE float rounded(const TeamWork& work, float value, int activation) {
   const Rounding r = (work.buffers.roundings + work.fresh)[activation];
   return clamped(round_even((value - r.low) * r.inverse_unit), 0, 255) * r.unit + r.low;
 }
 
-WEFT_DEVICE void load_corner_fields(const Work& work) {
+WEFT_DEVICE void load_corner_fields(const TeamWork& work) {
   constexpr int kCorners = 4 * kCells;
   // Where a team has more threads than there are corners, several share a record.
   constexpr int kSharers = runs_of(kCorners, kTeamThreads);
@@ -34,7 +34,7 @@ WEFT_DEVICE void load_corner_fields(const Work& work) {
 }
 
 template <int Span, int Width>
-WEFT_DEVICE void interpolate(const Work& work, const Half* seen, int first_feature) {
+WEFT_DEVICE void interpolate(const TeamWork& work, const Half* seen, int first_feature) {
   constexpr int kRun = 4;
   share_in_team<kCells * Width / kRun>([&](unsigned i) {
     const int cell = i % kCells;
@@ -64,7 +64,7 @@ WEFT_DEVICE void interpolate(const Work& work, const Half* seen, int first_featu
   });
 }
 
-WEFT_DEVICE void load_inputs(const Work& work) {
+WEFT_DEVICE void load_inputs(const TeamWork& work) {
   if constexpr (kUniform) {
     interpolate<kFineSpan, kFineWidth>(work, work.buffers.seen_fine, 0);
   } else {
@@ -75,7 +75,7 @@ WEFT_DEVICE void load_inputs(const Work& work) {
 }
 
 template <int L>
-WEFT_DEVICE Units<kLayers[L].rows> run_layer(const Work& work, int first_unit = 0) {
+WEFT_DEVICE Units<kLayers[L].rows> run_layer(const TeamWork& work, int first_unit = 0) {
   constexpr Layer kLayer = kLayers[L];
   const int own = work.position * kOwnParameters + work.fresh;
   const Half* weights =
@@ -94,7 +94,7 @@ WEFT_DEVICE Units<kLayers[L].rows> run_layer(const Work& work, int first_unit = 
 
 // Fills in the activations, from layer L on.
 template <int L = kUniform ? 1 : 0>
-WEFT_DEVICE void run_inner_layers(const Work& work) {
+WEFT_DEVICE void run_inner_layers(const TeamWork& work) {
   if constexpr (L < kOutputLayer) {
     constexpr int kFirstUnit = kLayers[L].first_unit;
     // Synthesis stops short of its padding, where the coarse features are.

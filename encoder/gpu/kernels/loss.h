@@ -12,17 +12,17 @@ constexpr int kFirstOutputGradient = kFirstGradient + kActivations;
 WEFT_DEVICE float clipped(float gradient) { return clamped(gradient, -65504.0F, 65504.0F); }
 
 // Where a tile's codes for the block's position start, as [output][cell].
-WEFT_DEVICE Offset first_target(const Work& work, int tile) {
+WEFT_DEVICE Offset first_target(const TeamWork& work, int tile) {
   return (static_cast<Offset>(tile) * kCellPositions + work.position) * (kCells * kOutputs);
 }
 
 // An output's codes, by cell. They wait where the inner layers' gradients will go.
-WEFT_DEVICE Half* kept_codes(const Work& work, unsigned output) {
+WEFT_DEVICE Half* kept_codes(const TeamWork& work, unsigned output) {
   static_assert(kActivations >= kMostOutputs, "a row has room for two outputs' codes");
   return work.cells + (output % kSide * kRow + kFirstGradient + output / kSide * kCells);
 }
 
-WEFT_DEVICE void load_codes(const Work& work) {
+WEFT_DEVICE void load_codes(const TeamWork& work) {
   const unsigned short* codes = work.buffers.codes + first_target(work, work.tile.index);
   share_in_team<kOutputs * kCells / kChunk>([&](unsigned i) {
     int words[4];
@@ -39,7 +39,7 @@ WEFT_DEVICE float output_error(const Targets& targets, int output, float value, 
   return code == (error < 0 ? min_code : max_code) ? 0 : error;
 }
 
-WEFT_DEVICE void weigh_triple(const Work& work, int cell, const Triple& triple) {
+WEFT_DEVICE void weigh_triple(const TeamWork& work, int cell, const Triple& triple) {
   Half* gradient = work.cells + cell * kRow + kFirstOutputGradient + triple.first;
   float axis[3];
   float length = 0;
@@ -60,7 +60,7 @@ WEFT_DEVICE void weigh_triple(const Work& work, int cell, const Triple& triple) 
 }
 
 // Leaves the outputs' gradients in the cells' rows, and their squared errors in slot_errors.
-WEFT_DEVICE void run_output_layer(const Work& work) {
+WEFT_DEVICE void run_output_layer(const TeamWork& work) {
   const Targets& targets = work.buffers.targets[work.fresh];
   const Epoch& epoch = work.buffers.epoch[work.fresh];
   const float mip_weight =

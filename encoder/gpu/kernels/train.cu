@@ -41,12 +41,12 @@ WEFT_KERNEL(kThreads) shuffle_tiles(Buffers buffers) {
 
 // A step's first kernel: the forward and backward pass. A block for each position of each slice.
 WEFT_KERNEL(kPassThreads) run_pass(Buffers buffers, int step_index) {
-  WEFT_SHARED(batch, Batch);
+  WEFT_SHARED(batch, SharedBatch);
   const Step& step = buffers.steps[step_index];
   const int slots = block_index() % kCellPositions < kFirstMipPositions ? step.tiles : step.tiles_with_mips;
   ParameterGradients<> gradients;
   for_each_batch(buffers, batch, buffers.order + step.first, slots, buffers.epoch->rounds,
-                 [&](const Work& work) {
+                 [&](const TeamWork& work) {
                    load_codes(work);
                    load_inputs(work);
                    run_inner_layers(work);
@@ -117,10 +117,10 @@ WEFT_KERNEL(kThreads) sum_errors(Buffers buffers, int first_mip, int first_tile,
 // Once a run, for the quantiser: the forward pass over every tile. Its blocks are those of run_pass, and
 // each team keeps ranges of its own.
 WEFT_KERNEL(WEFT_RESIDENT(kPassThreads, 1)) measure_ranges(Buffers buffers) {
-  WEFT_SHARED(batch, Batch);
+  WEFT_SHARED(batch, SharedBatch);
   Range* ranges = buffers.ranges + (block_index() * kBatchTiles + team()) * kActivations;
   share_in_team<kActivations>([&](int a) { ranges[a] = {1e30F, -1e30F}; });
-  for_each_batch(buffers, batch, buffers.tiles, buffers.tile_count, false, [&](const Work& work) {
+  for_each_batch(buffers, batch, buffers.tiles, buffers.tile_count, false, [&](const TeamWork& work) {
     load_inputs(work);
     run_inner_layers(work);
     if (!work.counts()) return;

@@ -56,7 +56,7 @@ WEFT_DEVICE void rotate_rows(const Buffers& buffers, const Step& step, const Lay
   const int columns = layer.columns;
   const int first = layer.weights + matrix * kOwnParameters;
   const Basis inputs = input_basis(buffers, layer);
-  const Strided outputs{output_basis(buffers, layer).vectors + row * layer.rows, 1};
+  const StridedVector outputs{output_basis(buffers, layer).vectors + row * layer.rows, 1};
   for (int i = thread_index(); i < 2 * columns; i += kThreads) {
     const int kind = i < columns ? 0 : 1;
     const int column = i - kind * columns;
