@@ -36,12 +36,6 @@ void Ledger::look_up(Item& item) {
   if (!item.material.error.empty()) return fail(item, item.material.error);
   Row& row = *account_of(item).row;
   const Record* record = outputs_.record_of(item.output);
-  try {
-    // Before any training is spent on it.
-    if (record == nullptr) outputs_.refuse_foreign(item.output, std::nullopt);
-  } catch (const std::runtime_error& foreign) {
-    return fail(item, foreign.what());
-  }
   // A machine with cards of several kinds takes what any of them made.
   const std::vector<encoder::TrainingDevice>& devices = result_.devices.devices;
   const bool same_backend = record != nullptr && std::ranges::count(devices, record->key.backend,
@@ -52,6 +46,12 @@ void Ledger::look_up(Item& item) {
                                    : item.key.changes_since(record->key);
   if (record != nullptr && row.reason.empty() && use_output(item, *record)) return;
   if (row.reason.empty()) row.reason = "its output is missing or altered";
+  try {
+    // Before any training is spent on it.
+    outputs_.refuse_foreign(item.output, std::nullopt);
+  } catch (const std::runtime_error& foreign) {
+    return fail(item, foreign.what());
+  }
   for (const encoder::TrainingDevice& device : devices) {
     const MaterialKey key = item.key.on(device.identity);
     if (const std::optional<Entry> entry = cache_.find(key.digest())) {

@@ -188,6 +188,11 @@ bool OutputTree::is_intact(const Record& record) const {
   }
 }
 
+bool OutputTree::is_removable(const Record& record) const {
+  std::error_code missing;
+  return !fs::is_symlink(folder_ / record.output, missing) && is_intact(record);
+}
+
 bool OutputTree::is_superseded(const Record& record) const {
   const std::optional<Record> now = read_record(record_name(record.output));
   if (!now) return !record.recovered;
@@ -198,13 +203,11 @@ void OutputTree::refuse_foreign(const fs::path& output, const std::optional<Dige
   const fs::path file = folder_ / output;
   std::error_code ignored;
   if (replace_ == Replace::any || !fs::exists(fs::symlink_status(file, ignored))) return;
-  // Read after the file is seen, since another batch may just have written both.
-  const bool recorded = record_of(output) != nullptr || read_record(record_name(output));
-  // Nobody edits a .weft file, so whatever else has come in place of one is damage.
-  if (recorded && (&kind_of(output) == &kWeftOutput || holds_wefts_file(output))) return;
   if (!os::stamp_of(file))
     refuse(file.string(), "is not replaced, since it is no regular file; move it away");
   refuse_foreign_file(file, kind_of(output));
+  // Read after the file is seen, since another batch may just have written both.
+  if (record_of(output) != nullptr || read_record(record_name(output))) return;
   if (coming && holds_wefts_file(output) && !is_intact({.output = output, .source = {}, .digest = *coming}))
     refuse(file.string(), "is not replaced, since no batch wrote it here; move it away, or add --replace");
 }
@@ -226,7 +229,7 @@ void OutputTree::put(Record record, FileBytes bytes) const {
 bool OutputTree::remove(const Record& record) const {
   const fs::path file = folder_ / record.output;
   std::error_code error;
-  const bool ours = !fs::is_symlink(file, error) && is_intact(record);
+  const bool ours = is_removable(record);
   if (ours) {
     fs::remove(file, error);
     if (error) refuse(file.string(), "cannot remove: " + error.message());

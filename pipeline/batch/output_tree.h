@@ -55,6 +55,8 @@ class OutputTree {
   [[nodiscard]] std::optional<std::filesystem::path> other_tree_of(const Record& record) const;
   // Whether the output still is what was written.
   [[nodiscard]] bool is_intact(const Record& record) const;
+  // Whether it is intact, and no link has taken its place.
+  [[nodiscard]] bool is_removable(const Record& record) const;
   // Whether another batch has written or removed the output since the record was read.
   [[nodiscard]] bool is_superseded(const Record& record) const;
 
@@ -64,7 +66,7 @@ class OutputTree {
   // Sets the record's digest and tree. A file that already has these bytes keeps its time. Throws
   // WriteError, and as refuse_foreign() does.
   void put(Record record, FileBytes bytes) const;
-  // Removes the record, and its output only if that is intact. Returns whether it was.
+  // Removes the record, and its output only if that is removable. Returns whether it was.
   bool remove(const Record& record) const;
 
  private:

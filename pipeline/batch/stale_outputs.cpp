@@ -36,7 +36,7 @@ std::vector<std::string> settle_stale_outputs(const BatchRequest& request, const
     try {
       if (!request.prune) {
         if (there) result.stale.push_back(record->output);
-      } else if (request.dry_run ? outputs.is_intact(*record) : outputs.remove(*record)) {
+      } else if (request.dry_run ? outputs.is_removable(*record) : outputs.remove(*record)) {
         result.pruned.push_back(record->output);
       } else if (there) {
         warnings.push_back(file.string() + ": is not removed, since it is no longer what Weft wrote");

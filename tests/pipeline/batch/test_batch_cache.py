@@ -60,7 +60,7 @@ class Incremental(BatchCase):
 
     def test_damage_to_outputs_entries_and_records_is_repaired(self):
         good, entries = files_under(self.cooked), files_under(self.cache, "*")
-        (self.cooked / "a/wall.weft").write_bytes(b"edited")
+        (self.cooked / "a/wall.weft").write_bytes(good["a/wall.weft"][:100] + b"damage")
         (self.cooked / "b/roof.weft").unlink()
         self.assertEqual(counts(self.batch()), (0, 3, 0))
         self.assertEqual(files_under(self.cooked), good)

@@ -133,6 +133,35 @@ class Ownership(BatchCase):
         self.assertTrue((self.cooked / "link.weft").is_symlink())
         self.assertEqual(len(files_under(self.cache, "*.entry")), 2)
 
+    def test_a_foreign_file_that_has_taken_the_place_of_an_output_is_kept(self):
+        for name in ("same", "changed", "link", "folder"):
+            self.image(f"{name}_Color.png")
+        self.batch()
+        self.image("changed_Color.png", changed=1)
+        for name in ("link", "folder"):
+            (self.cooked / f"{name}.weft").unlink()
+        for name in ("same.weft", "changed.weft", "folder.weft/notes.txt"):
+            write_json(self.cooked / name, "my notes")
+        (self.cooked / "link.weft").symlink_to("folder.weft/notes.txt")
+        before = files_under(self.cooked)
+        for arguments in (("--dry-run",), (), ("--prune",)):
+            self.assertEqual(counts(self.batch(*arguments, status=1)), (0, 0, 4))
+            self.assertIn("same.weft: Weft did not write", self.errors)
+        self.assertEqual(files_under(self.cooked), before)
+        self.assertEqual(len(files_under(self.cache, "*.entry")), 4)
+        shutil.rmtree(self.cooked / "folder.weft")
+        self.assertEqual(counts(self.batch("--replace")), (1, 3, 0))
+
+    def test_a_link_in_place_of_an_output_is_not_pruned_and_a_dry_run_agrees(self):
+        for name in ("wall", "gone"):
+            self.image(f"{name}_Color.png")
+        self.batch()
+        (self.assets / "gone_Color.png").unlink()
+        (self.cooked / "gone.weft").symlink_to((self.cooked / "gone.weft").rename(self.root / "kept.weft"))
+        for arguments in (("--dry-run",), ()):
+            self.assertEqual(self.batch("--prune", *arguments)["pruned"], [])
+        self.assertTrue((self.cooked / "gone.weft").is_symlink())
+
     def test_a_file_from_compress_is_taken_over_only_if_it_has_the_same_bytes(self):
         for name, seed in (("same", 0), ("tuned", 1)):
             self.material(f"{name}/a")
