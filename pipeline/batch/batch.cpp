@@ -155,9 +155,8 @@ class Batch {
   void review_outputs() {
     std::vector<fs::path> expected{kIndexPage};
     for (const Item& item : plan_.items) expected.push_back(item.output);
-    if (request_.writes_models)
-      std::ranges::transform(plan_.models, std::back_inserter(expected),
-                             [](const auto& model) { return model_output(*model); });
+    // Even without --gltf, since their sources are not gone.
+    for (const auto& model : plan_.models) expected.push_back(model_output(*model));
     if (const auto damage = outputs_.recover_records(expected, !request_.dry_run)) ledger_.warn(*damage);
     if (request_.shard) return;
     for (const std::string& warning :

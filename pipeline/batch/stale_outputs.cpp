@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 namespace {
 
 bool source_is_in_doubt(const Record& record, const Plan& plan) {
-  return record.recovered ? !plan.bad_sources.empty() : plan.bad_source_over(record.source) != nullptr;
+  if (record.recovered) return !plan.bad_sources.empty() || !plan.doubtful_sources.empty();
+  return plan.bad_source_over(record.source) != nullptr || plan.doubtful_sources.contains(record.source);
 }
 
 }  // namespace

@@ -68,8 +68,13 @@ std::string Claims::place_of(const ImageSource& image) {
   return image.model_image ? fmt::format("{}/{}", place, *image.model_image) : place;
 }
 
-void Claims::add(const std::vector<ImageSource>& images) {
-  for (const ImageSource& image : images) places_.insert(place_of(image));
+bool Claims::holds(const std::string& place, Doubtful doubtful) const {
+  return places_.contains(place) || (doubtful == Doubtful::count && doubtful_places_.contains(place));
+}
+
+void Claims::add(const Described& document) {
+  std::set<std::string>& places = document.has_failures() ? doubtful_places_ : places_;
+  for (const ImageSource& image : document.images) places.insert(place_of(image));
 }
 
 void Claims::add_mentioned(const fs::path& document, const std::vector<TreeFolder>& folders) {
@@ -90,26 +95,25 @@ void Claims::add_mentioned(const fs::path& document, const std::vector<TreeFolde
   for (const TreeFolder& folder : folders) {
     for (const fs::path& name : folder.images) {
       if (mentioned.contains(lower_case((folder.path / name).generic_string())))
-        mentioned_places_.insert((folder.real / name).string());
+        doubtful_places_.insert((folder.real / name).string());
     }
   }
 }
 
-bool Claims::mentions_any(const TreeFolder& folder) const {
-  return !mentioned_places_.empty() && std::ranges::any_of(folder.images, [&](const fs::path& name) {
-    return mentioned_places_.contains((folder.real / name).string());
+bool Claims::doubts_any(const TreeFolder& folder) const {
+  return !doubtful_places_.empty() && std::ranges::any_of(folder.images, [&](const fs::path& name) {
+    return doubtful_places_.contains((folder.real / name).string());
   });
 }
 
-bool Claims::covers(const std::vector<ImageSource>& images) {
+bool Claims::covers(const std::vector<ImageSource>& images, Doubtful doubtful) {
   return std::ranges::all_of(images,
-                             [&](const ImageSource& image) { return places_.contains(place_of(image)); });
+                             [&](const ImageSource& image) { return holds(place_of(image), doubtful); });
 }
 
-std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Mentions mentions, Notes& notes) const {
+std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Doubtful doubtful, Notes& notes) const {
   const auto is_claimed = [&](const fs::path& name) {
-    const std::string place = (folder.real / name).string();
-    return places_.contains(place) || (mentions == Mentions::count && mentioned_places_.contains(place));
+    return holds((folder.real / name).string(), doubtful);
   };
   if (std::ranges::none_of(folder.images, is_claimed)) return folder.images;
   std::vector<fs::path> readable;

@@ -13,28 +13,30 @@ namespace weft::batch {
 
 class Claims {
  public:
-  enum class Mentions { count, ignore };
+  // A broken document, or one with a material that cannot be built, has only a doubtful claim.
+  enum class Doubtful { count, ignore };
 
   explicit Claims(const std::filesystem::path& root) : root_(root) {}
 
-  void add(const std::vector<ImageSource>& images);
+  void add(const Described& document);
   // For a document that cannot be read: the images that its text names. Built by their names instead, they
   // would give materials that nobody asked for.
   void add_mentioned(const std::filesystem::path& document, const std::vector<TreeFolder>& folders);
-  [[nodiscard]] bool mentions_any(const TreeFolder& folder) const;
-  [[nodiscard]] bool covers(const std::vector<ImageSource>& images);
+  [[nodiscard]] bool doubts_any(const TreeFolder& folder) const;
+  [[nodiscard]] bool covers(const std::vector<ImageSource>& images, Doubtful doubtful);
 
   // The folder's images that are left for materials of their own. Any number of threads may call this.
-  [[nodiscard]] std::vector<std::filesystem::path> free_images(const TreeFolder& folder, Mentions mentions,
+  [[nodiscard]] std::vector<std::filesystem::path> free_images(const TreeFolder& folder, Doubtful doubtful,
                                                                Notes& notes) const;
 
  private:
   [[nodiscard]] std::string place_of(const ImageSource& image);
+  [[nodiscard]] bool holds(const std::string& place, Doubtful doubtful) const;
 
   const std::filesystem::path& root_;
   std::map<std::filesystem::path, std::filesystem::path> real_folders_;
   std::set<std::string> places_;
-  std::set<std::string> mentioned_places_;
+  std::set<std::string> doubtful_places_;
 };
 
 }  // namespace weft::batch

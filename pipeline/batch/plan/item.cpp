@@ -133,6 +133,10 @@ fs::path TreeSource::output_folder() const {
   return kind == Kind::model ? path.parent_path() / safe_file_name(path.stem().string()) : path.parent_path();
 }
 
+bool Described::has_failures() const {
+  return std::ranges::any_of(items, [](const Item& item) { return !item.material.error.empty(); });
+}
+
 Described describe(const fs::path& root, const std::shared_ptr<const TreeSource>& source,
                    const OptionChooser& choose, FileIndex& index) {
   return Describer(root, source, choose, index).run();

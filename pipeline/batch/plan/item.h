@@ -41,6 +41,9 @@ using OptionChooser = std::function<std::shared_ptr<const MaterialOptions>(
     const std::filesystem::path& output, const std::vector<std::filesystem::path>& files)>;
 
 struct Described {
+  // Whether a material is already known to fail.
+  [[nodiscard]] bool has_failures() const;
+
   std::vector<Item> items;
   // What a manifest or model reads, even for the materials that were left out.
   std::vector<ImageSource> images;

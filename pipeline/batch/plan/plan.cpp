@@ -113,15 +113,20 @@ class Planner {
     }
     tbb::parallel_for_each(readings, [this](Reading& reading) { read(reading); });
     for (const Reading& reading : readings) {
-      if (reading.source->kind == TreeSource::Kind::manifest) claims_.add(reading.described.images);
+      if (reading.source->kind == TreeSource::Kind::manifest) claims_.add(reading.described);
     }
     // Manifests that use all of a model's images were written to take its place.
     std::erase_if(readings, [&](const Reading& reading) {
-      return reading.source->kind == TreeSource::Kind::model && reading.error.empty() &&
-             claims_.covers(reading.described.images);
+      const std::vector<ImageSource>& images = reading.described.images;
+      const bool replaced = reading.source->kind == TreeSource::Kind::model && reading.error.empty() &&
+                            claims_.covers(images, Claims::Doubtful::count);
+      if (replaced && !claims_.covers(images, Claims::Doubtful::ignore))
+        plan_.doubtful_sources.insert(reading.source->path);
+      return replaced;
     });
     for (Reading& reading : readings) {
-      claims_.add(reading.described.images);
+      claims_.add(reading.described);
+      if (reading.described.has_failures()) plan_.doubtful_sources.insert(reading.source->path);
       if (!reading.error.empty()) claims_.add_mentioned(reading.source->path, folders_);
       add(reading);
     }
@@ -131,7 +136,7 @@ class Planner {
     std::vector<Reading> readings;
     for (const TreeFolder& folder : folders_) {
       const TreeSource source{TreeSource::Kind::images, folder.path,
-                              claims_.free_images(folder, Claims::Mentions::count, notes_)};
+                              claims_.free_images(folder, Claims::Doubtful::count, notes_)};
       readings.push_back({std::make_shared<TreeSource>(source), &folder, {}, folder.error});
     }
     tbb::parallel_for_each(readings, [this](Reading& reading) {
@@ -142,10 +147,10 @@ class Planner {
 
   void find_withheld_outputs() {
     for (const TreeFolder& folder : folders_) {
-      if (!claims_.mentions_any(folder)) continue;
+      if (!claims_.doubts_any(folder)) continue;
       Notes repeated;
       const TreeSource source{TreeSource::Kind::images, folder.path,
-                              claims_.free_images(folder, Claims::Mentions::ignore, repeated)};
+                              claims_.free_images(folder, Claims::Doubtful::ignore, repeated)};
       Reading reading{std::make_shared<TreeSource>(source), &folder};
       read(reading);
       for (const Item& item : reading.described.items) plan_.withheld.push_back(item.output);

@@ -1,6 +1,8 @@
 // All that a tree holds, found before any work.
 #pragma once
 
+#include <set>
+
 #include "pipeline/batch/plan/item.h"
 #include "pipeline/batch/plan/tree_walk.h"
 
@@ -18,7 +20,9 @@ struct Plan {
 
   std::vector<Item> items;  // In the order of their outputs.
   std::vector<BadSource> bad_sources;
-  // Outputs that the tree would have if its bad sources claimed no images.
+  // Manifests and models with a material that fails, and the models whose place those take.
+  std::set<std::filesystem::path> doubtful_sources;
+  // Outputs that the tree would have if its bad and doubtful sources claimed no images.
   std::vector<std::filesystem::path> withheld;
   std::vector<std::shared_ptr<const TreeSource>> models;  // Those whose materials are all among the items.
   std::vector<std::string> warnings;

@@ -42,6 +42,32 @@ class Pruning(BatchCase):
                 removed += report["pruned"]
         self.assertEqual(removed, [str(self.cooked / "maps/gone.weft")])
 
+    def test_a_manifest_that_names_a_missing_image_costs_no_output_that_it_would_take_the_place_of(self):
+        def write_manifest(name, *images):
+            write_json(self.assets / "all.json", {"materials": [{"name": name, "textures": [{"fileName": image} for image in images]}]})
+
+        images = ("Brick_Color.png", "body.png", "leaf.png")
+        for image in images:
+            self.image(image)
+        write_json(self.assets / "car.gltf", model_of("body.png"))
+        write_manifest("ivy", "leaf.png")
+        self.batch()
+        good = files_under(self.cooked)
+        write_manifest("new", *images, "missing.png")
+        self.assertEqual(self.pruned(status=1), [])
+        self.assertEqual(files_under(self.cooked), good)
+        write_manifest("new", *images)
+        self.assertEqual(self.pruned(), ["Brick.weft", "car/paint0.weft", "ivy.weft"])
+
+    def test_a_written_model_stays_until_its_source_goes(self):
+        for name in ("wall_Color.png", "car/body.png"):
+            self.image(name)
+        write_json(self.assets / "car/car.gltf", model_of("body.png"))
+        self.batch("--gltf")
+        self.assertEqual(self.pruned(), [])
+        shutil.rmtree(self.assets / "car")
+        self.assertEqual(self.pruned(), ["car/car/car.gltf", "car/car/paint0.weft"])
+
     def test_a_manifest_that_no_longer_looks_like_one_keeps_its_output(self):
         self.material("Brick")
         manifest = self.assets / "Brick.json"
