@@ -65,6 +65,11 @@ std::optional<FileStamp> stamp_of(const fs::path& path) {
                    nanoseconds(status.st_ctim), status.st_dev};
 }
 
+uint64_t inode_of(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
 void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
 FileLock::FileLock(const fs::path& path, Mode mode)

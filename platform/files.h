@@ -31,6 +31,8 @@ struct FileStamp {
 
 // Nothing unless `path` is, or links to, a regular file.
 [[nodiscard]] std::optional<FileStamp> stamp_of(const std::filesystem::path& path);
+// Of a file or a folder, or 0 if there is none. A folder's is another while something is mounted on it.
+[[nodiscard]] uint64_t inode_of(const std::filesystem::path& path);
 // Makes now the file's time, if this user may write to it.
 void touch(const std::filesystem::path& path);
 

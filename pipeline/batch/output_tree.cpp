@@ -38,6 +38,7 @@ fs::path way_to_tree(const fs::path& folder, const fs::path& tree) {
 
 OutputTree::OutputTree(const fs::path& folder, const fs::path& tree, FileIndex& index, Replace replace)
     : folder_(folder),
+      input_(tree),
       tree_(way_to_tree(folder, tree)),
       state_(folder / ".weft-batch"),
       index_(index),
@@ -56,6 +57,7 @@ std::optional<Record> OutputTree::read_record(const Digest& name) const {
                 std::move(stored["material"]),
                 text("digest"),
                 text("tree"),
+                stored.value("source_inodes", std::vector<uint64_t>()),
                 stored.value("recovered", false)};
   const bool inside = record.output.is_relative() && std::ranges::count(record.output, "..") == 0;
   if (!inside || record_name(record.output) != name) return std::nullopt;
@@ -73,6 +75,7 @@ void OutputTree::write_record(const Record& record) const {
                       {"material", record.facts},
                       {"digest", record.digest},
                       {"tree", record.tree.generic_string()},
+                      {"source_inodes", record.source_inodes},
                       {"recovered", record.recovered}};
   const fs::path file = record_file(record_name(record.output));
   const std::optional<Sealed> old = read_sealed(file);
@@ -162,12 +165,15 @@ std::vector<const Record*> OutputTree::records_except(const std::vector<fs::path
   return records;
 }
 
-std::optional<fs::path> OutputTree::built_from(const fs::path& source) const {
+std::optional<EarlierBuild> OutputTree::built_from(const fs::path& source) const {
   const std::string start = as_folder(source);
   for (auto at = by_source_.lower_bound(start); at != by_source_.end() && at->first.starts_with(start);
        ++at) {
     const Record& record = *at->second;
-    if (os::stamp_of(folder_ / record.output) && !other_tree_of(record)) return folder_ / record.output;
+    if (!os::stamp_of(folder_ / record.output) || other_tree_of(record)) continue;
+    const auto last = static_cast<size_t>(std::ranges::distance(source) - 1);
+    return EarlierBuild{folder_ / record.output,
+                        last < record.source_inodes.size() ? record.source_inodes[last] : 0};
   }
   return std::nullopt;
 }
@@ -215,6 +221,8 @@ void OutputTree::refuse_foreign(const fs::path& output, const std::optional<Dige
 void OutputTree::put(Record record, FileBytes bytes) const {
   record.digest = digest_of(bytes);
   record.tree = tree_;
+  fs::path source = input_;
+  for (const fs::path& name : record.source) record.source_inodes.push_back(os::inode_of(source /= name));
   refuse_foreign(record.output, record.digest);
   // The record goes first, so that no kill leaves a file that Weft wrote and does not know.
   const fs::path file = folder_ / record.output;

@@ -10,6 +10,7 @@
 
 #include "pipeline/batch/cache/file_index.h"
 #include "pipeline/batch/cache/material_key.h"
+#include "pipeline/batch/plan/tree_walk.h"
 #include "pipeline/json_report.h"
 #include "platform/outputs.h"
 
@@ -20,9 +21,10 @@ struct Record {
   std::filesystem::path source;  // From the tree's top.
   MaterialKey key{};             // These two are for a material.
   Report facts{};
-  Digest digest{};               // Of the output as it was written.
-  std::filesystem::path tree{};  // From the output's top. Empty if that is not known.
-  bool recovered = false;        // Made in place of a damaged one, with just the output and its digest.
+  Digest digest{};                        // Of the output as it was written.
+  std::filesystem::path tree{};           // From the output's top. Empty if that is not known.
+  std::vector<uint64_t> source_inodes{};  // One for each name in `source`.
+  bool recovered = false;  // Made in place of a damaged one, with just the output and its digest.
 };
 
 class OutputTree {
@@ -47,8 +49,8 @@ class OutputTree {
   // In the order of their outputs.
   [[nodiscard]] std::vector<const Record*> records_except(
       const std::vector<std::filesystem::path>& outputs) const;
-  // A file that is there, and was built from `source` or from something in it.
-  [[nodiscard]] std::optional<std::filesystem::path> built_from(const std::filesystem::path& source) const;
+  // Only a file that is still there counts.
+  [[nodiscard]] std::optional<EarlierBuild> built_from(const std::filesystem::path& source) const;
 
   [[nodiscard]] bool names_this_tree(const Record& record) const { return record.tree == tree_; }
   // The other tree that the output was built from, if that is still there. If not, this one has moved.
@@ -63,7 +65,7 @@ class OutputTree {
   // Throws std::runtime_error if someone else's file is at `output`. A file of Weft's with no record passes
   // only if it has the bytes that are to go there, or if those are not known yet.
   void refuse_foreign(const std::filesystem::path& output, const std::optional<Digest>& coming) const;
-  // Sets the record's digest and tree. A file that already has these bytes keeps its time. Throws
+  // Sets the record's digest, tree and inodes. A file that already has these bytes keeps its time. Throws
   // WriteError, and as refuse_foreign() does.
   void put(Record record, FileBytes bytes) const;
   // Removes the record, and its output only if that is removable. Returns whether it was.
@@ -78,7 +80,8 @@ class OutputTree {
   void recover(const std::filesystem::path& output, bool saves);
 
   std::filesystem::path folder_;
-  std::filesystem::path tree_;
+  std::filesystem::path input_;
+  std::filesystem::path tree_;  // The way from `folder_` to `input_`.
   std::filesystem::path state_;
   FileIndex& index_;
   Replace replace_;

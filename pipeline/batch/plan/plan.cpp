@@ -78,7 +78,7 @@ class Planner {
       return rules_.excludes(output) ? nullptr : rules_.options_for(reading.folder->path, names);
     };
     const fs::path& path = reading.source->path;
-    std::optional<fs::path> earlier;
+    std::optional<EarlierBuild> earlier;
     try {
       if (reading.source->kind == TreeSource::Kind::manifest && !looks_like_manifest(root_ / path)) {
         // A manifest that was cut short or mistyped can look like any other JSON.
@@ -89,7 +89,7 @@ class Planner {
     } catch (const std::runtime_error& error) {
       reading.error = error.what();
       if (earlier)
-        reading.error += fmt::format("; if it is no longer a manifest, remove {}", earlier->string());
+        reading.error += fmt::format("; if it is no longer a manifest, remove {}", earlier->output.string());
     }
   }
 

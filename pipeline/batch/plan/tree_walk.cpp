@@ -4,6 +4,7 @@
 
 #include "import/names/folder.h"
 #include "material/roles.h"
+#include "platform/files.h"
 
 namespace weft::batch {
 
@@ -14,6 +15,8 @@ namespace {
 bool lies_within(const fs::path& inner, const fs::path& outer) {
   return (inner / "").native().starts_with((outer / "").native());
 }
+
+bool is_hidden(const fs::path& path) { return path.filename().native().starts_with('.'); }
 
 class Walker {
  public:
@@ -45,6 +48,8 @@ class Walker {
     if (error) {
       folder.error = (root_ / path).string() + ": cannot list: " + error.message();
       entries.clear();
+    } else if (!path.empty() && std::ranges::all_of(entries, is_hidden) && may_be_unmounted(path)) {
+      return add_offline(path, "leads to an empty folder, as a share that is not mounted does");
     }
     std::ranges::sort(
         entries, {}, [](const fs::directory_entry& entry) -> auto& { return entry.path().native(); });
@@ -61,10 +66,18 @@ class Walker {
     for (const fs::directory_entry* entry : inner) enter(*entry, path / entry->path().filename());
   }
 
+  // Of an empty folder. One whose files were deleted is still the folder that they were in.
+  [[nodiscard]] bool may_be_unmounted(const fs::path& path) const {
+    const std::optional<EarlierBuild> earlier = earlier_output_(path);
+    std::error_code ignored;
+    return earlier &&
+           (fs::is_symlink(root_ / path, ignored) || earlier->source_inode != os::inode_of(root_ / path));
+  }
+
   void sort_entry(const fs::directory_entry& entry, TreeFolder& folder,
                   std::vector<const fs::directory_entry*>& inner) {
     const fs::path name = entry.path().filename();
-    if (name.native().starts_with('.') || rules_.excludes(folder.path / name)) return;
+    if (is_hidden(name) || rules_.excludes(folder.path / name)) return;
     std::error_code error;
     if (entry.is_directory(error)) {
       if (!is_clutter_folder(name)) inner.push_back(&entry);
@@ -87,7 +100,7 @@ class Walker {
   void add_offline(const fs::path& path, const std::string& cause) {
     folders_.push_back({path, {}});
     folders_.back().error = (root_ / path).string() + ": " + cause +
-                            "; bring it back, or if it is gone remove the link or exclude it in weft.json";
+                            "; bring it back, or if it is gone remove it or exclude it in weft.json";
   }
 
   void enter(const fs::directory_entry& entry, const fs::path& path) {
@@ -96,8 +109,6 @@ class Walker {
     const fs::path real = is_link ? fs::canonical(entry.path(), error) : entry.path();
     if (error) {
       note_unreachable(path, error);
-    } else if (is_link && earlier_output_(path) && fs::is_empty(real, error)) {
-      add_offline(path, "leads to an empty folder, as a share that is not mounted does");
     } else if (is_link && (lies_within(real, real_root_) || lies_within(entry.path(), real))) {
       notes_.warn((root_ / path).string(), "skipped: a link that leads back into the tree, or above it");
     } else if (visited_.insert(real.native()).second) {

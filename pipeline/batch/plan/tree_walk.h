@@ -4,9 +4,12 @@
 
 namespace weft::batch {
 
-// An output that an earlier run built from a path in the tree, or from something in it, if there is one.
-using EarlierOutput =
-    std::function<std::optional<std::filesystem::path>(const std::filesystem::path& source)>;
+// What an earlier run built from a path in the tree, or from something in it.
+struct EarlierBuild {
+  std::filesystem::path output;  // One of the files.
+  uint64_t source_inode = 0;     // Of that path at the time, or 0 if it is not known.
+};
+using EarlierOutput = std::function<std::optional<EarlierBuild>(const std::filesystem::path& source)>;
 
 struct TreeFolder {
   std::filesystem::path path;  // From the tree's top, for which it is empty.

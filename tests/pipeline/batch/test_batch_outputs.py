@@ -104,6 +104,24 @@ class Pruning(BatchCase):
             (self.assets / link).unlink()
         self.assertEqual(self.pruned(), ["library.v2/deep/door.weft"])
 
+    def test_an_empty_folder_is_offline_unless_it_is_the_one_that_was_built_from(self):
+        self.image("wall_Color.png")
+        self.image("art/share/deep/door_Color.png")
+        self.batch()
+        good = files_under(self.cooked)
+        for name in ("art", "art/share", "art/share/deep"):
+            # As at an unmounting, another folder takes its place.
+            folder = self.assets / name
+            away = folder.rename(self.root / "away")
+            write_json(folder / ".keep", "")
+            self.assertEqual(self.pruned(status=1), [])
+            self.assertIn(f"assets/{name}: leads to an empty folder", self.errors)
+            self.assertEqual(files_under(self.cooked), good)
+            shutil.rmtree(folder)
+            away.rename(folder)
+        (self.assets / "art/share/deep/door_Color.png").unlink()
+        self.assertEqual(self.pruned(), ["art/share/deep/door.weft"])
+
     def test_a_dead_link_fails_a_first_build_only_if_it_may_be_a_folder(self):
         self.material("wall")
         (self.assets / "notes.txt").symlink_to("nowhere")
