@@ -140,6 +140,11 @@ class Desktop(PageTest):
         self.assertEqual(self.readout(), [[86], [86]])
         self.assertNotIn("Weft", browser.text("#probe"))
 
+    def test_the_readout_is_in_view_on_a_small_laptop(self):
+        self.screen = (1366, 650)
+        self.open_wall()
+        self.assertLess(browser.boxes("#status")[0]["bottom"], self.screen[1])
+
     def test_every_figure_is_of_the_chosen_mip(self):
         self.open_wall()
         browser.select("mip", 3)
@@ -266,6 +271,9 @@ class Phone(PageTest):
             self.assertGreater(browser.run(f"(box => (box.scrollLeft = 1000, box.scrollLeft))($('{table}').parentNode)"), 100)
             self.assertEqual(browser.boxes(f"#{table} tbody th"), before)
             self.assertLess(before[0]["right"], PHONE[0] / 2)
+            self.assertEqual([box["height"] % 1 for box in before], [0] * len(before))
+        self.assertEqual(browser.run("breakableName('Wall_AmbientOcclusion_GL').innerHTML").split("<wbr>"),
+                         ["Wall_", "Ambient", "Occlusion_", "GL", ""])
 
     def test_labels_stay_apart(self):
         self.open_wall()
