@@ -98,23 +98,17 @@ void Outputs::remove_unfinished() {
 
 void Outputs::check(const fs::path& path, const OutputKind& kind) {
   const std::lock_guard lock(outputs_mutex);
-  try {
-    prepare(path, kind);
-  } catch (const std::system_error& error) {
-    throw WriteError(path, error.code());
-  }
+  try_writing(path, [&] { prepare(path, kind); });
 }
 
 void Outputs::stage(const fs::path& path, std::span<const std::byte> bytes, const OutputKind& kind) {
   const std::lock_guard lock(outputs_mutex);
-  try {
+  try_writing(path, [&] {
     const fs::path place = prepare(path, kind);
     if (staged_places_.contains(place)) fail(path, "two outputs have this name; rename one of their sources");
     staged_.push_back({staging_.write(place.parent_path(), bytes, os::Flush::now), place, path});
     staged_places_.insert(place);
-  } catch (const std::system_error& error) {
-    throw WriteError(path, error.code());
-  }
+  });
 }
 
 void Outputs::commit() {

@@ -64,6 +64,20 @@ bool WriteError::read_only() const {
 
 bool WriteError::full() const { return os::means_full(code); }
 
+void try_writing(const fs::path& file, const std::function<void()>& write) {
+  constexpr int kMostTries = 20;
+  for (int tries = 1;; ++tries) {
+    try {
+      return write();
+    } catch (const std::system_error& error) {
+      // The second is of a folder that was there when it was to be made, and then was not.
+      const bool folder_went =
+          error.code() == std::errc::no_such_file_or_directory || error.code() == std::errc::file_exists;
+      if (!folder_went || tries == kMostTries) throw WriteError(file, error.code());
+    }
+  }
+}
+
 fs::path Staging::lock_in(const fs::path& folder) {
   if (!last_locked_.empty()) {
     // A hard link shares the lock, so that thousands of folders do not need thousands of open files.
@@ -115,7 +129,7 @@ void sweep_staging(const fs::path& folder) {
 
 void replace_file(const fs::path& file, std::span<const std::byte> bytes, const fs::path& staging,
                   os::Flush flush) {
-  try {
+  try_writing(file, [&] {
     Staging unfinished;
     const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
     fs::create_directories(staging.empty() ? folder : staging);
@@ -124,13 +138,10 @@ void replace_file(const fs::path& file, std::span<const std::byte> bytes, const 
     std::error_code error;
     fs::rename(temporary, file, error);
     // Part of a tree can be another file system.
-    if (error == std::errc::cross_device_link) {
+    if (error == std::errc::cross_device_link)
       fs::rename(unfinished.write(folder, bytes, flush), file, error);
-    }
     if (error) throw std::system_error(error);
-  } catch (const std::system_error& error) {
-    throw WriteError(file, error.code());
-  }
+  });
 }
 
 }  // namespace weft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <map>
 #include <stdexcept>
@@ -21,6 +22,11 @@ struct WriteError : std::runtime_error {
 
   std::error_code code;
 };
+
+// Calls `write`, which makes the folders that `file` needs, and turns its std::system_error into a
+// WriteError. Other commands remove the folders that they leave empty, so it calls it again if one goes
+// meanwhile.
+void try_writing(const std::filesystem::path& file, const std::function<void()>& write);
 
 // Unfinished files, named .weft-*.tmp. Each folder that has some also has a locked, empty file of their stem,
 // which shows that their writer is alive. Errors are std::system_error.

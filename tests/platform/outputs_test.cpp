@@ -42,6 +42,21 @@ class OutputFiles : public testing::Test {
 
 using Names = std::vector<std::string>;
 
+TEST_F(OutputFiles, OutlastTheRemovalOfTheirEmptyFolder) {
+  const fs::path file = folder_ / "new/a";
+  int removals = 0;
+  const auto write_file = [&] {
+    fs::create_directory(file.parent_path());
+    if (removals-- > 0) fs::remove(file.parent_path());
+    os::write_new_file(file, {});
+  };
+  removals = 1000;
+  EXPECT_THROW(try_writing(file, write_file), WriteError);
+  removals = 3;
+  try_writing(file, write_file);
+  EXPECT_TRUE(fs::exists(file));
+}
+
 TEST_F(OutputFiles, ReplaceTheirOwnKindAndPlaceholdersOnly) {
   for (const char* old : {"", "\r\n", "\xEF\xBB\xBF", "note 1"}) {
     folder_.write("a", old);
