@@ -138,10 +138,13 @@ void run(const std::vector<std::string>& arguments) {
     return std::make_unique<Playback>(card.make_backend(of, parameters, schedule, seed), parameters,
                                       recording);
   };
-  const double whole = core_seconds([&] {
+  const auto command = [&] {
     const Compressed result = compress(request);
     if (!result.errors.empty()) throw std::runtime_error(result.errors.front());
-  });
+  };
+  const double with_json = core_seconds(command);
+  request.options.scores_every_mip = false;
+  const double whole = core_seconds(command);
   const std::vector<uint8_t> file = encode(material, request.options.encode).file;
 
   fmt::print("{}, {}x{}, as {}. The file's CRC-32C is {:08x}.\n\n| Part | Core-seconds |\n|---|---|\n",
@@ -162,13 +165,10 @@ void run(const std::vector<std::string>& arguments) {
   part("Starting latents", core_seconds([&] { static_cast<void>(initial_latents(set, plan.shape, 0)); }));
   part("Arranging and sending the targets",
        core_seconds([&] { card.make_backend(set, recording.parameters, schedule_for(plan, settings), 0); }));
-  part("Decoding and scoring", core_seconds([&] {
-         const DecodedFile decoded(file);
-         for (int mip = 0; mip < plan.mip_count(); ++mip)
-           static_cast<void>(measure_mip(material, decoded, mip));
-       }));
+  part("Decoding and scoring", core_seconds([&] { static_cast<void>(measure_mip(material, file, 0)); }));
   fmt::print("| The rest: planning, epochs, quantising, writing | {:.3f} |\n", rest);
   fmt::print("| **The whole command** | {:.3f} |\n", whole);
+  fmt::print("| With `--json`, which scores every mip | {:.3f} |\n", with_json);
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ void run(const CompressArguments& arguments) {
   request.output = arguments.output;
   if (!arguments.gltf.empty()) request.gltf_output = arguments.gltf;
   if (!arguments.depfile.empty()) request.depfile = arguments.depfile;
+  request.options.scores_every_mip = arguments.json;
   request.choose_device = [&](const encoder::CardOpened& opened) {
     return encoder::choose_devices(arguments.device, 1, opened);
   };

@@ -20,6 +20,7 @@ struct CompressOptions {
   encoder::EncodeOptions encode;
   std::optional<BlockSet> match;
   std::vector<container::Layout> layouts;
+  bool scores_every_mip = true;  // Otherwise only mip 0, which spares a quarter of the decoding.
 };
 
 struct CompressRequest {

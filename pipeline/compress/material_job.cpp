@@ -13,7 +13,7 @@
 namespace weft {
 namespace {
 
-MaterialResult measure(const Material& material, const encoder::Encoded& encoded) {
+MaterialResult measure(const Material& material, const encoder::Encoded& encoded, bool every_mip) {
   const encoder::DecodedFile decoded(encoded.file);
   MaterialResult result;
   result.name = material.name;
@@ -25,7 +25,7 @@ MaterialResult measure(const Material& material, const encoder::Encoded& encoded
   result.bcn_bytes = bc7_set_bytes(decoded.model());
   result.target_met = encoded.missed_targets.empty();
   result.mip_psnr = {encoded.quality.psnr};
-  for (int mip = 1; mip < decoded.model().mip_count(); ++mip) {
+  for (int mip = 1; every_mip && mip < decoded.model().mip_count(); ++mip) {
     result.mip_psnr.push_back(encoder::measure_mip(material, decoded, mip).psnr);
   }
   const encoder::MipQuality& top = encoded.quality;
@@ -108,7 +108,7 @@ void MaterialJob::train() {
 CompressedMaterial MaterialJob::score() const {
   const Clock::time_point start = Clock::now();
   observer_.progress(source_.name, "scoring", 0);
-  MaterialResult result = measure(loaded_.material, encoded_);
+  MaterialResult result = measure(loaded_.material, encoded_, options_.scores_every_mip);
   result.seconds = std::chrono::duration<double>(spent_ + (Clock::now() - start)).count();
   return {encoded_.file, std::move(result), encoded_.missed_targets, loaded_.notes};
 }
