@@ -39,8 +39,16 @@ WEFT_KERNEL(kThreads) shuffle_tiles(Buffers buffers) {
     buffers.order[index] = buffers.tiles[shuffled(index, buffers.tile_count, buffers.epoch->order_key)];
 }
 
+// An H100's multiprocessor has room for four blocks of the pass, which then all start at once. The usual
+// shapes would miss that by a register or two. Larger ones would spill, so 0 leaves them to the compiler.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+constexpr int kResidentPasses = kPassWaves == 4 && sizeof(ParameterGradients<>) < 60 * sizeof(float) ? 4 : 0;
+#else
+[[maybe_unused]] constexpr int kResidentPasses = 0;
+#endif
+
 // A step's first kernel: the forward and backward pass. A block for each position of each slice.
-WEFT_KERNEL(kPassThreads) run_pass(Buffers buffers, int step_index) {
+WEFT_KERNEL(WEFT_RESIDENT(kPassThreads, kResidentPasses)) run_pass(Buffers buffers, int step_index) {
   WEFT_SHARED(batch, SharedBatch);
   const Step& step = buffers.steps[step_index];
   const int slots = block_index() % kCellPositions < kFirstMipPositions ? step.tiles : step.tiles_with_mips;
