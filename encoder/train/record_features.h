@@ -49,11 +49,11 @@ class TexelBlocks final : public RecordFeatures {
     return container::kCellSide * container::kCellSide * set_.outputs;
   }
   void of_record(int x, int y, float* features) const override;
-  void for_each_row(size_t tier, int top, int bottom, const RowVisitor& visit) const override;
+  void for_each_row(size_t index, int top, int bottom, const RowVisitor& visit) const override;
 
  private:
   void read_row(const TrainingTier& tier, int y, Rows<uint16_t> codes) const;
-  void interpolate_across(size_t tier, int coarse_y, Matrix& values) const;
+  void interpolate_across(size_t index, int coarse_y, Matrix& values) const;
 
   const TrainingSet& set_;
   const LocalMeans* means_;

@@ -7,6 +7,7 @@
 #include <future>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "import/input.h"
 #include "material/roles.h"
@@ -84,7 +85,7 @@ class Compression {
     Loading next;
     for (size_t m = 0; m < files.size(); ++m) {
       Loading loading =
-          next.valid() ? std::move(next) : std::async(std::launch::deferred, [&] { return load(m); });
+          next.valid() ? std::exchange(next, {}) : std::async(std::launch::deferred, [&] { return load(m); });
       loading.wait();
       if (choice.valid()) adopt(choice.get());
       try {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -104,7 +105,7 @@ TEST_F(FolderInput, NormalsNamedAsInObjectSpaceKeepTheirZAndTheirGreen) {
   options.conventions.normals = NormalConvention::directx;
   for (const std::string name : {"Card_WorldSpaceNormal", "card_object_space_normals",
                                  "Card_Normal_ModelSpace", "Card_WorldNormal", "Moss_Normal_OS"}) {
-    fill(name + "/" + name + ".png", {160, 120, 4});
+    fill(fmt::format("{0}/{0}.png", name), {160, 120, 4});
     EXPECT_EQ(summary_of(load(name)), name + " normal 160 120 4");
     EXPECT_EQ(inspect({{folder / name}, {}, {}, folder / "m.json"}, warnings).written.size(), 1U);
     EXPECT_EQ(summary_of(load("m.json")), name + " normal 160 120 4");
@@ -122,7 +123,7 @@ TEST_F(FolderInput, NormalsNamedAsInObjectSpaceKeepTheirZAndTheirGreen) {
 
 TEST_F(FolderInput, AnObjectSpaceNormalMapJoinsAMaterialThatHasNoOther) {
   for (const std::string name : {"w_WorldSpaceNormal", "w_object_space_normals", "w_normal_ModelSpace"}) {
-    fill(name + "/" + name + ".png", {160, 120, 4});
+    fill(fmt::format("{0}/{0}.png", name), {160, 120, 4});
     fill(name + "/w_Color.png", {1});
     EXPECT_EQ(summary_of(load(name)), "w_Color color srgb 1; " + name + " normal 160 120 4");
     fill(name + "/w_AO.png", {2});

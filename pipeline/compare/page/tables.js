@@ -1,6 +1,7 @@
 // The tables below the picture.
 const namedRow = (row) => element("span", {}, dot(layerOf(row)), row.label);
-const breakableName = (name) => element("span", {}, ...name.split(/(?<=_)|(?<=[a-z])(?=[A-Z][a-z])/).flatMap((word) => [word, element("wbr", {})]));
+const breakableName = (name) =>
+  element("span", {}, ...name.split(/(?<=_)|(?<=[a-z])(?=[A-Z][a-z])/).flatMap((word) => [word, element("wbr", {})]));
 
 // A line's first cell names it, and stays in view when the table scrolls.
 function showTable(id, headings, lines) {
