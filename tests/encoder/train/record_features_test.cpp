@@ -23,7 +23,8 @@ TEST(RecordFeatures, RowsHoldEachRecordsOwnFeatures) {
         for (int x = 0; x < grid.width; ++x) {
           blocks.of_record(x, y, wanted.data());
           for (int f = 0; f < blocks.count(); ++f)
-            ASSERT_EQ(row[f][x], wanted[f]) << width << " wide, at " << x << ", " << y << ", feature " << f;
+            ASSERT_EQ(row[f][x], wanted[f])
+                << material.width << " wide, at " << x << ", " << y << ", feature " << f;
         }
       });
       EXPECT_EQ(next, grid.height);
