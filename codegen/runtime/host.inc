@@ -24,9 +24,10 @@ inline void $release($Uploaded& uploaded) {
 // `file` is the bytes of a .weft file. Tiers that end before `first_mip` stay on the host.
 inline const char* $upload(const void* file, size_t size, $Uploaded& uploaded, int first_mip = 0) {
   uploaded = {};
-  namespace weft_device = weft_loader::weft_device;
+  namespace weft_device = weft_loader_2::weft_device;
   weft_device::BufferSource source{};
-  if (const char* problem = weft_device::read_source(static_cast<const uint8_t*>(file), size, source)) return problem;
+  std::vector<uint8_t> weights;
+  if (const char* problem = weft_device::read_source(static_cast<const uint8_t*>(file), size, source, weights)) return problem;
   const uint32_t shape = weft_device::shape_hash(source);
   const uint32_t wanted[] = {$SHAPE_HASH, $CHANNEL_HASH, $WEIGHT_HASH};
   if (shape != 0 && shape != wanted[0] && (wanted[0] != 0 || wanted[1] == 0)) return "this code was generated for another shape";

@@ -23,6 +23,20 @@ weft_status check_first_mip(const weft::container::Model& model, uint32_t first_
   return WEFT_OK;
 }
 
+weft_status write_slice_texture(const weft::container::Model& model, int first_mip, void* out,
+                                size_t out_size, weft_latent_texture_info& info) {
+  const weft_device::SliceTexture texture(device_source(model), first_mip);
+  info = {1U << texture.row_shift, texture.rows, sizeof(uint32_t)};
+  const size_t size = size_t{info.texel_bytes} * info.width * info.height;
+  const weft_status status = check_room(out, out_size, size);
+  if (status != WEFT_OK || out == nullptr) return status;
+  auto* to = static_cast<uint8_t*>(std::memset(out, 0, size));
+  for (int t = model.tier_of(first_mip); t < model.tiers.count; ++t)
+    to = std::copy_n(model.tiers[t].data.data(), size_t{model.tiers[t].slices} * weft::container::kSliceBytes,
+                     to);
+  return WEFT_OK;
+}
+
 }  // namespace
 
 weft_status weft_write_gpu_buffer(const weft_material* material, uint32_t contents, uint32_t first_mip,
@@ -49,9 +63,12 @@ weft_status weft_write_latent_texture(const weft_material* material, uint32_t pl
   const Model& model = material->runtime.model;
   if (const weft_status status = check_first_mip(model, first_mip); status != WEFT_OK) return status;
   const Shape& shape = model.shape;
-  if (plane >= static_cast<uint32_t>(shape.fine.count + shape.coarse.count)) return WEFT_ERROR_OUT_OF_RANGE;
-  const bool fine = static_cast<int>(plane) < shape.fine.count;
-  const int index = static_cast<int>(plane) - (fine ? 0 : shape.fine.count);
+  if (plane >= static_cast<uint32_t>(shape.fine_textures() + shape.coarse.count))
+    return WEFT_ERROR_OUT_OF_RANGE;
+  const bool fine = static_cast<int>(plane) < shape.fine_textures();
+  if (fine && shape.tiled)
+    return write_slice_texture(model, static_cast<int>(first_mip), out, out_size, *info);
+  const int index = static_cast<int>(plane) - (fine ? 0 : shape.fine_textures());
   const size_t bytes = (fine ? shape.fine : shape.coarse)[index].bytes;
   const auto for_each_grid = [&](const auto& visit) {
     for (int t = model.tier_of(static_cast<int>(first_mip)); t < model.tiers.count; ++t) {

@@ -66,7 +66,9 @@ weft_status weft_attach_tier(weft_material* material, uint32_t tier, const void*
   if (!has_tier(*material, tier))
     return decoder::report(WEFT_ERROR_OUT_OF_RANGE, "there is no such tier", error);
   const container::Bytes bytes(static_cast<const uint8_t*>(data), size);
-  const container::Result result = container::check_section_data(tier_section(*material, tier), bytes);
+  const container::Model& model = material->runtime.model;
+  container::Result result = container::check_section_data(tier_section(*material, tier), bytes);
+  if (result.ok()) result = container::check_tier(model, model.tiers.items[tier], bytes);
   if (result.ok()) set_tier(*material, tier, bytes, true);
   return decoder::report(result, error);
 }

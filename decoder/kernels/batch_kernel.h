@@ -5,6 +5,7 @@
 //   load, store, splat, add, mul, min, max, bit_and, bit_or, bit_xor, shift_left, shift_right (arithmetic)
 //   dot(sum, activations, weights)      a lane's 4 bytes, or 2 halves, times the weights
 //   dot_fields(run, fields, weights)    the same for bytes under 16, into a run of at most kFieldRun
+//                                       words, or for bytes under 32 into half as long a run
 //   end_run(sum, run)
 //   blend(shares, fields)               a lane's 4 unsigned bytes, which sum to 256, times 4 signed bytes
 #pragma once
@@ -41,10 +42,12 @@ class BatchKernel {
   static constexpr int kOffset = Isa::kOperands == Operands::unsigned_bytes ? 128 : 0;
 
   BatchKernel(const TierNetwork& network, const CellBatch& batch, const CodeSink& sink)
-      : network_(network), batch_(batch), sink_(sink) {
+      : network_(network), batch_(batch), sink_(sink), field_words_(network.shape->fine.fields()) {
     const container::Shape& shape = *network.shape;
     if (shape.uniform()) {
       gather<true>(shape.fine, network.fine, 0, fields_);
+    } else if (shape.tiled) {
+      gather_tiled(shape.fine[0]);
     } else {
       gather<false>(shape.fine, network.fine, 0, fields_);
     }
@@ -69,6 +72,39 @@ class BatchKernel {
       }
       for (int s = 0; s < plane.slots; ++s) {
         for (int word = 0; word < plane.bytes; ++word) extract<ByField>(words[word], plane.slot(s), *out++);
+      }
+    }
+  }
+
+  // Takes as many planes as the batch's richest record has.
+  void gather_tiled(container::PlaneShape plane) {
+    std::array<std::array<TiledRecord, container::kCorners>, kCells> records;
+    planes_ = 1;
+    for (int cell = 0; cell < kCells; ++cell) {
+      records[cell] = tiled_corners(network_, batch_.x[cell], batch_.y[cell]);
+      for (const TiledRecord& record : records[cell])
+        planes_ = record.planes > planes_ ? record.planes : planes_;
+    }
+    field_words_ = planes_ * plane.slots;
+    if (plane.slot(0).bits > 3) field_run_ = Isa::kFieldRun / 2;
+    for (int p = 0; p < planes_; ++p) {
+      alignas(64) Lanes bytes = {};
+      alignas(64) Lanes absent = {};  // 1 in the byte of each corner that lacks the plane.
+      for (int cell = 0; cell < kCells; ++cell) {
+        WEFT_UNROLL for (int corner = 0; corner < container::kCorners; ++corner) {
+          const TiledRecord& record = records[cell][corner];
+          const bool held = p < record.planes;
+          (held ? bytes : absent)[cell] |= (held ? record.first[p * container::kSliceBytes] : 1)
+                                           << 8 * corner;
+        }
+      }
+      for (int s = 0; s < plane.slots; ++s) {
+        Lanes& out = fields_[p * plane.slots + s];
+        extract<false>(bytes, plane.slot(s), out);
+        for (int v = 0; v < kVectors; ++v)
+          put(out, v,
+              Isa::add(Isa::shift_left(at(out, v), 1),
+                       Isa::mul(at(absent, v), Isa::splat(plane.slot(s).top()))));
       }
     }
   }
@@ -145,15 +181,15 @@ class BatchKernel {
   }
 
   template <int Rows>
-  static void add_field_products(const uint8_t* weights, const Layer& layer, const Lanes* inputs,
-                                 Vec (&sums)[Rows][kVectors]) {
-    const int words = layer.columns / 4;
-    for (int first = 0; first < words; first += Isa::kFieldRun) {
+  void add_field_products(const uint8_t* weights, const Layer& layer, const Lanes* inputs,
+                          Vec (&sums)[Rows][kVectors]) const {
+    const int words = field_words_;
+    for (int first = 0; first < words; first += field_run_) {
       Vec runs[Rows][kVectors];
       WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
         WEFT_UNROLL for (int v = 0; v < kVectors; ++v) runs[r][v] = Isa::splat(0);
       }
-      const int end = first + Isa::kFieldRun < words ? first + Isa::kFieldRun : words;
+      const int end = first + field_run_ < words ? first + field_run_ : words;
       for (int word = first; word < end; ++word) {
         WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
           const Vec weight = Isa::splat(container::load<int32_t>(weights + 2 * r * layer.columns + 4 * word));
@@ -194,12 +230,15 @@ class BatchKernel {
   template <container::LayerKind Kind, int Rows>
   [[gnu::noinline]] void run_rows(const Layer& layer, int position, int first) {
     constexpr bool kOutput = Kind == container::LayerKind::output;
-    const uint8_t* biases = network_.prepared + 2 * layer.bias_offset(position, first);
+    const bool tiled = Kind == container::LayerKind::synthesis && planes_ > 0;
+    const uint8_t* biases = network_.prepared + (tiled ? tiled_bias_offset(layer, position, first, planes_)
+                                                       : 2 * layer.bias_offset(position, first));
+    const int bias_stride = tiled ? 2 * layer.columns : 8;
     const uint8_t* weights = network_.prepared + 2 * layer.row_offset(position, first);
     Vec sums[Rows][kVectors];
     WEFT_UNROLL for (int r = 0; r < Rows; ++r) {
       WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[r][v] =
-          Isa::splat(container::load<int32_t>(biases + 8 * r));
+          Isa::splat(container::load<int32_t>(biases + bias_stride * r));
     }
     if constexpr (Kind == container::LayerKind::synthesis) {
       add_field_products(weights, layer, fields_, sums);
@@ -253,6 +292,9 @@ class BatchKernel {
   const TierNetwork& network_;
   const CellBatch& batch_;
   const CodeSink& sink_;
+  int field_words_;  // That synthesis reads.
+  int field_run_ = Isa::kFieldRun;
+  int planes_ = 0;  // Of a tiled shape.
 };
 
 }  // namespace weft::decoder

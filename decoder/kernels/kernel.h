@@ -51,9 +51,16 @@ struct Kernel {
 [[nodiscard]] Kernel kernel_for(weft_target target);
 
 // A prepared weight set has the row-major layout with every offset doubled, which leaves room for
-// 16-bit weights.
+// 16-bit weights. A tiled shape's synthesis uses that room for more biases: see tiled_bias_offset().
 [[nodiscard]] size_t prepared_size(const container::WeightLayout& layout);
-void prepare_weights(const container::WeightLayout& layout, const uint8_t* set, Operands operands,
-                     uint8_t* prepared);
+void prepare_weights(const container::Shape& shape, const container::WeightLayout& layout, const uint8_t* set,
+                     Operands operands, uint8_t* prepared);
+
+// Kernels add its top to each centred field, which makes it unsigned. This bias takes that back, for a row
+// that reads only so many planes, of at least one.
+[[nodiscard]] inline size_t tiled_bias_offset(const container::LayerLayout& layer, int position, int row,
+                                              int planes) {
+  return 2 * layer.row_offset(position, row) + layer.columns + sizeof(int32_t) * (planes - 1);
+}
 
 }  // namespace weft::decoder

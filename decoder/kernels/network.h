@@ -13,7 +13,20 @@ struct TierNetwork {
   container::GridLayout fine;
   container::GridLayout coarse;
   const uint8_t* prepared = nullptr;  // The weights as the material's vector kernel wants them.
+  // For a tiled shape.
+  container::ClassTable classes{};
+  int tiles_across = 0;
 };
+
+// A record of a tiled grid. Its bytes lie container::kSliceBytes apart.
+struct TiledRecord {
+  const uint8_t* first = nullptr;
+  int planes = 0;
+};
+
+// The records at the corners of the cell (x, y).
+[[nodiscard]] std::array<TiledRecord, container::kCorners> tiled_corners(const TierNetwork& network, int x,
+                                                                         int y);
 
 // The record at one corner of the cell (x, y) of a grid.
 [[nodiscard]] inline const uint8_t* corner_record(const uint8_t* latents, const container::GridShape& grid,

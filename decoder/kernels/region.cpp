@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "decoder/kernels/specification.h"
+#include "formats/container/blended.h"
 
 namespace weft::decoder {
 
@@ -80,7 +81,9 @@ class RegionDecoder {
             tier_.data.data(),
             layout_.fine,
             layout_.coarse,
-            runtime_.prepared == nullptr ? nullptr : runtime_.prepared + prepared};
+            runtime_.prepared == nullptr ? nullptr : runtime_.prepared + prepared,
+            {tier_.data.data() + layout_.tiles.table, tier_.class_planes},
+            layout_.tiles.across};
   }
 
   void copy_stored(int c) const {
@@ -124,14 +127,18 @@ class RegionDecoder {
     }
     batch_.depth = mip_ - tier_.first_mip;
     const int side = kCellSide >> batch_.depth;
+    // A batch pays for its richest tile, so it goes down each column of a row of tiles before the next.
+    const int band = model_.shape.tiled ? kTileRecords : 1;
     // Lanes past filled_ keep an earlier cell, or cell (0, 0).
-    for (int y = top_ / side; y * side < bottom_; ++y) {
+    for (int first = top_ / side; first * side < bottom_; first += band - first % band) {
       for (int x = left_ / side; x * side < right_; ++x) {
-        batch_.x[filled_] = x;
-        batch_.y[filled_] = y;
-        if (++filled_ < runtime_.kernel.cells) continue;
-        runtime_.kernel.run(source, batch_, sink);
-        filled_ = 0;
+        for (int y = first; y / band == first / band && y * side < bottom_; ++y) {
+          batch_.x[filled_] = x;
+          batch_.y[filled_] = y;
+          if (++filled_ < runtime_.kernel.cells) continue;
+          runtime_.kernel.run(source, batch_, sink);
+          filled_ = 0;
+        }
       }
     }
     if (filled_ > 0) runtime_.kernel.run(source, batch_, sink);
@@ -183,15 +190,18 @@ class RegionDecoder {
 size_t Runtime::lay_out(const Kernel& chosen) {
   kernel = chosen;
   for (int t = 0; t < model.tiers.count; ++t) tier_layouts[t] = tier_layout(model, model.tiers[t]);
-  if (model.weight_sets.count > 0) weight_layout = container::weight_layout(model.shape, model.outputs());
-  return kernel.run == nullptr ? 0 : model.weight_sets.count * prepared_size(weight_layout);
+  if (model.weight_sets.count > 0) weight_layout = unblended_layout(model);
+  return unblended_bytes(model) +
+         (kernel.run == nullptr ? 0 : model.weight_sets.count * prepared_size(weight_layout));
 }
 
 void Runtime::prepare(uint8_t* memory) {
+  const size_t unblended = unblended_bytes(model);
+  unblend(model, memory);
   if (kernel.run == nullptr) return;
-  prepared = memory;
+  prepared = memory += unblended;
   for (const Bytes set : model.weight_sets) {
-    prepare_weights(weight_layout, set.data(), kernel.operands, memory);
+    prepare_weights(model.shape, weight_layout, set.data(), kernel.operands, memory);
     memory += prepared_size(weight_layout);
   }
 }

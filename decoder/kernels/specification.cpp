@@ -35,6 +35,18 @@ void gather_corners(const TierNetwork& network, int x, int y, int8_t* columns) {
   });
 }
 
+// Fields are centred, so that one which its tile lacks adds nothing.
+void gather_tiled_corners(const TierNetwork& network, int x, int y, int8_t* columns) {
+  const std::array<TiledRecord, kCorners> records = tiled_corners(network, x, y);
+  network.shape->fine.for_each_field([&](int index, const Field& field) {
+    for (int corner = 0; corner < kCorners; ++corner) {
+      if (field.plane >= records[corner].planes) continue;
+      const int value = field_value(records[corner].first + field.plane * kSliceBytes, field);
+      columns[kCorners * index + corner] = static_cast<int8_t>(2 * value - field.slot.top());
+    }
+  });
+}
+
 int32_t row_output(const uint8_t* set, const LayerLayout& layer, int position, int row,
                    const int8_t* inputs) {
   const auto* weights = reinterpret_cast<const int8_t*>(set + layer.row_offset(position, row));
@@ -52,11 +64,13 @@ void run_network(const TierNetwork& network, int depth, int x, int y, uint16_t* 
   const int cell_y = y / side;
   const Position position{depth, x % side, y % side};
 
-  std::array<int8_t, kCorners * kMaxFineFields> corners{};
+  std::array<int8_t, kCorners * kMaxTiledFields> corners{};
   std::array<int8_t, kMaxActivations> activations{};
   if (shape.uniform()) {
     interpolate(network.latents, shape.fine, network.fine, cell_x, cell_y, 2 * position.centre_x(),
                 2 * position.centre_y(), activations.data());
+  } else if (shape.tiled) {
+    gather_tiled_corners(network, cell_x, cell_y, corners.data());
   } else {
     gather_corners(network, cell_x, cell_y, corners.data());
   }

@@ -21,6 +21,10 @@ struct MipEntry {
   uint32_t unused, weight_set;
 };
 
+// For a tiled shape, a row of the fine grid is counted in tiles, and its texture's rows are 1 <<
+// texture_rows[0] words long. These take the place of its planes.
+enum TiledWord { kTableOffset, kSlicesOffset, kClassPlanes, kRecords };
+
 struct ChannelEntry {
   uint32_t output;  // Its row of the last layer.
   uint32_t min_code, max_code, storage;
@@ -50,6 +54,8 @@ struct TierSource {
   uint32_t weight_set;
   const uint8_t* data;
   size_t size;
+  uint32_t class_planes = 0;  // A byte for each class.
+  uint32_t slices = 0;
 };
 
 // What a file says, pointing into it.
@@ -64,6 +70,8 @@ struct BufferSource {
   NetworkRuns network;
   int set_count;
   const uint8_t* sets[kMostMips];
+
+  bool tiled() const { return network.layers[0].tiled_slots > 0; }
 };
 
 struct BufferOptions {
@@ -107,6 +115,22 @@ inline uint32_t weight_hash(const BufferSource& source) {
     for_each_byte(source.network, kDot4, [&](int from, int) { hash.add(source.sets[set][from]); });
   return hash.value | 1;
 }
+
+// A tiled shape's slices fill one texture of words, row by row.
+struct SliceTexture {
+  uint32_t row_shift = 2;
+  uint32_t rows = 1;
+
+  SliceTexture(const BufferSource& source, int first_mip) {
+    uint64_t words = 0;
+    for (int t = 0, end = 0; t < source.tier_count; ++t) {
+      end += source.tiers[t].mips;
+      if (end > first_mip) words += uint64_t{4} * source.tiers[t].slices;
+    }
+    while (words > uint64_t{1} << 2 * row_shift) ++row_shift;
+    if (words > 0) rows = static_cast<uint32_t>(((words - 1) >> row_shift) + 1);
+  }
+};
 
 // Lays the buffer out, and fills it unless `out` is null.
 class BufferWriter {
@@ -170,7 +194,7 @@ class BufferWriter {
 
   // Fills in what a tier's mips share, as offsets into its data. Returns the bytes of its planes.
   uint64_t place_planes(const TierSource& tier, MipEntry& entry) {
-    uint64_t end = 0;
+    uint64_t end = uint64_t{16} * tier.slices;
     for (int grid = 0; grid < 2; ++grid) {
       const uint32_t side = 4U << grid;
       const uint32_t rows = (entry.height + side - 1) / side + 1;
@@ -187,6 +211,19 @@ class BufferWriter {
     return end;
   }
 
+  static uint32_t tiles_along(uint32_t texels) { return (texels + 15) / 16; }
+
+  void describe_tiles(const TierSource& tier, uint64_t base, uint64_t latent_bytes, MipEntry& entry) {
+    const bool textures = (options_.contents & kLatentsInTextures) != 0;
+    entry.row_records[0] = tiles_along(entry.width);
+    entry.texture_rows[0] = SliceTexture(source_, options_.first_mip).row_shift;
+    entry.planes[0][kTableOffset] = static_cast<uint32_t>(base + latent_bytes);
+    entry.planes[0][kSlicesOffset] = textures ? 16 * slices_ : static_cast<uint32_t>(base);
+    entry.planes[0][kClassPlanes] = tier.class_planes;
+    entry.planes[0][kRecords] = (entry.width + 3) / 4 | (entry.height + 3) / 4 << 16;
+    slices_ += tier.slices;
+  }
+
   void add_tier(const TierSource& tier, int first) {
     const bool plain = tier.weight_set == kNoWeightSet;
     MipEntry* mips = table.mips + first;
@@ -198,7 +235,9 @@ class BufferWriter {
     }
     const uint64_t latent_bytes = plain ? 0 : place_planes(tier, mips[0]);
     uint64_t starts[kMostChannels]{};
-    uint64_t end = latent_bytes;
+    const uint32_t tiles =
+        !plain && source_.tiled() ? tiles_along(mips[0].width) * tiles_along(mips[0].height) : 0;
+    uint64_t end = latent_bytes + (tiles + 31) / 32 * 16;
     for (int c = 0; c < source_.channel_count; ++c) {
       starts[c] = end;
       const uint32_t storage = source_.channels[c].storage;
@@ -213,6 +252,7 @@ class BufferWriter {
     for (auto& planes : mips[0].planes) {
       for (uint32_t& plane : planes) plane = plain || skipped > 0 ? 0 : static_cast<uint32_t>(base + plane);
     }
+    if (tiles > 0) describe_tiles(tier, base, latent_bytes, mips[0]);
     for (int m = 0; m < tier.mips; ++m) {
       MipEntry entry = mips[0];
       entry.width = mips[m].width;
@@ -238,6 +278,7 @@ class BufferWriter {
   BufferOptions options_;
   uint8_t* out_;
   uint32_t set_offsets_[kMostMips][kLayouts]{};
+  uint32_t slices_ = 0;  // Of the tiers so far.
 };
 
 }  // namespace weft_device

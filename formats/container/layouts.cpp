@@ -7,7 +7,11 @@ static_assert(weft_device::kMostMips == kMaxMips && weft_device::kMostChannels =
               weft_device::kMostPlanes == kMaxPlanes && weft_device::kNoWeightSet == kNoWeights);
 
 void copy_planes(const Shape& shape, weft_device::Grids& grids) {
-  for (int p = 0; p < shape.fine.count; ++p) grids[0][p] = {shape.fine[p].bytes, shape.fine[p].slots};
+  if (shape.tiled) {
+    grids[0][0] = {0, shape.fine[0].slots};
+  } else {
+    for (int p = 0; p < shape.fine.count; ++p) grids[0][p] = {shape.fine[p].bytes, shape.fine[p].slots};
+  }
   for (int p = 0; p < shape.coarse.count; ++p) grids[1][p] = {shape.coarse[p].bytes, shape.coarse[p].slots};
 }
 
@@ -47,7 +51,7 @@ weft_device::NetworkRuns device_network(const Shape& shape, int outputs) {
   weft_device::Grids grids{};
   copy_planes(shape, grids);
   return weft_device::material_network(grids, shape.synthesis, shape.hidden.begin(), shape.hidden.count,
-                                       outputs);
+                                       outputs, shape.tiled ? shape.fine.count : 0);
 }
 
 weft_device::BufferSource device_source(const Model& model) {
@@ -60,7 +64,12 @@ weft_device::BufferSource device_source(const Model& model) {
       source.channels[source.channel_count++] = channel_entry(model, map, c);
   }
   for (const Tier& tier : model.tiers)
-    source.tiers[source.tier_count++] = {tier.mips, tier.weight_set, tier.data.data(), tier.data.size()};
+    source.tiers[source.tier_count++] = {tier.mips,
+                                         tier.weight_set,
+                                         tier.data.data(),
+                                         tier.data.size(),
+                                         load<uint32_t>(tier.class_planes.data()),
+                                         tier.slices};
   if (model.weight_sets.count == 0) return source;
   copy_planes(model.shape, source.planes);
   source.network = device_network(model.shape, model.outputs());

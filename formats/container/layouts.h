@@ -24,6 +24,7 @@ inline constexpr int kShuffledSets = 16;
 }
 
 [[nodiscard]] weft_device::NetworkRuns device_network(const Shape& shape, int outputs);
+// This and is_shuffle_of() take a model that is not blended.
 [[nodiscard]] weft_device::BufferSource device_source(const Model& model);
 
 // Whether `stored` is exactly that shuffle of that weight set.

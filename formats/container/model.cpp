@@ -60,8 +60,15 @@ TierLayout tier_layout(const Model& model, const Tier& tier) {
   if (tier.has_network()) {
     const int width = model.mip_width(tier.first_mip);
     const int height = model.mip_height(tier.first_mip);
-    layout.fine = place_grid(model.shape.fine, width, height, kCellSide, layout.size);
+    const bool tiled = model.shape.tiled;
+    if (tiled) layout.size = size_t{tier.slices} * kSliceBytes;
+    layout.fine = place_grid(tiled ? GridShape{} : model.shape.fine, width, height, kCellSide, layout.size);
     layout.coarse = place_grid(model.shape.coarse, width, height, 2 * kCellSide, layout.size);
+    if (tiled) {
+      constexpr int kSide = kTileRecords * kCellSide;
+      layout.tiles = {round_up(width, kSide) / kSide, round_up(height, kSide) / kSide, layout.size};
+      layout.size += aligned(ClassTable::bytes_for(layout.tiles.count()));
+    }
   }
   const size_t texels = texels_before(model, tier, tier.first_mip + tier.mips);
   layout.plain.fill(TierLayout::kAbsent);
@@ -73,6 +80,10 @@ TierLayout tier_layout(const Model& model, const Tier& tier) {
     }
   }
   return layout;
+}
+
+ClassTable class_table(const Model& model, const Tier& tier) {
+  return {&tier.data[tier_layout(model, tier).tiles.table], tier.class_planes};
 }
 
 }  // namespace weft::container

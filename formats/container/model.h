@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "formats/container/bytes.h"
+#include "formats/container/class_table.h"
 #include "formats/container/shape.h"
 
 namespace weft::container {
@@ -57,6 +58,9 @@ struct Tier {
   uint8_t weight_set = kNoWeights;  // With none, the network's channels are stored plain too.
   Bytes data;
   bool attached = true;  // False while a streamed material lacks it. Then `data` is empty.
+  // For a tiled shape.
+  ClassPlanes class_planes{};
+  uint32_t slices = 0;
 
   [[nodiscard]] bool has_network() const { return weight_set != kNoWeights; }
 };
@@ -73,6 +77,7 @@ struct Model {
   Shape shape;  // Empty if there is no weight set.
   List<Bytes, kMaxMips> weight_sets;
   List<Tier, kMaxMips> tiers;
+  uint32_t format_version = 1;  // A shape is tiled in format 2, and only there.
 
   [[nodiscard]] int mip_count() const {
     int mips = 0;
@@ -103,6 +108,15 @@ struct GridLayout {
   std::array<size_t, kMaxPlanes> offsets{};
 };
 
+// A tiled grid. Its slices start the tier's data, and its last records, being its first, are not stored.
+struct TileLayout {
+  int across = 0;
+  int down = 0;
+  size_t table = 0;
+
+  [[nodiscard]] size_t count() const { return static_cast<size_t>(across) * down; }
+};
+
 // Where things lie in a tier's data.
 struct TierLayout {
   static constexpr size_t kAbsent = SIZE_MAX;
@@ -111,9 +125,13 @@ struct TierLayout {
   GridLayout coarse;
   std::array<size_t, kMaxChannels> plain{};  // A channel's mips follow each other from here.
   size_t size = 0;
+  TileLayout tiles{};
 };
 
 [[nodiscard]] TierLayout tier_layout(const Model& model, const Tier& tier);
+
+// For a tier of a tiled shape, with its data.
+[[nodiscard]] ClassTable class_table(const Model& model, const Tier& tier);
 
 // Texels of the tier's mips before `mip`.
 [[nodiscard]] size_t texels_before(const Model& model, const Tier& tier, int mip);

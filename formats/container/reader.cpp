@@ -67,6 +67,10 @@ Result read_tiers(Cursor& in, Model& model) {
     tier.first_mip = mip;
     tier.mips = in.read<uint8_t>();
     tier.weight_set = in.read<uint8_t>();
+    if (model.format_version >= 2 && tier.has_network()) {
+      tier.class_planes = in.read<ClassPlanes>();
+      tier.slices = in.read<uint32_t>();
+    }
     mip += tier.mips;
     if (tier.mips == 0 || mip > model.mip_count() || (tier.has_network() && tier.mips > kMaxTierMips)) {
       return invalid("a tier has too few or too many mips");
@@ -95,14 +99,31 @@ Result read_description(Cursor in, Model& model) {
   return in.at_end() ? Result{} : invalid("the description has the wrong length");
 }
 
+Result read_planes(Cursor& in, GridShape& grid) {
+  const int planes = in.read<uint8_t>();
+  if (planes > kMaxPlanes) return invalid("a grid has more than 4 planes");
+  for (int p = 0; p < planes; ++p) grid.push({in.read<uint8_t>(), in.read<uint8_t>()});
+  return {};
+}
+
+Result read_tiled_planes(Cursor& in, Shape& shape) {
+  const int planes = in.read<uint8_t>();
+  const PlaneShape plane{1, in.read<uint8_t>()};
+  const int blended = in.read<uint8_t>();
+  if (planes > kMaxTiledPlanes) return invalid("the fine grid has more than 48 planes");
+  if (blended > 1) return invalid("the synthesis is of an unknown kind");
+  shape.blended = blended != 0;
+  for (int p = 0; p < planes; ++p) shape.fine.push(plane);
+  return {};
+}
+
 Result read_shape(Cursor in, Model& model) {
   Shape& shape = model.shape;
   model.shape_name = read_name(in);
-  for (GridShape* grid : {&shape.fine, &shape.coarse}) {
-    const int planes = in.read<uint8_t>();
-    if (planes > kMaxPlanes) return invalid("a grid has more than 4 planes");
-    for (int p = 0; p < planes; ++p) grid->push({in.read<uint8_t>(), in.read<uint8_t>()});
-  }
+  shape.tiled = model.format_version >= 2;
+  const Result fine = shape.tiled ? read_tiled_planes(in, shape) : read_planes(in, shape.fine);
+  if (!fine.ok()) return fine;
+  if (const Result coarse = read_planes(in, shape.coarse); !coarse.ok()) return coarse;
   shape.synthesis = in.read<uint8_t>();
   const int layers = in.read<uint8_t>();
   if (layers > kMaxHiddenLayers) return invalid("there are more than 3 hidden layers");
@@ -125,6 +146,11 @@ Result check_weights(const Model& model, Bytes set) {
     }
   }
   return {};
+}
+
+bool has_sound_classes(const Model& model, const Tier& tier) {
+  const int richest = *std::max_element(tier.class_planes.begin(), tier.class_planes.end());
+  return richest <= model.shape.fine.count && tier.slices <= tier_layout(model, tier).tiles.count() * richest;
 }
 
 bool is_in_base(const Section& section) {
@@ -187,12 +213,15 @@ class ModelReader {
       if (tier.has_network() && tier.weight_set >= model_.weight_sets.count) {
         return invalid("a tier's weight set is missing");
       }
+      if (!has_sound_classes(model_, tier)) return invalid("a tier has more planes than its shape");
       const Section* section = find(kTierTag, index);
       if (section == nullptr || section->size != tier_layout(model_, tier).size) {
         return invalid("a tier's data is missing or has the wrong size");
       }
       tier.data = section->data;
       tier.attached = section->loaded();
+      if (!tier.attached) continue;
+      if (const Result result = check_tier(model_, tier, tier.data); !result.ok()) return result;
     }
     return {};
   }
@@ -211,7 +240,16 @@ Result read_model(Bytes file, Model& model) {
 
 Result read_model(const Sections& sections, Model& model) {
   model = {};
+  model.format_version = sections.format_version;
   return ModelReader(sections, model).read();
+}
+
+Result check_tier(const Model& model, Tier tier, Bytes data) {
+  if (!model.shape.tiled || !tier.has_network()) return {};
+  tier.data = data;
+  return class_table(model, tier).covers(tier_layout(model, tier).tiles.count(), tier.slices)
+             ? Result{}
+             : invalid("a tier's table of classes does not match its planes");
 }
 
 uint64_t base_size(const Sections& sections) {

@@ -12,6 +12,9 @@ Result read_model(Bytes file, Model& model);
 // section that is not loaded is ignored.
 Result read_model(const Sections& sections, Model& model);
 
+// Checks a tier's bytes, of the right size, against what the model says of them.
+Result check_tier(const Model& model, Tier tier, Bytes data);
+
 // The length of the shortest start of the file that read_model accepts.
 [[nodiscard]] uint64_t base_size(const Sections& sections);
 

@@ -17,7 +17,8 @@ std::vector<uint8_t> write_sections(const Sections& sections) {
                        section.data.size(), 0, crc32c(section.data)});
     end = offset + section.data.size();
   }
-  store(file.data(), FileHeader{kMagic, kFormatVersion, static_cast<uint32_t>(sections.count), size, 0, 0});
+  store(file.data(),
+        FileHeader{kMagic, sections.format_version, static_cast<uint32_t>(sections.count), size, 0, 0});
   store(&file[offsetof(FileHeader, crc)], header_crc(file, sections.count));
   return file;
 }

@@ -65,6 +65,7 @@ Result read_table(Bytes file, Part part, Sections& sections) {
   const auto header = load<FileHeader>(file.data());
   const auto count = static_cast<int>(header.section_count);
   sections.count = 0;
+  sections.format_version = header.version;
   uint64_t end = header_size(count);
   for (int i = 0; i < count; ++i) {
     const Section section = section_at(file, i);
@@ -111,8 +112,9 @@ Result read_first_sections(Bytes start, Sections& sections) {
 
 Sections list_sections(Bytes file) {
   Sections sections;
-  const auto count = static_cast<int>(load<FileHeader>(file.data()).section_count);
-  for (int i = 0; i < count; ++i) sections.push(section_at(file, i));
+  const auto header = load<FileHeader>(file.data());
+  sections.format_version = header.version;
+  for (int i = 0; i < static_cast<int>(header.section_count); ++i) sections.push(section_at(file, i));
   return sections;
 }
 

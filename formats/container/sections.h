@@ -7,7 +7,7 @@
 
 namespace weft::container {
 
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;  // The newest.
 inline constexpr int kMaxSections = 128;
 
 using Tag = std::array<char, 4>;
@@ -29,7 +29,9 @@ struct Section {
   [[nodiscard]] bool loaded() const { return data.size() == size; }
 };
 
-using Sections = List<Section, kMaxSections>;
+struct Sections : List<Section, kMaxSections> {
+  uint32_t format_version = 1;
+};
 
 enum class Fault : uint8_t { none, not_weft, truncated, damaged, unsupported };
 

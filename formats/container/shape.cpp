@@ -12,7 +12,24 @@ bool valid_planes(const GridShape& grid) {
 
 bool valid_width(int units) { return units > 0 && units <= kMaxUnits && units % kUnitMultiple == 0; }
 
+const char* tiled_problem(const Shape& shape) {
+  if (shape.uniform()) return "the shape has no synthesis";
+  if (shape.fine.fields() > kMaxTiledFields ||
+      shape.fine.fields() + shape.coarse.fields() > 2 * kMaxFineFields)
+    return "a fine record is too large";
+  if (shape.blended && (shape.fine[0].slots != 2 || shape.fine.fields() > shape.synthesis))
+    return "blending needs fields of 4 bits, and a feature for each";
+  return nullptr;
+}
+
 }  // namespace
+
+Shape Shape::with_planes(int planes) const {
+  Shape shape = *this;
+  shape.fine = {};
+  while (shape.fine.count < planes) shape.fine.push(fine[0]);
+  return shape;
+}
 
 List<LayerShape, kMaxLayers> Shape::layers(int outputs) const {
   List<LayerShape, kMaxLayers> list;
@@ -39,7 +56,9 @@ int Shape::multiply_adds(int outputs) const {
 const char* Shape::problem() const {
   if (!valid_planes(fine) || !valid_planes(coarse)) return "a plane has an unknown size or split";
   if (fine.count == 0) return "the fine grid has no plane";
-  if (fine.bytes() > kMaxFineBytes || fine.fields() > kMaxFineFields) return "a fine record is too large";
+  if (tiled && tiled_problem(*this) != nullptr) return tiled_problem(*this);
+  if (!tiled && (fine.bytes() > kMaxFineBytes || fine.fields() > kMaxFineFields))
+    return "a fine record is too large";
   if (!uniform() &&
       std::any_of(fine.begin(), fine.end(), [](const PlaneShape& plane) { return plane.slots == 1; })) {
     return "synthesis cannot read 8-bit fields";

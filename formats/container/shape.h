@@ -11,6 +11,8 @@ namespace weft::container {
 inline constexpr int kMaxPlanes = 4;
 inline constexpr int kMaxFineBytes = 48;
 inline constexpr int kMaxFineFields = 128;
+inline constexpr int kMaxTiledPlanes = 48;
+inline constexpr int kMaxTiledFields = 144;
 inline constexpr int kMaxFeatures = 128;
 inline constexpr int kMaxHiddenLayers = 3;
 inline constexpr int kMaxUnits = 128;
@@ -68,7 +70,7 @@ struct Field {
   int corner_stride = 0;  // and the step to the next corner's.
 };
 
-struct GridShape : List<PlaneShape, kMaxPlanes> {
+struct GridShape : List<PlaneShape, kMaxTiledPlanes> {
   [[nodiscard]] constexpr int bytes() const {
     int sum = 0;
     for (const PlaneShape& plane : *this) sum += plane.bytes;
@@ -116,18 +118,26 @@ struct Shape {
   GridShape coarse;
   int synthesis = 0;  // Features made by synthesis; 0 in the uniform family.
   List<int, kMaxHiddenLayers> hidden;
+  // Format 2: the fine planes are of one byte, and each tile holds only as many as its class says.
+  bool tiled = false;
+  // A tiled shape whose synthesis only interpolates, and is not stored. See blended.h.
+  bool blended = false;
 
+  // A tiled shape with that many fine planes, for which one shader serves all.
+  [[nodiscard]] Shape with_planes(int planes) const;
   [[nodiscard]] constexpr bool uniform() const { return synthesis == 0; }
   [[nodiscard]] constexpr int first_coarse_feature() const { return uniform() ? fine.fields() : synthesis; }
   [[nodiscard]] constexpr int features() const { return first_coarse_feature() + coarse.fields(); }
   [[nodiscard]] constexpr int padded_features() const { return round_up(features(), 4); }
+  // As textures, a tiled grid's planes are one.
+  [[nodiscard]] constexpr int fine_textures() const { return tiled ? 1 : fine.count; }
   [[nodiscard]] List<LayerShape, kMaxLayers> layers(int outputs) const;
   [[nodiscard]] int multiply_adds(int outputs) const;
   // Null, or the limit of the format that this shape breaks.
   [[nodiscard]] const char* problem() const;
   bool operator==(const Shape& other) const {
     return fine == other.fine && coarse == other.coarse && synthesis == other.synthesis &&
-           hidden == other.hidden;
+           hidden == other.hidden && tiled == other.tiled && blended == other.blended;
   }
 };
 

@@ -33,6 +33,9 @@ struct LayerRuns {
   // Where the row-major form has columns that multiply zeros: before this run, and how many.
   int gap_before_run;
   int gap;
+  // A tiled shape's synthesis has no runs. Its columns are the four corners of each slot of each plane.
+  int tiled_slots = 0;
+  int tiled_planes = 0;
 };
 
 // The last layer makes the outputs.
@@ -42,13 +45,13 @@ struct NetworkRuns {
 };
 
 struct PlaneSplit {
-  uint8_t bytes, slots;  // 0 after a grid's last plane.
+  uint8_t bytes, slots;  // 0 after a grid's last plane. A tiled grid has one, of 0 bytes.
 };
 using Grids = PlaneSplit[2][kMostPlanes];  // The fine one, then the coarse one.
 
 // The layers that docs/format.md gives a shape.
 inline NetworkRuns material_network(const Grids& grids, int synthesis, const int* hidden, int layers,
-                                    int outputs) {
+                                    int outputs, int tiled_planes = 0) {
   constexpr int kPositions = 21;
   NetworkRuns network{};
   const auto add_run = [](LayerRuns& layer, Run run) {
@@ -60,6 +63,11 @@ inline NetworkRuns material_network(const Grids& grids, int synthesis, const int
   for (int p = 0; p < kMostPlanes; ++p) {
     for (int slot = 0; slot < grids[0][p].slots; ++slot) add_run(fine, {grids[0][p].bytes, true});
     for (int grid = 0; grid < 2; ++grid) fields[grid] += grids[grid][p].bytes * grids[grid][p].slots;
+  }
+  if (tiled_planes > 0) {
+    fine.tiled_slots = grids[0][0].slots;
+    fine.tiled_planes = tiled_planes;
+    fine.columns = 4 * fine.tiled_slots * tiled_planes;
   }
   if (synthesis > 0) network.layers[network.count++] = fine;
 
@@ -80,7 +88,8 @@ inline NetworkRuns material_network(const Grids& grids, int synthesis, const int
   return network;
 }
 
-// Where a layer lies in a shuffled weight set. Only `end` depends on the number of outputs.
+// Where a layer lies in a shuffled weight set. Only `end` depends on the number of outputs, or of
+// a tiled shape's planes: their weights come last, each plane's after those of the planes before.
 struct Placement {
   Layout layout;
   bool by_rows;
@@ -93,6 +102,7 @@ struct Placement {
   int roundings;
   int weights;
   int end;
+  int tiled_slots;
 
   constexpr bool in_blocks() const { return layout >= kMma; }
   constexpr int padded(Run run) const { return rounded_up(run.columns(), in_blocks() ? kBlockSide : 4); }
@@ -105,12 +115,22 @@ struct Placement {
   }
   constexpr int rounding(int matrix, int row) const { return rescale(matrix, row) - rescales + roundings; }
   constexpr int weight(int matrix, int row, int k) const {
+    if (tiled_slots > 0) return tiled_weight(matrix, row, k);
     if (in_blocks()) {
       const int block = (matrix * height + row) / kBlockSide * (width / kBlockSide) + k / kBlockSide;
       return weights + block * kBlockSide * kBlockSide + in_block(row % kBlockSide, k % kBlockSide);
     }
     if (by_rows) return weights + (matrix * height + row) * width + k;
     return weights + ((row / 4 * (width / 4) + k / 4) * matrices + matrix) * 16 + row % 4 * 4 + k % 4;
+  }
+  // A block holds one slot of four planes.
+  constexpr int tiled_weight(int matrix, int row, int k) const {
+    if (!in_blocks())
+      return weights + ((k / 4 * (height / 4) + row / 4) * matrices + matrix) * 16 + row % 4 * 4 + k % 4;
+    const int group = k / kBlockSide / tiled_slots;
+    const int block = ((group * matrices + matrix) * height + row) / kBlockSide * tiled_slots +
+                      k / kBlockSide % tiled_slots;
+    return weights + block * kBlockSide * kBlockSide + in_block(row % kBlockSide, k % kBlockSide);
   }
   // Each lane's share lies together, and the rows are ordered so that a lane's sums are the very
   // units that it must supply to the next product.
@@ -122,7 +142,8 @@ struct Placement {
   }
 };
 
-constexpr Placement place(const NetworkRuns& network, int index, Layout layout) {
+// As if a tiled shape had no planes.
+constexpr Placement place_in_order(const NetworkRuns& network, int index, Layout layout) {
   const LayerRuns& layer = network.layers[index];
   const bool last = index == network.count - 1;
   Placement at{};
@@ -134,7 +155,7 @@ constexpr Placement place(const NetworkRuns& network, int index, Layout layout) 
   if (at.by_rows) at.width = rounded_up(at.width, 16);
   at.height = rounded_up(layer.rows, at.in_blocks() ? kBlockSide : at.by_rows && last ? 1 : 4);
   const int room = last ? kMostOutputs : at.height;
-  at.biases = index == 0 ? 0 : place(network, index - 1, layout).end;
+  at.biases = index == 0 ? 0 : place_in_order(network, index - 1, layout).end;
   at.rescales = at.biases + 4 * room * layer.bias_sets;
   at.roundings = at.rescales + 4 * room * layer.matrices;
   at.weights = rounded_up(at.roundings + 4 * room * layer.matrices, 64);
@@ -142,13 +163,34 @@ constexpr Placement place(const NetworkRuns& network, int index, Layout layout) 
   return at;
 }
 
+constexpr Placement place(const NetworkRuns& network, int index, Layout layout) {
+  const LayerRuns& layer = network.layers[index];
+  Placement at = place_in_order(network, index, layout);
+  if (layer.tiled_slots == 0) return at;
+  const Placement last = place_in_order(network, network.count - 1, layout);
+  at.tiled_slots = layer.tiled_slots;
+  at.width = 4 * layer.tiled_slots * rounded_up(layer.tiled_planes, at.in_blocks() ? 4 : 1);
+  at.weights = rounded_up(last.weights + kMostOutputs * last.width, 64);
+  at.end = rounded_up(at.weights + layer.matrices * at.height * at.width, 64);
+  return at;
+}
+
 constexpr size_t shuffled_size(const NetworkRuns& network, Layout layout) {
-  return network.count == 0 ? 0 : static_cast<size_t>(place(network, network.count - 1, layout).end);
+  int end = 0;
+  for (int index = 0; index < network.count; ++index) {
+    if (const Placement at = place(network, index, layout); at.end > end) end = at.end;
+  }
+  return static_cast<size_t>(end);
 }
 
 // Calls visit(row-major column, padded column) for each column that an input feeds.
 template <class Visit>
 void for_each_column(const LayerRuns& layer, const Placement& at, Visit visit) {
+  for (int column = 0, slots = layer.tiled_slots; column < 4 * slots * layer.tiled_planes; ++column) {
+    const int plane = column / 4 / slots;
+    visit(column, at.in_blocks() ? (plane / 4 * slots + column / 4 % slots) * 16 + column % 4 * 4 + plane % 4
+                                 : column);
+  }
   for (int r = 0, column = 0, k = 0; r < layer.run_count; k += at.padded(layer.runs[r++])) {
     const Run run = layer.runs[r];
     if (r == layer.gap_before_run) column += layer.gap;
@@ -193,16 +235,18 @@ inline size_t row_major_size(const NetworkRuns& network) {
 // Calls visit(shuffled offset, byte) for all that is not padding.
 template <class Visit>
 void for_each_shuffled(const NetworkRuns& network, Layout layout, const uint8_t* row_major, Visit visit) {
-  Placement at = place(network, 0, layout);
-  int index = 0;
+  Placement places[5]{};
+  for (int index = 0; index < network.count; ++index) places[index] = place(network, index, layout);
   for_each_byte(network, layout, [&](int from, int to) {
     visit(to, row_major[from]);
-    while (to >= at.end) at = place(network, ++index, layout);
-    if (to < at.rescales || to >= at.roundings || to % 4 != 1) return;
-    // What is added before the second shift. Loading it is cheaper than working it out for each texel.
-    const uint32_t rounding = 1U << (row_major[from] & 31) >> 1;
-    for (int i = 0; i < 4; ++i)
-      visit(to - 1 + i + at.roundings - at.rescales, static_cast<uint8_t>(rounding >> 8 * i));
+    if (to % 4 != 1) return;
+    for (const Placement& at : places) {
+      if (to < at.rescales || to >= at.roundings) continue;
+      // What is added before the second shift. Loading it is cheaper than working it out for each texel.
+      const uint32_t rounding = 1U << (row_major[from] & 31) >> 1;
+      for (int i = 0; i < 4; ++i)
+        visit(to - 1 + i + at.roundings - at.rescales, static_cast<uint8_t>(rounding >> 8 * i));
+    }
   });
 }
 

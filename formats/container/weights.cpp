@@ -12,6 +12,7 @@ WeightLayout weight_layout(const Shape& shape, int outputs) {
     return offset;
   };
   for (const LayerShape& layer : shape.layers(outputs)) {
+    if (shape.blended && layer.kind == LayerKind::synthesis) continue;
     const auto rows = static_cast<size_t>(layer.rows);
     layout.layers.push({layer, place(layer.matrices * rows * layer.columns),
                         place(layer.bias_sets * rows * sizeof(int32_t)),
@@ -21,7 +22,7 @@ WeightLayout weight_layout(const Shape& shape, int outputs) {
 }
 
 int64_t sum_bound(const Shape& shape, const LayerLayout& layer, Bytes set, int matrix, int row) {
-  std::array<uint8_t, std::max(kMaxActivations, kCorners * kMaxFineFields)> input_bound{};
+  std::array<uint8_t, std::max(kMaxActivations, kCorners * kMaxTiledFields)> input_bound{};
   input_bound.fill(128);
   if (layer.kind == LayerKind::synthesis) {
     shape.fine.for_each_field([&](int /*index*/, const Field& field) {

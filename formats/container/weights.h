@@ -39,6 +39,7 @@ struct WeightLayout {
   size_t size = 0;
 };
 
+// A blended shape's has no synthesis.
 [[nodiscard]] WeightLayout weight_layout(const Shape& shape, int outputs);
 
 // The largest magnitude that the row's sum can have with one matrix, whatever the latents.

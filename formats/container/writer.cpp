@@ -1,5 +1,7 @@
 #include "formats/container/writer.h"
 
+#include <bit>
+
 #include "formats/container/weights.h"
 
 namespace weft::container {
@@ -10,8 +12,7 @@ struct Output {
 
   template <class T>
   void put(T value) {
-    bytes.resize(bytes.size() + sizeof value);
-    store(&bytes[bytes.size() - sizeof value], value);
+    for (const uint8_t byte : std::bit_cast<std::array<uint8_t, sizeof value>>(value)) bytes.push_back(byte);
   }
 
   template <class... T>
@@ -49,17 +50,28 @@ std::vector<uint8_t> description_bytes(const Model& model) {
     }
   }
   out.put_bytes(model.tiers.count);
-  for (const Tier& tier : model.tiers) out.put_bytes(tier.mips, tier.weight_set);
+  for (const Tier& tier : model.tiers) {
+    out.put_bytes(tier.mips, tier.weight_set);
+    if (!model.shape.tiled || !tier.has_network()) continue;
+    out.put(tier.class_planes);
+    out.put(tier.slices);
+  }
   return out.bytes;
 }
 
 std::vector<uint8_t> shape_bytes(const Model& model) {
   Output out;
   out.put_name(model.shape_name);
-  for (const GridShape* grid : {&model.shape.fine, &model.shape.coarse}) {
-    out.put_bytes(grid->count);
-    for (const PlaneShape& plane : *grid) out.put_bytes(plane.bytes, plane.slots);
+  const auto put_planes = [&](const GridShape& grid) {
+    out.put_bytes(grid.count);
+    for (const PlaneShape& plane : grid) out.put_bytes(plane.bytes, plane.slots);
+  };
+  if (model.shape.tiled) {
+    out.put_bytes(model.shape.fine.count, model.shape.fine[0].slots, model.shape.blended);
+  } else {
+    put_planes(model.shape.fine);
   }
+  put_planes(model.shape.coarse);
   out.put_bytes(model.shape.synthesis, model.shape.hidden.count);
   for (const int units : model.shape.hidden) out.put_bytes(units);
   return out.bytes;
@@ -71,6 +83,7 @@ std::vector<uint8_t> write_model(const Model& model) {
   const std::vector<uint8_t> description = description_bytes(model);
   const std::vector<uint8_t> shape = shape_bytes(model);
   Sections sections;
+  sections.format_version = model.format_version;
   sections.push({kDescriptionTag, 0, true, description});
   if (model.weight_sets.count > 0) sections.push({kShapeTag, 0, true, shape});
   for (int i = 0; i < model.weight_sets.count; ++i) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "codegen/codegen.h"
+#include "formats/container/blended.h"
 #include "formats/container/reader.h"
 #include "pipeline/json_report.h"
 #include "pipeline/output_kinds.h"
@@ -36,7 +37,10 @@ std::vector<uint8_t> with_layouts(container::Bytes file, const std::vector<conta
   container::Model model;
   if (const container::Result result = read_model(file, model); !result.ok())
     throw std::runtime_error(result.reason.data());
+  std::vector<uint8_t> weights(unblended_bytes(model));
+  unblend(model, weights.data());
   container::Sections after;
+  after.format_version = model.format_version;
   for (const container::Section& section : container::list_sections(file)) {
     if (section.tag != container::kShuffledTag) after.push(section);
   }

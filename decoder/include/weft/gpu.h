@@ -40,7 +40,8 @@ typedef struct weft_latent_texture_info {
 } weft_latent_texture_info;
 
 /* Writes one plane of latents as a texture with packed rows. `plane` counts from 0 through the fine
- * grid's planes and then the coarse grid's; past the last, the status is WEFT_ERROR_OUT_OF_RANGE. */
+ * grid's planes and then the coarse grid's; past the last, the status is WEFT_ERROR_OUT_OF_RANGE.
+ * In format 2 the whole fine grid is plane 0. */
 weft_status weft_write_latent_texture(const weft_material* material, uint32_t plane, uint32_t first_mip,
                                       void* out, size_t out_size, weft_latent_texture_info* info);
 
