@@ -9,6 +9,7 @@
 #include "codegen/ir/lowering.h"
 #include "codegen/targets/printer.h"
 #include "codegen/targets/tile_shader.h"
+#include "formats/container/blended.h"
 #include "formats/container/layouts.h"
 #include "gpu/source.h"
 
@@ -160,6 +161,12 @@ Generated generate(const container::Model& model, const Options& options) {
         "cooperative vectors need every lane to share its matrices; compress with a --shape of the uniform "
         "family");
   }
+  if (model.shape.blended) {
+    container::Model whole = model;
+    std::vector<uint8_t> weights(unblended_bytes(whole));
+    unblend(whole, weights.data());
+    return generate(whole, options);
+  }
   const weft_device::BufferSource source = device_source(model);
   TensorGraph graph = material_graph(model, options.bake);
   if (options.bake || options.channels) keep_channels(graph, kept_channels(source, options));
@@ -176,7 +183,7 @@ Generated generate(const container::Model& model, const Options& options) {
   result.graph = dump(graph);
   result.contents = requirements.contents;
   for (const Layout layout : layouts) result.contents |= requirements.contents != 0 ? 1U << layout : 0;
-  const int planes = requirements.textures() ? model.shape.fine.count + model.shape.coarse.count : 0;
+  const int planes = requirements.textures() ? model.shape.fine_textures() + model.shape.coarse.count : 0;
   const Printer printer = printer_for(options.target, {planes, options.cooperative_vectors, result.contents});
   print_files(printer, body, result);
   if (options.tiles) result.tiles = tile_shader(options.target, printer, result);

@@ -64,7 +64,8 @@ struct NodeText {
   const TensorGraph& graph;
 
   std::string operator()(const Fetch& fetch) const {
-    return fmt::format("fetch {} grid", fetch.grid == 0 ? "fine" : "coarse");
+    return fmt::format("fetch {} grid{}", fetch.grid == 0 ? "fine" : "coarse",
+                       fetch.tiled_slots > 0 ? " by class" : "");
   }
   std::string operator()(const Unpack& /*unpack*/) const { return "unpack"; }
   std::string operator()(const Interpolate& /*interpolate*/) const { return "interpolate"; }
@@ -107,6 +108,17 @@ const Node* TensorGraph::last_layer() const {
 const Fetch& TensorGraph::source_of(NodeId id) const {
   while (nodes[id].as<Fetch>() == nullptr) id = nodes[id].inputs.at(0);
   return *nodes[id].as<Fetch>();
+}
+
+const Fetch* TensorGraph::tiled_grid() const {
+  for (const Node& node : nodes) {
+    if (const Fetch* fetch = node.as<Fetch>(); fetch != nullptr && fetch->tiled_slots > 0) return fetch;
+  }
+  return nullptr;
+}
+
+bool TensorGraph::reads_tiles(const Node& node) const {
+  return node.as<FusedLayer>() != nullptr && network.layers[node.as<FusedLayer>()->index].tiled_slots > 0;
 }
 
 int TensorGraph::columns(const Node& node) const {

@@ -15,7 +15,7 @@ enum class Element { packed, field, i8, i32, u16 };
 
 struct Type {
   Element element = Element::i8;
-  int lanes = 0;    // 0 for outputs whose number is run-time data.
+  int lanes = 0;    // 0 for outputs, or tiled fields, whose number is run-time data.
   int corners = 1;  // 4 for what belongs to each corner of a cell.
 
   [[nodiscard]] int size() const { return lanes * corners; }
@@ -28,6 +28,8 @@ struct Fetch {
   int grid = 0;  // A cell of grid g is 4 << g texels a side.
   container::GridShape planes;
   int first_plane = 0;  // Counted over all grids.
+  // Each byte's slots in a tiled grid, and otherwise 0. Unless it is baked, its planes are run-time data.
+  int tiled_slots = 0;
 };
 
 struct Unpack {};
@@ -113,6 +115,10 @@ struct TensorGraph {
   [[nodiscard]] const Node* last_layer() const;
   // The fetch that `id` comes from, by way of unpacking and interpolation.
   [[nodiscard]] const Fetch& source_of(NodeId id) const;
+  // The fetch of a tiled grid, or null.
+  [[nodiscard]] const Fetch* tiled_grid() const;
+  // Whether the node is a layer that reads it.
+  [[nodiscard]] bool reads_tiles(const Node& node) const;
   [[nodiscard]] int columns(const Node& node) const;
 };
 

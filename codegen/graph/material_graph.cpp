@@ -47,11 +47,13 @@ NodeId add_network(TensorGraph& graph, const Model& model) {
   const container::Shape& shape = model.shape;
   const container::WeightLayout layout = container::weight_layout(shape, model.outputs());
   const LayerLayout* layer = layout.layers.begin();
-  const NodeId fine = add_fields(graph, {0, shape.fine, 0});
+  const bool any_planes = shape.tiled && graph.baked_sets == 0;
+  const NodeId fine = add_fields(
+      graph, {0, any_planes ? container::GridShape{} : shape.fine, 0, shape.tiled ? shape.fine[0].slots : 0});
   std::vector<NodeId> all{shape.uniform() ? graph.add(Interpolate{}, {fine})
                                           : add_layer(graph, model, *layer++, {fine})};
   if (shape.coarse.count > 0)
-    all.push_back(graph.add(Interpolate{}, {add_fields(graph, {1, shape.coarse, shape.fine.count})}));
+    all.push_back(graph.add(Interpolate{}, {add_fields(graph, {1, shape.coarse, shape.fine_textures()})}));
   for (std::vector<NodeId> inputs = all; layer->kind == LayerKind::hidden; ++layer) {
     inputs = {add_layer(graph, model, *layer, inputs)};
     all.push_back(inputs[0]);

@@ -22,6 +22,11 @@ weft_device::LayerRuns describe_layer(const TensorGraph& graph, const Node& node
       add({graph.nodes[input].type.lanes, false});
       continue;
     }
+    if (const Fetch& fetch = graph.source_of(input); fetch.tiled_slots > 0) {
+      layer.tiled_slots = fetch.tiled_slots;
+      layer.tiled_planes = fetch.planes.count;
+      continue;
+    }
     for (const container::PlaneShape& plane : graph.source_of(input).planes) {
       for (int slot = 0; slot < plane.slots; ++slot) add({plane.bytes, true});
     }

@@ -37,8 +37,11 @@ std::vector<Interval> input_intervals(const TensorGraph& graph, const Node& node
       continue;
     }
     for (const container::PlaneShape& plane : graph.source_of(input).planes) {
-      for (int slot = 0; slot < plane.slots; ++slot)
-        intervals.insert(intervals.end(), type.corners * plane.bytes, {0, plane.slot(slot).top()});
+      for (int slot = 0; slot < plane.slots; ++slot) {
+        const int top = plane.slot(slot).top();
+        intervals.insert(intervals.end(), type.corners * plane.bytes,
+                         {graph.source_of(input).tiled_slots > 0 ? -top : 0, top});
+      }
     }
   }
   return intervals;

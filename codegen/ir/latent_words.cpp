@@ -61,7 +61,7 @@ void declare_grids(Code& code, const TensorGraph& graph, bool textures) {
     if (fetch == nullptr) continue;
     if (std::exchange(first, false))
       code.line("$Quad rows = $load4(m, entry, {}u);", offsetof(MipEntry, row_records));
-    if (textures) continue;
+    if (textures && fetch->tiled_slots == 0) continue;
     code.line("$Quad planes{} = $load4(m, entry, {}u);", fetch->grid,
               offsetof(MipEntry, planes) + sizeof(MipEntry::planes[0]) * fetch->grid);
   }
@@ -86,6 +86,13 @@ void declare_records(Code& code, const Fetch& fetch, const std::string& corner, 
                 right);
     }
   }
+}
+
+std::string centred_word(const Fetch& fetch, int slot_index, const std::string& bytes,
+                         const std::string& held) {
+  const container::Slot slot =
+      container::PlaneShape{1, static_cast<uint8_t>(fetch.tiled_slots)}.slot(slot_index);
+  return fmt::format("$centred({}, {}, {}, {}u)", bytes, held, slot.shift, slot.top());
 }
 
 std::vector<std::string> stretched_words(const Fetch& fetch, const std::string& corner) {

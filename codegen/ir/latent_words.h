@@ -13,6 +13,10 @@ void declare_grids(Code& code, const TensorGraph& graph, bool textures);
 // or a variable's name.
 void declare_records(Code& code, const Fetch& fetch, const std::string& corner, bool textures);
 
+// One slot of four bytes of a tiled grid. `held` has 1 in each byte that is there.
+[[nodiscard]] std::string centred_word(const Fetch& fetch, int slot, const std::string& bytes,
+                                       const std::string& held);
+
 // One corner's fields in order, each stretched over 8 bits for interpolation.
 [[nodiscard]] std::vector<std::string> stretched_words(const Fetch& fetch, const std::string& corner);
 

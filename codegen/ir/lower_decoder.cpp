@@ -1,6 +1,7 @@
 // Joins the network's code with the parts that every decoder has.
 #include <embedded/kBasicsText.h>
 #include <embedded/kChannelsText.h>
+#include <embedded/kClassesText.h>
 #include <embedded/kSamplingText.h>
 
 #include "codegen/ir/code.h"
@@ -35,6 +36,7 @@ void define_constants(Code& code, const TensorGraph& graph, const Requirements& 
       {"CHANNEL_HASH", requirements.channel_hash},
       {"WEIGHT_HASH", requirements.weight_hash}};
   for (const auto& [name, word] : words) code.line("#define ${} {}", name, word_literal(word));
+  code.line("#define $IN_TEXTURES {:d}", requirements.textures());
   code.line("#define $EACH_CHANNEL {}", channels ? "UNROLL" : "NO_UNROLL");
   code.line("");
 }
@@ -80,6 +82,10 @@ std::string lower_decoder(const TensorGraph& graph, const Requirements& requirem
   define_constants(code, graph, requirements);
   code.paste(embedded::kBasicsText);
   code.line("");
+  if (graph.tiled_grid() != nullptr) {
+    code.paste(embedded::kClassesText);
+    code.line("");
+  }
   code.paste(lower_texel(graph, requirements.textures()));
   define_channels(code, graph);
   code.paste(embedded::kChannelsText);

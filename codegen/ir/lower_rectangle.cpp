@@ -26,7 +26,11 @@ class CellsLowering {
     declare_grids(code_, graph_, false);
     for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
       if (graph_.nodes[id].as<Interpolate>() != nullptr) load_corners(id);
-      if (graph_.nodes[id].as<FusedLayer>() != nullptr) load_columns(graph_.nodes[id]);
+      if (graph_.reads_tiles(graph_.nodes[id])) {
+        load_tiled_bytes();
+      } else if (graph_.nodes[id].as<FusedLayer>() != nullptr) {
+        load_columns(graph_.nodes[id]);
+      }
     }
     code_.open("NO_UNROLL for (int p = 0; p < 16 >> (2 * cells.depth); ++p)");
     code_.line("$Position position = $position(cells.depth, p, p >> (2 - cells.depth));");
@@ -62,6 +66,54 @@ class CellsLowering {
       code_.close();
       for (size_t b = 0; b < words.size(); ++b) define(id, fmt::format("$operand(fields{}[{}])", id, b));
     }
+  }
+
+  // Four planes make a word, and the wave goes on to the last group that any of its lanes holds.
+  [[nodiscard]] int plane_groups() const {
+    const int planes = graph_.tiled_grid()->planes.count;
+    const int most =
+        std::min(container::kMaxTiledPlanes, container::kMaxTiledFields / graph_.tiled_grid()->tiled_slots);
+    return ((planes > 0 ? planes : most) + 3) / 4;
+  }
+
+  void load_tiled_bytes() {
+    code_.line("$Share counts;");
+    code_.line("$Share bytes[{}] = {{}};", plane_groups());
+    code_.line("uint richest = 0u;");
+    open_own_words();
+    code_.line("$Record record = $find_record(m, planes0, rows, cell_x, cell_y, word);");
+    code_.line("counts.words[i] = record.planes * 0x01010101u;");
+    code_.line("richest = $larger(richest, record.planes);");
+    code_.open("UNROLL for (uint group = 0u; group < {}u; ++group)", plane_groups());
+    code_.line("if (4u * group >= record.planes) continue;");
+    code_.line(
+        "UNROLL for (uint b = 0u; b < 4u; ++b) bytes[group].words[i] |= $record_byte(m, rows, record, 4u * "
+        "group + b) << 8u * b;");
+    code_.close();
+    code_.close();
+    code_.line("UNROLL for (int other = 1; other < weft_gpu::kWaveSize; other *= 2)");
+    code_.line("  richest = $larger(richest, uint(weft_gpu::shuffle_xor(int(richest), other)));");
+  }
+
+  void multiply_tiled(const Node& node, const std::string& sums, int row) {
+    const Placement at = placement(node);
+    code_.open("UNROLL for (uint group = 0u; group < {}u; ++group)", plane_groups());
+    code_.line("if (4u * group >= richest) continue;");
+    code_.line("$Share slots[{}];", at.tiled_slots);
+    code_.open("UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i)");
+    code_.line("uint held = $held(counts.words[i], 0x03020100u + 0x04040404u * group);");
+    std::vector<std::string> operands;
+    for (int slot = 0; slot < at.tiled_slots; ++slot) {
+      code_.line("slots[{}].words[i] = {};", slot,
+                 centred_word(*graph_.tiled_grid(), slot, "$reloaded(bytes[group].words[i])", "held"));
+      operands.push_back(fmt::format("$operand(slots[{}])", slot));
+    }
+    code_.close();
+    multiply(at, operands, sums,
+             fmt::format("weights + {}u * position.index + {}u * group", at.weight(1, 0, 0) - at.weights,
+                         at.weight(0, 0, kBlockSide * at.tiled_slots) - at.weights),
+             row);
+    code_.close();
   }
 
   void load_corners(NodeId id) {
@@ -101,9 +153,14 @@ class CellsLowering {
     std::vector<std::string> inputs;
     for (const NodeId input : node.inputs)
       inputs.insert(inputs.end(), blocks_[input].begin(), blocks_[input].end());
+    multiply(placement(node), inputs, sums, base, row);
+  }
+
+  void multiply(const Placement& at, const std::vector<std::string>& inputs, const std::string& sums,
+                const std::string& base, int row) {
     for (int b = 0; b < std::ssize(inputs); b += 2) {
-      code_.line("$multiply({}, {} + {}, {}{});", sums, base, placement(node).weight(0, row, kBlockSide * b),
-                 inputs[b], b + 1 < std::ssize(inputs) ? ", " + inputs[b + 1] : "");
+      code_.line("$multiply({}, {} + {}, {}{});", sums, base, at.weight(0, row, kBlockSide * b), inputs[b],
+                 b + 1 < std::ssize(inputs) ? ", " + inputs[b + 1] : "");
     }
   }
 
@@ -120,7 +177,11 @@ class CellsLowering {
     code_.line("$BlockSums {};", sums);
     for (int row = 0; row < at.height; row += kBlockSide) {
       code_.line("{} = $block_biases({});", sums, scalars(at.bias_sets, at.bias(0, row)));
-      multiply(node, sums, base, row);
+      if (graph_.reads_tiles(node)) {
+        multiply_tiled(node, sums, row);
+      } else {
+        multiply(node, sums, base, row);
+      }
       define(id, fmt::format("$activate_block({}, {}, {})", sums, scalars(at.matrices, at.rescale(0, row)),
                              at.roundings - at.rescales));
     }
@@ -173,6 +234,7 @@ std::string lower_rectangle(const TensorGraph& graph, const std::vector<weft_dev
   const Node* last = graph.last_layer();
   const bool blocks = last != nullptr && !layouts.empty();
   code.line("#define $USES_BLOCKS {}", blocks ? "(WEFT_MATRIX_UNIT != WEFT_UNIT_NONE)" : "0");
+  code.line("#define $IS_TILED {:d}", graph.tiled_grid() != nullptr);
   if (blocks) {
     code.line("#if $USES_BLOCKS\n");
     code.paste(embedded::kFragmentsText);

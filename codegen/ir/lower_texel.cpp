@@ -70,7 +70,9 @@ class TexelLowering {
     declare_grids(code_, graph_, textures_);
     for (NodeId id = 0; &graph_.nodes[id] != &last; ++id) {
       const Node& node = graph_.nodes[id];
-      if (const Fetch* fetch = node.as<Fetch>()) {
+      if (graph_.reads_tiles(node)) {
+        add_tiled_layer(id);
+      } else if (const Fetch* fetch = node.as<Fetch>(); fetch != nullptr && fetch->tiled_slots == 0) {
         for (const char* corner : {"0", "1", "2", "3"}) declare_records(code_, *fetch, corner, textures_);
       } else if (node.as<Interpolate>() != nullptr) {
         add_interpolation(id);
@@ -121,11 +123,69 @@ class TexelLowering {
           code_.line("{0} = $add_products({0}, {1}, {2});", sums,
                      weights_.quad(layer.storage, at.weight(0, row, 4 * w), at.matrices), inputs[w]);
       }
-      define(id, fmt::format("$activate({}, {}, {})", sums,
-                             weights_.quad(layer.storage, at.rescale(0, row), at.matrices),
-                             weights_.quad(layer.storage, at.rounding(0, row), at.matrices)));
-      code_.line("$FINISH({})", words_[id].back());
+      activate(id, sums, row);
     }
+  }
+
+  void activate(NodeId id, const std::string& sums, int row) {
+    const FusedLayer& layer = *graph_.nodes[id].as<FusedLayer>();
+    const Placement at = placement(layer);
+    define(id, fmt::format("$activate({}, {}, {})", sums,
+                           weights_.quad(layer.storage, at.rescale(0, row), at.matrices),
+                           weights_.quad(layer.storage, at.rounding(0, row), at.matrices)));
+    code_.line("$FINISH({})", words_[id].back());
+  }
+
+  // Keeps every row's sum, and stops after the planes of the richest corner.
+  void add_tiled_layer(NodeId id) {
+    const FusedLayer& layer = *graph_.nodes[id].as<FusedLayer>();
+    const Placement at = placement(layer);
+    for (int corner = 0; corner < container::kCorners; ++corner)
+      code_.line("$Record record{0} = $find_record(m, planes0, rows, cell_x, cell_y, {0});", corner);
+    code_.line(
+        "uint counts = record0.planes | record1.planes << 8 | record2.planes << 16 | record3.planes << 24;");
+    code_.line(
+        "uint richest = $larger($larger(record0.planes, record1.planes), $larger(record2.planes, "
+        "record3.planes));");
+    for (int row = 0; row < layer.product.rows; row += 4)
+      code_.line("$Sums sums{}_{} = $sums({});", id, row,
+                 weights_.quad(layer.storage, at.bias(0, row), at.bias_sets));
+    if (layer.storage == WeightStorage::arrays) {
+      // Each array has a name of its own, so no loop can reach them.
+      for (int plane = 0; plane < graph_.tiled_grid()->planes.count; ++plane) {
+        code_.open("if (richest > {}u)", plane);
+        code_.line("uint plane = {}u;", plane);
+        add_plane(id, plane, 0);
+      }
+    } else {
+      code_.open("NO_UNROLL for (uint plane = 0u; plane < richest; ++plane)");
+      add_plane(id, 0, at.weight(0, 0, 4 * at.tiled_slots) - at.weights);
+    }
+    for (int row = 0; row < layer.product.rows; row += 4)
+      activate(id, fmt::format("sums{}_{}", id, row), row);
+  }
+
+  // Fills and closes a block, in which the weights are `stride` bytes times `plane` after those of plane
+  // `first`.
+  void add_plane(NodeId id, int first, int stride) {
+    const FusedLayer& layer = *graph_.nodes[id].as<FusedLayer>();
+    const Placement at = placement(layer);
+    code_.line(
+        "uint bytes = $record_byte(m, rows, record0, plane) | $record_byte(m, rows, record1, plane) << 8 |");
+    code_.line(
+        "             $record_byte(m, rows, record2, plane) << 16 | $record_byte(m, rows, record3, plane) << "
+        "24;");
+    code_.line("uint held = $held(counts, plane * 0x01010101u);");
+    for (int slot = 0; slot < at.tiled_slots; ++slot) {
+      code_.line("uint fields{} = {};", slot, centred_word(*graph_.tiled_grid(), slot, "bytes", "held"));
+      for (int row = 0; row < layer.product.rows; row += 4) {
+        code_.line("sums{0}_{1} = $add_products(sums{0}_{1}, {2}, fields{3});", id, row,
+                   weights_.quad(layer.storage, at.weight(0, row, 4 * (first * at.tiled_slots + slot)),
+                                 at.matrices, stride),
+                   slot);
+      }
+    }
+    code_.close();
   }
 
   void add_cooperative_product(NodeId id, const Placement& at, const Words& inputs) {

@@ -32,15 +32,17 @@ std::string WeightReader::find_set() const {
                                                   : offsetof(MipEntry, weight_set));
 }
 
-std::string WeightReader::quad(WeightStorage storage, int offset, int variants) {
+std::string WeightReader::quad(WeightStorage storage, int offset, int variants, int plane_stride) {
   const auto position = [&](const char* step) {
-    return variants > 1 ? fmt::format(" + {}position.index", step) : "";
+    return (variants > 1 ? fmt::format(" + {}position.index", step) : "") +
+           (plane_stride > 0 ? fmt::format(" + {}u * plane", plane_stride) : "");
   };
   if (storage == WeightStorage::buffer)
     return fmt::format("$load4(m, t.weights{}, {}u)", position("16u * "), offset);
   if (storage == WeightStorage::literal) return fmt::format("$quad({})", words_at(offset));
   if (storage == WeightStorage::table) {
-    table_end_ = std::max(table_end_, baked_.size() - set_size_ + offset + 16 * variants);
+    table_end_ = std::max(
+        table_end_, plane_stride > 0 ? baked_.size() : baked_.size() - set_size_ + offset + 16 * variants);
     return fmt::format("$table4(t.weights * {}u{}, {}u)", set_size_, position("16u * "), offset);
   }
   arrays_.emplace(offset, variants);

@@ -15,7 +15,8 @@ class WeightReader {
   // The value for `t.weights`. Needs `m` and `entry`.
   [[nodiscard]] std::string find_set() const;
   // The 16 bytes at `offset` in the graph's layout. If there are several `variants`, those for `position`.
-  [[nodiscard]] std::string quad(WeightStorage storage, int offset, int variants = 1);
+  // In the buffer or a table, they may lie a further `plane_stride` times the variable `plane` on.
+  [[nodiscard]] std::string quad(WeightStorage storage, int offset, int variants = 1, int plane_stride = 0);
   // The arrays that those expressions name.
   [[nodiscard]] std::string definitions() const;
 

@@ -71,6 +71,11 @@ FN uint $activate($Sums sums, $Quad rescales, $Quad roundings) {
 // For one or two bytes. The rest of the word is whatever follows them.
 FN uint $load_narrow($Material m, uint offset) { return $load1(m, offset & ~3u, 0u) >> (8u * (offset & 3u)); }
 
+#ifndef $HAS_BYTES
+// `offset` is a multiple of 4.
+FN uint $load_byte($Material m, uint base, uint offset) { return ($load1(m, base & ~3u, offset) >> (8u * (base & 3u))) & 255u; }
+#endif
+
 // The record that lies `later` after the one at `start`.
 FN $Quad $record1($Material m, uint start, uint later) { return $quad($load_narrow(m, start + later), 0u, 0u, 0u); }
 FN $Quad $record2($Material m, uint start, uint later) { return $record1(m, start, 2u * later); }

@@ -58,6 +58,16 @@ FN const unsigned char* $reloaded(const unsigned char* weights) {
   return weights + zero;
 }
 
+// The same for what is unpacked from a word.
+FN uint $reloaded(uint word) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+r"(word));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+v"(word));
+#endif
+  return word;
+}
+
 FN $Operand $operand(const $Share& share) {
   $Operand operand;
 #if WEFT_MATRIX_UNIT == WEFT_UNIT_GFX11

@@ -21,15 +21,23 @@ FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, uns
     const unsigned char* weights = $block_weights(m, $mip_entry(area.mip));
     if (weights == nullptr) return false;
     int shift = 2 - cells.depth;
+    // A wave pays for the richest tile that it touches, so there it goes down each column of a row of tiles.
+    int band = $IS_TILED ? 4 : 1;
+    int top = (area.y >> shift) / band * band;
+    int bottom = (area.y + area.height - 1) >> shift;
     int across = ((area.x + area.width - 1) >> shift) - (area.x >> shift) + 1;
-    int total = across * (((area.y + area.height - 1) >> shift) - (area.y >> shift) + 1);
+    int total = across * ((bottom - top) / band + 1) * band;
     NO_UNROLL for (int group = wave; group < (total + $CELLS - 1) / $CELLS; group += waves) {
       UNROLL for (int row = 0; row < $ROWS; ++row) {
         int cell = group * $CELLS + $own_cell(row);
         cells.repeated[row] = cell >= total;
         cell = cell < total ? cell : total - 1;
-        cells.x[row] = (area.x >> shift) + int(uint(cell) % uint(across));
-        cells.y[row] = (area.y >> shift) + int(uint(cell) / uint(across));
+        cells.x[row] = (area.x >> shift) + int(uint(cell / band) % uint(across));
+        cells.y[row] = top + int(uint(cell / band) / uint(across)) * band + cell % band;
+        if ($IS_TILED && cells.y[row] > bottom) {
+          cells.repeated[row] = true;
+          cells.y[row] = bottom;
+        }
       }
       $decode_cells(m, cells, weights);
     }

@@ -35,6 +35,16 @@ FN $Quad $load2($Material m, uint base, uint offset) {
   return {uint(words[0]), uint(words[1]), 0u, 0u};
 }
 
+#define $HAS_BYTES
+FN uint $load_byte($Material m, uint base, uint offset) { return (m.bytes + base)[offset]; }
+
+#ifdef __CUDA_ARCH__
+FN int $count_bits(uint bits) { return __popc(bits); }
+#elif defined(__GNUC__) || defined(__clang__)
+FN int $count_bits(uint bits) { return __builtin_popcount(bits); }
+#else
+FN int $count_bits(uint) { return 0; }  // The host's pass only parses device code.
+#endif
 
 #define $HAS_DOT
 FN int $dot(uint a, uint b, int sum) { return weft_gpu::dot4(int(a), int(b), sum); }
@@ -71,6 +81,7 @@ Printer cuda_printer(Target target, const PrinterNeeds& needs) {
                    {"UNROLL", "WEFT_UNROLL"},
                    {"NO_UNROLL", "WEFT_NO_UNROLL"},
                    {"AS_FLOAT", "weft_gpu::bits_float"},
+                   {"COUNT_BITS", "$count_bits"},
                    {"FLOOR", "weft_gpu::round_down"},
                    {"SQRT", "weft_gpu::square_root"},
                    {"EXP2", "weft_gpu::fast_exp2"},

@@ -94,6 +94,7 @@ Printer glsl_printer(const PrinterNeeds& needs) {
                    {"NO_UNROLL", "[[dont_unroll]]"},
                    {"AS_FLOAT", "uintBitsToFloat"},
                    {"AS_UINT", "floatBitsToUint"},
+                   {"COUNT_BITS", "bitCount"},
                    {"FLOOR", "floor"},
                    {"SQRT", "sqrt"},
                    {"EXP2", "exp2"},

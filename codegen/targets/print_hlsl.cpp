@@ -65,6 +65,7 @@ Printer hlsl_printer(const PrinterNeeds& needs) {
                    {"NO_UNROLL", "[loop]"},
                    {"AS_FLOAT", "asfloat"},
                    {"AS_UINT", "asuint"},
+                   {"COUNT_BITS", "countbits"},
                    {"FLOOR", "floor"},
                    {"SQRT", "sqrt"},
                    {"EXP2", "exp2"},

@@ -58,6 +58,7 @@ Printer metal_printer(const PrinterNeeds& needs) {
                    {"NO_UNROLL", R"x(_Pragma("nounroll"))x"},
                    {"AS_FLOAT", "as_type<float>"},
                    {"AS_UINT", "as_type<uint>"},
+                   {"COUNT_BITS", "metal::popcount"},
                    {"FLOOR", "metal::floor"},
                    {"SQRT", "metal::sqrt"},
                    {"EXP2", "metal::exp2"},
