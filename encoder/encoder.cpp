@@ -10,12 +10,6 @@
 namespace weft::encoder {
 namespace {
 
-const NamedShape& named_shape(const std::string& name) {
-  const NamedShape* shape = find_shape(name);
-  if (shape == nullptr) throw std::runtime_error(fmt::format("there is no shape named {}", name));
-  return *shape;
-}
-
 bool misses_floor(const Material& material, const MipQuality& quality, size_t map) {
   return quality.map_psnr[map] < material.maps[map].min_psnr.value_or(0);
 }
@@ -37,16 +31,16 @@ Fit fit_with_floors(Job& job, const Choose& choose, const Spare& spare) {
   }
 }
 
-Fit fit_shape(Job& job, const NamedShape& shape) {
+Fit fit_fixed_size(Job& job) {
   return fit_with_floors(
-      job, [&] { return job.pinned(shape); }, [] { return SIZE_MAX; });
+      job, [&] { return job.menu().within(0); }, [] { return SIZE_MAX; });
 }
 
 // Plain and kept maps must fit within a stated budget, but come on top of the default one.
 Fit fit_budget(Job& job, std::optional<double> stated) {
   const double bpp = stated.value_or(kDefaultBpp);
   const size_t budget = job.bytes_at(bpp) + (stated ? 0 : job.fixed_bytes());
-  const size_t smallest = job.choices().front().bytes;
+  const size_t smallest = job.menu().within(0).bytes;
   if (stated && smallest > budget && smallest - job.fixed_bytes() <= budget) {
     throw std::runtime_error(fmt::format(
         "the maps that are kept as BCn or plain take {:.1f} bpp, which leaves too little of {} bpp; raise "
@@ -59,18 +53,18 @@ Fit fit_budget(Job& job, std::optional<double> stated) {
                     bpp, job.bytes_at(bpp), job.material.width, job.material.height, smallest));
   }
   return fit_with_floors(
-      job, [&] { return best_within(job.choices(), budget); },
-      [&] { return budget - std::min(budget, job.choices().front().bytes); });
+      job, [&] { return job.menu().within(budget); },
+      [&] { return budget - std::min(budget, job.menu().within(0).bytes); });
 }
 
 std::optional<double> wanted_psnr(const Material& material, const EncodeOptions& options) {
-  return options.psnr || options.bpp || !options.shape.empty() ? options.psnr : material.psnr;
+  return options.psnr || options.bpp || fixes_size(options) ? options.psnr : material.psnr;
 }
 
 Fit fit_material(Job& job) {
   const Material& material = job.material;
   const EncodeOptions& options = job.options;
-  if (!options.shape.empty()) return fit_shape(job, named_shape(options.shape));
+  if (fixes_size(options)) return fit_fixed_size(job);
   if (const std::optional<double> psnr = wanted_psnr(material, options))
     return search_for_targets(job, psnr, 0);
   if (const std::optional<double> bpp = options.bpp ? options.bpp : material.bpp) return fit_budget(job, bpp);
@@ -88,6 +82,11 @@ Fit fit_material(Job& job) {
 }
 
 }  // namespace
+
+bool fixes_size(const EncodeOptions& options) {
+  const NamedShape* shape = find_shape(options.shape);
+  return shape != nullptr && !shape->shape.tiled;
+}
 
 Encoded encode(const Material& material, const EncodeOptions& options) {
   Job job(material, options);
@@ -121,12 +120,10 @@ container::Model estimate_plan(int width, int height, int channels, const Encode
     model.maps.push({{}, 1});
     model.channels.push({0, false, container::Storage::network});
   }
-  const int mips_per_tier = options.mips_per_tier.value_or(container::kMaxTierMips);
-  const auto budget = static_cast<size_t>(options.bpp.value_or(kDefaultBpp) * width * height / 8);
-  const NamedShape* shape =
-      options.shape.empty() ? best_within(candidates(model, mips_per_tier, options.fit.effort), budget).shape
-                            : &named_shape(options.shape);
-  return plan_model(model, shape, mips_per_tier);
+  PlanRules rules = plan_rules(options, container::kMaxTierMips);
+  rules.extras.clear();
+  const PlanMenu menu(model, rules);
+  return menu.plan(menu.within(static_cast<size_t>(options.bpp.value_or(kDefaultBpp) * width * height / 8)));
 }
 
 uint64_t estimate_memory(int width, int height, int channels, const EncodeOptions& options) {

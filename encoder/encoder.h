@@ -18,7 +18,8 @@ inline constexpr double kMaxBpp = 24;
 using StageCallback = std::function<void(std::string_view stage, double done)>;
 
 struct EncodeOptions {
-  // At most one of these three. With none, the material's own budget or target holds, else kDefaultBpp.
+  // At most one of these three, except that a tiled shape goes with either of the others. With neither, the
+  // material's own budget or target holds, else kDefaultBpp.
   std::optional<double> bpp;
   std::optional<double> psnr;
   std::string shape;
@@ -28,6 +29,8 @@ struct EncodeOptions {
   std::vector<ExtraPlanner> extras;
   uint64_t memory_limit = std::numeric_limits<uint64_t>::max();
   StageCallback progress = [](std::string_view, double) {};
+  // By default the newest, or that of the shape.
+  std::optional<int> format_version{};
 };
 
 struct Encoded {
@@ -36,6 +39,9 @@ struct Encoded {
   std::vector<std::string> warnings;
   std::vector<std::string> missed_targets;
 };
+
+// Whether they name one of format 1's shapes, which leaves no choice of size.
+[[nodiscard]] bool fixes_size(const EncodeOptions& options);
 
 // The same material and options give the same bytes. Errors are std::runtime_error, or
 // std::invalid_argument for a material that no file can hold.

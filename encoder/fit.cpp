@@ -4,6 +4,7 @@
 
 #include "codes/description.h"
 #include "encoder/cpu/cpu_latents.h"
+#include "encoder/plan/tiled_planner.h"
 #include "formats/container/writer.h"
 
 namespace weft::encoder {
@@ -25,36 +26,65 @@ TrainingGoals goals_for(const Material& material, uint32_t seed) {
   return goals;
 }
 
+// Gives a tiled plan the planes that suit the material.
+Trained train_plan(const Material& material, container::Model& plan, const FitSettings& settings,
+                   const ProgressCallback& progress, const std::vector<ExtraPlanner>& extras) {
+  const Schedule schedule = schedule_for(plan, settings);
+  if (!plan.shape.tiled) settings.device.prepare(plan);
+  const TrainingSet set(material, plan, settings.perceptual);
+  TrainingGoals goals = goals_for(material, settings.seed);
+  if (plan.shape.tiled) {
+    const auto budget = [&](int planes) { return slices_beside(plan, planes, extras); };
+    plan.shape = plan.shape.with_planes(
+        goals.rate.emplace(set, budget, plan.shape.fine.count, most_planes(plan)).planes());
+    settings.device.prepare(plan);
+  }
+  return train(set, plan.shape, schedule, goals, progress, settings.device.make_backend);
+}
+
+std::vector<uint8_t> tier_bytes(const Material& material, const container::Model& plan, container::Tier& tier,
+                                TierLatents* latents) {
+  if (latents != nullptr && plan.shape.tiled) {
+    tier.class_planes = latents->fine.classes.planes;
+    tier.slices = static_cast<uint32_t>(latents->fine.classes.slices());
+  }
+  const container::TierLayout layout = container::tier_layout(plan, tier);
+  std::vector<uint8_t> bytes(layout.size);
+  store_plain_channels(material, plan, tier, bytes);
+  if (latents == nullptr) return bytes;
+  // The slices, which come first, may have changed in number since training placed the coarse grid.
+  latents->coarse.layout = layout.coarse;
+  latents->coarse.pack(bytes);
+  if (plan.shape.tiled) {
+    latents->fine.pack_tiles(layout.tiles, bytes);
+  } else {
+    latents->fine.pack(bytes);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Schedule schedule_for(const container::Model& plan, const FitSettings& settings) {
-  Schedule schedule(settings.effort, std::max<size_t>(1, TrainingSet::tile_count(plan)),
-                    settings.device.processor, plan.shape.fine.bytes());
+  Schedule schedule(
+      settings.effort, std::max<size_t>(1, TrainingSet::tile_count(plan)), settings.device.processor,
+      plan.shape.tiled ? static_cast<int>(std::lround(mean_planes(plan))) : plan.shape.fine.bytes());
   schedule.epochs = settings.epochs.value_or(schedule.epochs);
   return schedule;
 }
 
 Fit fit(const Material& material, container::Model plan, const FitSettings& settings,
-        const ProgressCallback& progress) {
-  settings.device.prepare(plan);
+        const ProgressCallback& progress, const std::vector<ExtraPlanner>& extras) {
   Trained trained;
   if (plan.weight_sets.count > 0) {
-    trained =
-        train(TrainingSet(material, plan, settings.perceptual), plan.shape, schedule_for(plan, settings),
-              goals_for(material, settings.seed), progress, settings.device.make_backend);
+    trained = train_plan(material, plan, settings, progress, extras);
     plan.weight_sets[0] = trained.weight_set;
   }
   std::vector<std::vector<uint8_t>> tier_data(plan.tiers.count);
-  auto latents = trained.latents.begin();
+  TierLatents* latents = trained.latents.data();
   for (int t = 0; t < plan.tiers.count; ++t) {
     container::Tier& tier = plan.tiers[t];
-    tier_data[t].resize(container::tier_layout(plan, tier).size);
-    store_plain_channels(material, plan, tier, tier_data[t]);
-    if (tier.has_network()) {
-      latents->fine.pack(tier_data[t]);
-      latents->coarse.pack(tier_data[t]);
-      ++latents;
-    }
+    tier_data[t] = tier_bytes(material, plan, tier, tier.has_network() ? latents++ : nullptr);
     tier.data = tier_data[t];
   }
   trained.latents.clear();
@@ -66,10 +96,12 @@ Fit fit(const Material& material, container::Model plan, const FitSettings& sett
 }
 
 uint64_t fit_memory(const container::Model& plan, bool weighs_texels) {
+  const int fine_fields =
+      plan.shape.tiled ? most_planes(plan) * plan.shape.fine[0].slots : plan.shape.fine.fields();
   uint64_t latents = 0;
   for (const container::Tier& tier : plan.tiers) {
     const container::TierLayout layout = container::tier_layout(plan, tier);
-    latents += static_cast<uint64_t>(layout.fine.width) * layout.fine.height * plan.shape.fine.fields();
+    latents += static_cast<uint64_t>(layout.fine.width) * layout.fine.height * fine_fields;
     latents += static_cast<uint64_t>(layout.coarse.width) * layout.coarse.height * plan.shape.coarse.fields();
   }
   constexpr uint64_t kWorkspace = 32 << 20;

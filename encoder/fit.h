@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codes/mip_quality.h"
+#include "encoder/plan/extra_sections.h"
 #include "encoder/train/trainer.h"
 #include "encoder/training_device.h"
 
@@ -23,8 +24,10 @@ struct Fit {
 
 [[nodiscard]] Schedule schedule_for(const container::Model& plan, const FitSettings& settings);
 
+// A tiled plan may get more planes. Its file and the `extras` that will follow then stay within their planned
+// size.
 [[nodiscard]] Fit fit(const Material& material, container::Model plan, const FitSettings& settings,
-                      const ProgressCallback& progress);
+                      const ProgressCallback& progress, const std::vector<ExtraPlanner>& extras = {});
 
 // What fit() allocates at its peak.
 [[nodiscard]] uint64_t fit_memory(const container::Model& plan, bool weighs_texels);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "codes/description.h"
-#include "formats/container/writer.h"
 
 namespace weft::encoder {
 namespace {
@@ -17,26 +16,31 @@ int default_mips_per_tier(const Material& material) {
 
 }  // namespace
 
+PlanRules plan_rules(const EncodeOptions& options, int default_mips_per_tier) {
+  PlanRules rules{options.format_version.value_or(container::kFormatVersion), nullptr,
+                  options.mips_per_tier.value_or(default_mips_per_tier), options.fit.effort, options.extras};
+  if (rules.mips_per_tier < 1 || rules.mips_per_tier > container::kMaxTierMips)
+    throw std::invalid_argument("a tier has 1 to 3 mips");
+  if (rules.format_version != 1 && rules.format_version != 2)
+    throw std::runtime_error(fmt::format("there is no format version {}", rules.format_version));
+  if (options.shape.empty()) return rules;
+  rules.shape = find_shape(options.shape);
+  if (rules.shape == nullptr)
+    throw std::runtime_error(fmt::format("there is no shape named {}", options.shape));
+  rules.format_version = rules.shape->shape.tiled ? 2 : 1;
+  if (options.format_version.value_or(rules.format_version) != rules.format_version)
+    throw std::runtime_error(
+        fmt::format("{} is a shape of format version {}", options.shape, rules.format_version));
+  return rules;
+}
+
 Job::Job(const Material& of, const EncodeOptions& with)
     : material(of),
       options(with),
       described_(describe(of)),
-      mips_per_tier_(with.mips_per_tier.value_or(default_mips_per_tier(of))) {
-  if (mips_per_tier_ < 1 || mips_per_tier_ > container::kMaxTierMips)
-    throw std::invalid_argument("a tier has 1 to 3 mips");
-}
+      rules_(plan_rules(with, default_mips_per_tier(of))) {}
 
-std::vector<ShapeCandidate> Job::choices() const {
-  std::vector<ShapeCandidate> all = candidates(described_, mips_per_tier_, options.fit.effort);
-  for (ShapeCandidate& choice : all)
-    choice.bytes += extra_bytes(options.extras, plan_model(described_, choice.shape, mips_per_tier_));
-  return all;
-}
-
-ShapeCandidate Job::pinned(const NamedShape& shape) const {
-  const container::Model plan = plan_model(described_, &shape, mips_per_tier_);
-  return {&shape, container::file_size(plan) + extra_bytes(options.extras, plan)};
-}
+PlanMenu Job::menu() const { return {described_, rules_}; }
 
 size_t Job::bytes_at(double bpp) const {
   return static_cast<size_t>(bpp * material.width * material.height / 8);
@@ -47,13 +51,14 @@ double Job::bpp_of(size_t bytes) const {
 }
 
 int Job::epochs(const ShapeCandidate& candidate) const {
-  return schedule_for(plan_model(described_, candidate.shape, mips_per_tier_), options.fit).epochs;
+  return schedule_for(menu().plan(candidate), options.fit).epochs;
 }
 
 Fit Job::run(const ShapeCandidate& candidate, const FitSettings& settings, std::string_view stage) {
-  const container::Model plan = plan_model(described_, candidate.shape, mips_per_tier_);
+  const container::Model plan = menu().plan(candidate);
   require_memory(fit_memory(plan, settings.perceptual || material.discard_hidden), options.memory_limit);
-  Fit result = fit(material, plan, settings, [&](double done) { options.progress(stage, done); });
+  Fit result = fit(
+      material, plan, settings, [&](double done) { options.progress(stage, done); }, options.extras);
   if (result.retried)
     warnings.emplace_back("the training loss stopped being finite, so it ran again at a lower rate");
   return result;
@@ -71,7 +76,7 @@ size_t Job::stored_bytes(size_t map, container::Storage storage) const {
 size_t Job::plain_cost(size_t map) const { return stored_bytes(map, container::Storage::network); }
 
 size_t Job::fixed_bytes() const {
-  size_t bytes = extra_bytes(options.extras, plan_model(described_, nullptr, mips_per_tier_));
+  size_t bytes = extra_bytes(options.extras, plan_model(described_, nullptr, rules_.mips_per_tier));
   for (size_t map = 0; map < material.maps.size(); ++map)
     bytes += stored_bytes(map, container::Storage::plain);
   return bytes;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "encoder/encoder.h"
-#include "encoder/plan/planner.h"
+#include "encoder/plan/plan_menu.h"
 
 namespace weft::encoder {
 
@@ -10,9 +10,7 @@ class Job {
  public:
   Job(const Material& of, const EncodeOptions& with);
 
-  // Their sizes count the extra sections.
-  [[nodiscard]] std::vector<ShapeCandidate> choices() const;
-  [[nodiscard]] ShapeCandidate pinned(const NamedShape& shape) const;
+  [[nodiscard]] PlanMenu menu() const;
   [[nodiscard]] size_t bytes_at(double bpp) const;
   [[nodiscard]] double bpp_of(size_t bytes) const;
   [[nodiscard]] int epochs(const ShapeCandidate& candidate) const;
@@ -33,7 +31,10 @@ class Job {
   [[nodiscard]] size_t stored_bytes(size_t map, container::Storage storage) const;
 
   container::Model described_;
-  int mips_per_tier_;
+  PlanRules rules_;
 };
+
+// Throws std::runtime_error if there is no such shape or format, or if the two disagree.
+[[nodiscard]] PlanRules plan_rules(const EncodeOptions& options, int default_mips_per_tier);
 
 }  // namespace weft::encoder

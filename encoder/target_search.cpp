@@ -47,7 +47,7 @@ class Search {
  private:
   void list_choices() {
     fixed_bytes_ = job_.fixed_bytes();
-    choices_ = job_.choices();
+    choices_ = job_.menu().choices();
     const auto over = [&](const ShapeCandidate& choice, double bpp) {
       return choice.bytes > fixed_bytes_ + job_.bytes_at(bpp);
     };

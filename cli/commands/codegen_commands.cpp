@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/console.h"
+#include "encoder/plan/ladder.h"
 #include "pipeline/codegen/generate_code.h"
 #include "pipeline/codegen/pack.h"
 
@@ -33,6 +34,7 @@ const std::map<std::string, codegen::Target> kTargets{{"cuda", codegen::Target::
                                                       {"metal", codegen::Target::metal}};
 
 void run_codegen(const CodegenArguments& arguments) {
+  if (arguments.file.empty() && arguments.request.shape.empty()) throw CLI::RequiredError("FILE or --shape");
   CodegenRequest request = arguments.request;
   request.file = arguments.file;
   request.folder = arguments.folder;
@@ -44,6 +46,12 @@ void run_codegen(const CodegenArguments& arguments) {
 }
 
 }  // namespace
+
+std::string check_shape_name(const std::string& name) {
+  return encoder::find_shape(name) != nullptr
+             ? ""
+             : "there is no shape named " + name + "; `weft shapes` lists them";
+}
 
 void add_layout_option(CLI::App& command, std::vector<weft_device::Layout>& layouts) {
   const auto parse = [&layouts](const std::vector<std::string>& words) {
@@ -64,17 +72,23 @@ void add_layout_option(CLI::App& command, std::vector<weft_device::Layout>& layo
 void add_codegen_command(CLI::App& app) {
   const auto arguments = std::make_shared<CodegenArguments>();
   codegen::Options& options = arguments->request.options;
-  CLI::App* command = app.add_subcommand("codegen", "Write a decoder that is specialised to a file's shape");
-  command->add_option("FILE", arguments->file, "A .weft file")->required();
+  CLI::App* command = app.add_subcommand("codegen", "Write a decoder that is specialised to a shape");
+  CLI::Option* file = command->add_option("FILE", arguments->file, "A .weft file");
+  CLI::Option* shape = command
+                           ->add_option("--shape", arguments->request.shape,
+                                        "In place of FILE, a shape that `weft shapes` lists")
+                           ->check(check_shape_name)
+                           ->excludes(file);
   add_output_option(*command, arguments->folder, "The folder for a header and a stand-alone source");
   command->add_option("--target", arguments->target, "The language")
       ->required()
       ->check(CLI::IsMember(kTargets));
   command->add_option("--arch", options.architecture,
                       "For CUDA and HIP: serve only this one, such as sm_89 or gfx1100");
-  command->add_flag("--bake", options.bake, "Put this material's weights in the source");
+  command->add_flag("--bake", options.bake, "Put this material's weights in the source")->excludes(shape);
   command->add_option("--maps", arguments->request.maps, "Decode only these maps or roles, such as opacity")
-      ->delimiter(',');
+      ->delimiter(',')
+      ->excludes(shape);
   command
       ->add_option("--latents", arguments->latents,
                    "For shading languages: where latents are read from; buffer by default")

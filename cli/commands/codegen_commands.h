@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "cli/commands/commands.h"
@@ -10,5 +11,8 @@ namespace weft {
 void add_codegen_command(CLI::App& app);
 void add_pack_command(CLI::App& app);
 void add_layout_option(CLI::App& command, std::vector<weft_device::Layout>& layouts);
+
+// Empty, or why no shape has the name.
+[[nodiscard]] std::string check_shape_name(const std::string& name);
 
 }  // namespace weft

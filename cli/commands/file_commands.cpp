@@ -6,6 +6,7 @@
 #include "cli/interrupts.h"
 #include "pipeline/decompress/decompress.h"
 #include "pipeline/info/info.h"
+#include "pipeline/info/shapes.h"
 #include "platform/threads.h"
 
 namespace weft {

@@ -26,7 +26,7 @@ void add_block_options(CLI::App& command, std::optional<BlockSet>& match, std::v
       .add_option_function<std::string>("--match", set_match,
                                         "Find the smallest file in which every map has that BCn set's PSNR")
       ->check(CLI::IsMember({"bc7", "bc1"}))
-      ->excludes("--bpp", "--psnr", "--shape");
+      ->excludes("--bpp", "--psnr");
   const auto add_kept = [&kept](const CLI::results_t& texts) {
     for (const std::string& text : texts) {
       const std::optional<KeptMap> parsed = parse_kept_map(text);

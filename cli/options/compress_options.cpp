@@ -24,23 +24,33 @@ CLI::Validator number_from(double least, double most) {
           range};
 }
 
-std::string check_shape(const std::string& name) {
-  return encoder::find_shape(name) != nullptr
-             ? ""
-             : "there is no shape named " + name + "; `weft shapes` lists them";
+std::string check_shape(const CLI::App& command, const std::string& name) {
+  const encoder::NamedShape* shape = encoder::find_shape(name);
+  if (shape == nullptr) return check_shape_name(name);
+  const std::string version = shape->shape.tiled ? "2" : "1";
+  const CLI::Option* asked = command.get_option("--format-version");
+  if (asked->count() > 0 && asked->results().back() != version)
+    return name + " is a shape of format version " + version;
+  for (const std::string size : kSizeOptions) {
+    if (!shape->shape.tiled && command.count("--" + size) > 0)
+      return name + " has a fixed size, so --shape excludes --" + size;
+  }
+  return "";
 }
 
 void add_size_options(CLI::App& command, encoder::EncodeOptions& options) {
   CLI::Option* bpp =
       command.add_option("--bpp", options.bpp, "Most bits a texel, whole file counted; 5 by default")
           ->check(number_from(encoder::kMinBpp, encoder::kMaxBpp));
-  CLI::Option* psnr =
-      command.add_option("--psnr", options.psnr, "Find the smallest file that reaches this many dB")
-          ->check(number_from(1, 100))
-          ->excludes(bpp);
+  command.add_option("--psnr", options.psnr, "Find the smallest file that reaches this many dB")
+      ->check(number_from(1, 100))
+      ->excludes(bpp);
   command.add_option("--shape", options.shape, "Use this shape; `weft shapes` lists them")
-      ->check(check_shape)
-      ->excludes(bpp, psnr);
+      ->check([&command](const std::string& name) { return check_shape(command, name); });
+  command
+      .add_option("--format-version", options.format_version,
+                  "2 by default; 1 for decoders and shaders from Weft 0.1")
+      ->check(CLI::Range(1, static_cast<int>(container::kFormatVersion)));
   command
       .add_option("--mips-per-tier", options.mips_per_tier,
                   "Mips that share their latents; 3 by default, 1 with hand-made mips")

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/options/compress_options.h"
+#include "encoder/plan/ladder.h"
 
 namespace weft {
 namespace {
@@ -45,6 +46,14 @@ batch::OptionParser compress_option_parser() {
     info.is_list = option->get_items_expected_max() > 1;
     for (const CLI::Option* excluded : option->get_excludes()) info.excludes.push_back(name_of(excluded));
   }
+  for (const char* size : kSizeOptions) {
+    known["shape"].excludes.emplace_back(size);
+    known[size].excludes.emplace_back("shape");
+  }
+  known["shape"].excludes_with = [](const std::string& name) {
+    const encoder::NamedShape* shape = encoder::find_shape(name);
+    return shape == nullptr || !shape->shape.tiled;
+  };
   return {known, parse_option_values};
 }
 

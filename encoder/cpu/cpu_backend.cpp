@@ -43,15 +43,17 @@ class CpuBackend final : public Backend {
         tiles_per_step_(schedule.tiles_per_step),
         order_(set.tiles.size()),
         tile_errors_(set.tiles.size()),
+        tile_fields_(set.tiles.size()),
         results_((tiles_per_step_ + kPassTiles - 1) / kPassTiles, PassResult(network_)),
         passes_(std::cref(network_)) {
     std::iota(order_.begin(), order_.end(), 0);
     for (TierLatents& tier : parameters.latents)
       latents_.push_back({GridState(tier.fine), GridState(tier.coarse)});
     for (FloatLayer& layer : network_.layers) optimisers_.emplace_back(layer);
-    for (int l = static_cast<int>(optimisers_.size()) - 1; l >= 0; --l) {
+    for (int l = static_cast<int>(optimisers_.size()) - 1; l >= (network_.shape.blended ? 1 : 0); --l) {
       for (int matrix = 0; matrix < network_.layers[l].matrices; ++matrix) updates_.push_back({l, matrix});
     }
+    count_fields();
   }
 
   EpochErrors run_epoch(const EpochPlan& plan, const LossWeights& weights,
@@ -60,6 +62,7 @@ class CpuBackend final : public Backend {
     const PassContext context{
         set_, network_, latents_, &weights, plan.rounds ? quantiser_ : nullptr, plan.learns_latents};
     EpochErrors errors;
+    if (plan.measures_tiles) errors.of_tiles.resize(order_.size());
     for (const StepPlan& step : plan_steps(plan, order_.size(), tiles_per_step_, step_)) {
       assign_tiles(std::span(order_).subspan(step.first, step.tiles), plan);
       run_step(context, step.weight_rate, errors);
@@ -82,6 +85,7 @@ class CpuBackend final : public Backend {
   }
 
   void set_quantiser(const Quantiser& quantiser) override { quantiser_ = &quantiser; }
+  void upload_classes() override { count_fields(); }
   void download() override {}
 
  private:
@@ -92,6 +96,17 @@ class CpuBackend final : public Backend {
 
   static std::span<const uint32_t> pass_tiles(std::span<const uint32_t> tiles, size_t pass) {
     return tiles.subspan(pass * kPassTiles, std::min<size_t>(kPassTiles, tiles.size() - pass * kPassTiles));
+  }
+
+  void count_fields() {
+    for (size_t tile = 0; tile < tile_fields_.size(); ++tile) {
+      const int tier = set_.tiles[tile].tier;
+      tile_fields_[tile] = 1;
+      for (int corner = 0; corner < container::kCorners; ++corner) {
+        const size_t next = set_.next_tile(tile, corner) - set_.tiers[tier].first_tile;
+        tile_fields_[tile] = std::max(tile_fields_[tile], latents_[tier].fine.fields_of(next));
+      }
+    }
   }
 
   void start_epoch(const EpochPlan& plan) {
@@ -110,9 +125,12 @@ class CpuBackend final : public Backend {
   }
 
   // Hard tiles share passes, whose every position then gives the shared layers a gradient: in an atlas, a few
-  // edges hold most of what there is to learn.
+  // edges hold most of what there is to learn. Before that go their fields, as a pass pays for its richest
+  // tile.
   void assign_tiles(std::span<uint32_t> tiles, const EpochPlan& plan) {
-    std::ranges::stable_sort(tiles, std::greater(), [&](uint32_t tile) { return tile_errors_[tile]; });
+    std::ranges::stable_sort(tiles, std::greater(), [&](uint32_t tile) {
+      return std::pair(tile_fields_[tile], tile_errors_[tile]);
+    });
     active_ = std::span(results_).first((tiles.size() + kPassTiles - 1) / kPassTiles);
     const auto with_mips =
         static_cast<size_t>(std::ceil(plan.mip_share * static_cast<float>(active_.size())));
@@ -120,13 +138,15 @@ class CpuBackend final : public Backend {
     for (size_t pass = 0; pass < active_.size(); ++pass) {
       PassResult& result = active_[pass];
       result.tiles = pass_tiles(tiles, pass);
+      result.fields = tile_fields_[result.tiles[0]];
       const bool has_mips = std::any_of(result.tiles.begin(), result.tiles.end(), [&](uint32_t tile) {
         return set_.tiers[set_.tiles[tile].tier].mips > 1;
       });
       // Evenly spread over hard and easy passes.
       const bool takes_mips = (pass * with_mips + shift) % active_.size() < with_mips;
       Thinning thinning = plan.thinning;
-      if (tile_errors_[result.tiles[0]] > hard_error_) thinning.shared_layers = 1;
+      if (std::ranges::any_of(result.tiles, [&](uint32_t tile) { return tile_errors_[tile] > hard_error_; }))
+        thinning.shared_layers = 1;
       result.positions = PositionSample(thinning, has_mips && takes_mips, pass + mix(~step_));
     }
   }
@@ -162,6 +182,10 @@ class CpuBackend final : public Backend {
             std::inner_product(squares.begin(), squares.end(), set_.loss_weights.begin(), 0.0F);
         // A run that diverges goes on to the end of its epoch, and its tiles must still sort.
         tile_errors_[result.tiles[t]] = std::isfinite(error) ? error : 0;
+        if (!errors.of_tiles.empty()) {
+          errors.of_tiles[result.tiles[t]] =
+              std::inner_product(squares.begin(), squares.end(), context.weights->outputs.begin(), 0.0F);
+        }
         const TrainingTier& tier = set_.tiers[tile.tier];
         for (int depth = 0; depth < std::min(tier.mips, result.positions.mips); ++depth) {
           ++errors.tiles[tier.first_mip + depth];
@@ -189,6 +213,7 @@ class CpuBackend final : public Backend {
   const Quantiser* quantiser_ = nullptr;
   std::vector<uint32_t> order_;
   std::vector<float> tile_errors_;  // Of their first mips, when last visited.
+  std::vector<int> tile_fields_;    // The most that any of their cells' corners holds.
   float hard_error_ = 0;
   std::vector<TierState> latents_;
   std::vector<WeightOptimiser> optimisers_;

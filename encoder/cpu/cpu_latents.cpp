@@ -36,6 +36,27 @@ void GridState::advance(const GridPlan& plan, uint32_t noise_key) {
                                     noise_key + static_cast<uint32_t>(i), plan.noise, plan.freeze_distance});
     }
   });
+  if (!grid_.classes.of_tiles.empty()) clear_absent_fields();
+}
+
+int GridState::fields_of(size_t tile_in_tier) const {
+  return grid_.classes.of_tiles.empty() ? grid_.fields
+                                        : grid_.classes.planes_of(tile_in_tier) * grid_.grid[0].slots;
+}
+
+// They wait in the middle of their range, in case their tile gets a richer class.
+void GridState::clear_absent_fields() {
+  const int width = grid_.layout.width - 1;
+  const size_t across = (width + kTileSide - 1) / kTileSide;
+  tbb::parallel_for(0, grid_.layout.height - 1, [&](int y) {
+    for (int x = 0; x < width; ++x) {
+      const size_t first = grid_.at(x, y);
+      const int held = fields_of(y / kTileSide * across + x / kTileSide);
+      for (int f = held; f < grid_.fields; ++f) grid_.levels[first + f] = tops_[f] / 2;
+      for (Floats* values : {&seen_, &momentum_, &variance_})
+        std::fill_n(values->data() + first + held, grid_.fields - held, 0.0F);
+    }
+  });
 }
 
 // Calls visit(first record in the tile, index in the grid, floats) for runs that are whole in both.

@@ -36,12 +36,15 @@ class GridState {
   explicit GridState(LatentGrid& grid);
 
   void advance(const GridPlan& plan, uint32_t noise_key);
+  // How many fields, from the first, a tile's own records hold.
+  [[nodiscard]] int fields_of(size_t tile_in_tier) const;
   // Copies what the network sees of a tile's records.
   void read(TrainingTile tile, RecordBlock& records) const;
   void add_gradients(TrainingTile tile, const RecordBlock& records);
   void prefetch(TrainingTile tile, int side, Use use) const;
 
  private:
+  void clear_absent_fields();
   template <class Visit>
   void for_each_run(TrainingTile tile, int side, const Visit& visit) const;
 

@@ -68,6 +68,33 @@ void for_each_corner_pair(RecordBlock& records, Rows<float> corner_fields, const
   }
 }
 
+// For a tiled shape, a cell's row has each field's four corners in turn.
+void interleave_corners(const RecordBlock& records, int fields, Rows<float> rows) {
+  for (int cell = 0; cell < kTileCells; ++cell) {
+    const float* above = records[cell / kTileSide * TileRecords::kFineSide + cell % kTileSide];
+    const int next = records.fields();
+    const float* below = above + TileRecords::kFineSide * next;
+    float* __restrict row = rows[cell];
+    for (int f = 0; f < fields; ++f) {
+      row[kCorners * f] = above[f];
+      row[kCorners * f + 1] = above[next + f];
+      row[kCorners * f + 2] = below[f];
+      row[kCorners * f + 3] = below[next + f];
+    }
+  }
+}
+
+void add_interleaved_corners(Rows<const float> rows, int fields, RecordBlock& records) {
+  for (int i = 0; i < kTileCorners; ++i) {
+    const int cell = i / kCorners;
+    const int corner = i % kCorners;
+    float* __restrict record =
+        records[(cell / kTileSide + corner / 2) * TileRecords::kFineSide + cell % kTileSide + corner % 2];
+    const float* row = rows[cell] + corner;
+    for (int f = 0; f < fields; ++f) record[f] += row[kCorners * f];
+  }
+}
+
 int synthesis_columns(const container::Shape& shape) {
   return shape.uniform() ? 0 : kCorners * shape.fine.fields();
 }
@@ -97,7 +124,8 @@ PositionSample::PositionSample(Thinning by, bool with_mips, unsigned turn)
 }
 
 PassResult::PassResult(const FloatNetwork& network)
-    : corner_fields(kPassCells, synthesis_columns(network.shape)),
+    : fields(network.shape.fine.fields()),
+      corner_fields(kPassCells, synthesis_columns(network.shape)),
       synthesis_gradients(kPositions * network.shape.synthesis, kPassCells),
       record_gradients(kPassTiles, TileRecords(network.shape)) {
   for (const FloatLayer& layer : network.layers) {
@@ -115,7 +143,7 @@ void PassResult::add_gradients(const FloatNetwork& network, int layer, int matri
   } else if (positions.has(matrix)) {
     const int rows = network.shape.synthesis;
     const Rows<float> sums = weights.from(matrix * rows);
-    k.multiply({rows, weights.stride(), static_cast<int>(tiles.size()) * kTileCells,
+    k.multiply({rows, columns(), static_cast<int>(tiles.size()) * kTileCells,
                 synthesis_gradients.from(matrix * rows), corner_fields.from(), sums, sums});
     k.add(bias_gradients[layer][matrix], rows, biases[matrix]);
   }
@@ -158,6 +186,7 @@ float* Pass::gradients(int slot, const FloatLayer& layer) {
 void Pass::gather(const PassContext& context, PassResult& result) {
   const Kernels& k = kernels();
   result.prefetch_records(context, GridState::Use::read);
+  const int columns = std::min(result.columns(), result.corner_fields.columns());
   for (int t = 0; t < kPassTiles; ++t) {
     // A short pass repeats its last tile, and gives the repeats no loss.
     if (t < std::ssize(result.tiles)) {
@@ -169,12 +198,16 @@ void Pass::gather(const PassContext& context, PassResult& result) {
                   Strided(records.from()).transposed(), shares.to_corners.from(),
                   corners_.from(first).from_column(t * kTileCorners)});
     });
-    if (shape_.uniform()) continue;
-    for_each_corner_pair(
-        records_.fine, result.corner_fields.from(t * kTileCells),
-        [&](const float* pair, float* fields) { std::copy_n(pair, 2 * records_.fine.fields(), fields); });
+    const Rows<float> rows = result.corner_fields.from(t * kTileCells);
+    if (shape_.tiled) {
+      interleave_corners(records_.fine, columns / kCorners, rows);
+    } else if (!shape_.uniform()) {
+      for_each_corner_pair(records_.fine, rows, [&](const float* pair, float* fields) {
+        std::copy_n(pair, 2 * records_.fine.fields(), fields);
+      });
+    }
   }
-  k.transpose(result.corner_fields.from(), kPassCells, result.corner_fields.columns(), fields_.from());
+  k.transpose(result.corner_fields.from(), kPassCells, columns, fields_.from());
 }
 
 void Pass::scatter(const PassContext& context, PassResult& result) {
@@ -187,7 +220,7 @@ void Pass::scatter(const PassContext& context, PassResult& result) {
     const int first = position * shape_.synthesis;
     int depth = shape_.synthesis;
     for (; depth < kLongestRun && result.positions.has(position + 1); ++position) depth += shape_.synthesis;
-    k.multiply({kPassCells, field_gradients_.stride(), depth,
+    k.multiply({kPassCells, result.columns(), depth,
                 Strided(result.synthesis_gradients.from(first)).transposed(),
                 context.network.layers[0].weights.from(first), field_gradients_.from(), start});
     start = field_gradients_.from();
@@ -203,9 +236,14 @@ void Pass::scatter(const PassContext& context, PassResult& result) {
         });
     if (shape_.uniform()) continue;
     gradients.fine.clear();
-    for_each_corner_pair(
-        gradients.fine, field_gradients_.from(t * kTileCells),
-        [&](float* pair, const float* fields) { k.add(fields, 2 * gradients.fine.fields(), pair); });
+    const Rows<float> rows = field_gradients_.from(t * kTileCells);
+    if (shape_.tiled) {
+      add_interleaved_corners(rows, result.fields, gradients.fine);
+    } else {
+      for_each_corner_pair(gradients.fine, rows, [&](float* pair, const float* fields) {
+        k.add(fields, 2 * gradients.fine.fields(), pair);
+      });
+    }
   }
 }
 
@@ -217,12 +255,13 @@ void Pass::round(const PassContext& context, int slot, int first, int rows) {
 }
 
 // All positions go before the other layers, so that the fields stay in the cache.
-void Pass::synthesise(const PassContext& context, const PositionSample& positions) {
+void Pass::synthesise(const PassContext& context, const PassResult& result) {
   if (shape_.uniform()) return;
+  const PositionSample& positions = result.positions;
   const FloatLayer& layer = context.network.layers[0];
   for (int slot = 0; slot < positions.count; ++slot) {
-    kernels_.apply({layer.rows, layer.columns, layer.weights.from(positions[slot] * layer.rows), fields_[0],
-                    activations(slot), layer.biases[positions[slot]]});
+    kernels_.apply({layer.rows, kCorners * result.fields, layer.weights.from(positions[slot] * layer.rows),
+                    fields_[0], activations(slot), layer.biases[positions[slot]]});
   }
 }
 
@@ -338,7 +377,7 @@ void Pass::train(const PassContext& context, PassResult& result) {
   squares_.clear();
   corner_gradients_.clear();
   gather(context, result);
-  synthesise(context, result.positions);
+  synthesise(context, result);
   for (int slot = 0; slot < result.positions.count; ++slot) {
     const int position = result.positions[slot];
     for (const uint32_t tile : result.tiles)
@@ -355,7 +394,7 @@ void Pass::train(const PassContext& context, PassResult& result) {
 
 void Pass::measure(const PassContext& context, PassResult& result, ActivationRanges& ranges) {
   gather(context, result);
-  synthesise(context, result.positions);
+  synthesise(context, result);
   Matrix cells(kPassCells, activation_count_);
   for (int slot = 0; slot < result.positions.count; ++slot) {
     const int position = result.positions[slot];

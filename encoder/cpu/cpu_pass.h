@@ -39,6 +39,11 @@ struct PassResult {
   void add_gradients(const FloatNetwork& network, int layer, int matrix, Matrix& weights,
                      Matrix& biases) const;
 
+  // Of synthesis, that the pass needs. They are padded as a Matrix's.
+  [[nodiscard]] int columns() const {
+    return std::min(corner_fields.stride(), padded(container::kCorners * fields));
+  }
+
   // Tiles come in a random order, so their records are never in the cache.
   void prefetch_records(const PassContext& context, GridState::Use use) const;
   // Another thread may have made it, and its cache is far away.
@@ -46,8 +51,9 @@ struct PassResult {
 
   std::span<const uint32_t> tiles;
   PositionSample positions;
+  int fields;  // Those after these are absent from all of the tiles' records.
   // The synthesis gradient is too large to keep for each pass, so its two factors are kept instead.
-  Matrix corner_fields;                  // [cell][corner * fields + field]
+  Matrix corner_fields;                  // [cell][column]
   Matrix synthesis_gradients;            // [position * features + feature][cell]
   std::vector<Matrix> weight_gradients;  // For each of the other layers.
   std::vector<Matrix> bias_gradients;
@@ -72,7 +78,7 @@ class Pass {
   void gather(const PassContext& context, PassResult& result);
   void scatter(const PassContext& context, PassResult& result);
   void round(const PassContext& context, int slot, int first, int rows);
-  void synthesise(const PassContext& context, const PositionSample& positions);
+  void synthesise(const PassContext& context, const PassResult& result);
   void forward(const PassContext& context, int slot, int position);
   void loss(const PassContext& context, const PassResult& result, int slot, int position);
   void backward(const PassContext& context, PassResult& result, int slot, int position);
@@ -85,8 +91,8 @@ class Pass {
   int first_unit_;
   int interpolated_;  // The features that are.
   TileRecords records_;
-  Matrix fields_;           // [corner * fields + field][cell]
-  Matrix field_gradients_;  // [cell][corner * fields + field]
+  Matrix fields_;           // [column][cell]
+  Matrix field_gradients_;  // [cell][column]
   // [interpolated feature][tile][corner][cell]: values going forward, gradients coming back.
   Matrix corners_, corner_gradients_;
   Matrix slots_;  // One for each position of a pass.

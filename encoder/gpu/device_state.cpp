@@ -60,6 +60,7 @@ DeviceState::DeviceState(gpu::Device& device, const TrainingSet& set, Parameters
   upload_targets();
   upload_tiles();
   upload_latents();
+  upload_classes();
   upload_network();
 }
 
@@ -97,6 +98,7 @@ void DeviceState::reserve_latents() {
     grid.tiles_across = set_.tiers[grid.tier].tiles_across;
     grid.tiles_down = static_cast<int>(set_.tiers[grid.tier].tile_count) / grid.tiles_across;
     arrays.reserve(grid.tops, from.tops.size());
+    if (!from.classes.of_tiles.empty()) arrays.reserve(grid.held_fields, from.classes.of_tiles.size());
     for (float** values : {&grid.levels, &grid.momentum, &grid.variance})
       arrays.reserve(*values, from.levels.size());
     first_records_.push_back(records[grid.coarse]);
@@ -186,17 +188,27 @@ void DeviceState::upload_latents() {
   }
 }
 
+void DeviceState::upload_classes() {
+  for (const LatentArguments& grid : grids) {
+    const LatentGrid& from = host_grid(grid);
+    std::vector<uint8_t> fields = from.classes.of_tiles;
+    for (uint8_t& tile : fields) tile = static_cast<uint8_t>(from.classes.planes[tile] * from.grid[0].slots);
+    if (!fields.empty()) arrays.upload(grid.held_fields, fields);
+  }
+}
+
 void DeviceState::upload_network() {
   const FloatNetwork& network = parameters_.network;
   std::vector<float> values(layout.parameter_count());
   std::vector<float> movable(values.size());
+  const auto moves = [&](size_t layer) { return network.shape.blended && layer == 0 ? 0.0F : 1.0F; };
   layout.for_each_weight(network, [&](size_t l, int row, int column, int index) {
     values[index] = network.layers[l].weights[row][column];
-    movable[index] = 1;
+    movable[index] = moves(l);
   });
   layout.for_each_bias(network, [&](size_t l, int set, int row, int index) {
     values[index] = network.layers[l].biases[set][row];
-    movable[index] = 1;
+    movable[index] = moves(l);
   });
   arrays.upload(buffers.parameters, values);
   arrays.upload(buffers.movable, movable);

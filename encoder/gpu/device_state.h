@@ -15,6 +15,7 @@ class DeviceState {
   DeviceState& operator=(const DeviceState&) = delete;
 
   void upload_scales(const Quantiser& quantiser);
+  void upload_classes();
   void download_parameters();
 
   const NetworkLayout layout;

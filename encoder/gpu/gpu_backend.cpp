@@ -86,7 +86,9 @@ EpochErrors GpuBackend::run_epoch(const EpochPlan& plan, const LossWeights& weig
   upload_steps(plan);
   device_.replay(epoch_);
   has_latent_gradients_ = plan.learns_latents;
-  return download_errors();
+  EpochErrors errors = download_errors();
+  if (plan.measures_tiles) errors.of_tiles = download_tile_errors(weights);
+  return errors;
 }
 
 void GpuBackend::upload_epoch(const EpochPlan& plan, const LossWeights& weights) {
@@ -135,6 +137,18 @@ EpochErrors GpuBackend::download_errors() const {
     errors.tiles[mip] = static_cast<size_t>(row[set_.outputs]);
   }
   return errors;
+}
+
+std::vector<float> GpuBackend::download_tile_errors(const LossWeights& weights) const {
+  std::vector<float> sums(set_.tiles.size());
+  // The first mip's come first.
+  std::vector<float> errors(sums.size() * set_.outputs);
+  state_.arrays.download(state_.buffers.tile_errors, errors);
+  for (int o = 0; o < set_.outputs; ++o) {
+    for (size_t tile = 0; tile < sums.size(); ++tile)
+      sums[tile] += weights.outputs[o] * errors[o * sums.size() + tile];
+  }
+  return sums;
 }
 
 ActivationRanges GpuBackend::measure_ranges() {

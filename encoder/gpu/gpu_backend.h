@@ -26,6 +26,7 @@ class GpuBackend final : public Backend {
                         const ProgressCallback& progress) override;
   ActivationRanges measure_ranges() override;
   void set_quantiser(const Quantiser& quantiser) override { state_.upload_scales(quantiser); }
+  void upload_classes() override { state_.upload_classes(); }
   void download() override { state_.download_parameters(); }
 
   [[nodiscard]] const DeviceState& state() const { return state_; }
@@ -37,6 +38,7 @@ class GpuBackend final : public Backend {
   void upload_epoch(const EpochPlan& plan, const LossWeights& weights);
   void upload_steps(const EpochPlan& plan);
   [[nodiscard]] EpochErrors download_errors() const;
+  [[nodiscard]] std::vector<float> download_tile_errors(const LossWeights& weights) const;
 
   std::shared_ptr<Card> card_;
   std::lock_guard<std::mutex> turn_;

@@ -94,6 +94,8 @@ void NetworkLayout::size_pass() {
 
 int NetworkLayout::column(const FloatLayer& layer, int index) const {
   const int fields = shape.fine.fields();
+  if (layer.kind == LayerKind::synthesis && shape.tiled)
+    return index % container::kCorners * padded(fields) + index / container::kCorners;
   if (layer.kind == LayerKind::synthesis) return index / fields * padded(fields) + index % fields;
   const int placed = activations_[layer.first_input + index];
   return placed < 0 ? -1 : placed - activations_[layer.first_input];

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include "encoder/knob.h"
 
 namespace weft::encoder {
 namespace {
@@ -106,9 +107,7 @@ NamedShape make_shape(const Network& network, RecordSizes sizes) {
   for (const int units : network.hidden) {
     if (units > 0) shape.hidden.push(units);
   }
-  double merit = network.bonus +
-                 kDbPerDoubling * std::log2(sizes.fine_bytes + kCoarseWorth * sizes.coarse_bytes) -
-                 kLoneCoarseByteLoss / sizes.coarse_bytes;
+  double merit = network.bonus + latent_merit(sizes.fine_bytes, sizes.coarse_bytes);
   if (network.size == NetworkSize::cell_m)
     merit +=
         kFewFeaturesRelief * std::clamp(2 - static_cast<double>(sizes.fine_bytes) / kFewFineBytes, 0.0, 1.0);
@@ -142,10 +141,44 @@ const std::vector<NamedShape>& ladder() {
   return shapes;
 }
 
+const std::vector<NamedShape>& tiled_shapes() {
+  const auto tiled = [](uint8_t slots, int coarse_bytes, int synthesis, std::initializer_list<int> hidden) {
+    Shape shape{grid_of(1, knob("SLOTS", slots)),
+                grid_of(knob("C", coarse_bytes), 2),
+                (int)knob("S", synthesis),
+                {},
+                true};
+    for (const int units : hidden) shape.hidden.push(knob("H", units));
+    return shape;
+  };
+  using enum NetworkSize;
+  static const std::vector<NamedShape> shapes{
+      {"tiled-l", tiled(3, 4, 16, {56}), cell_l, 0, 200'000, Effort::standard,
+       "The default effort's for most materials from 1024x1024"},
+      {"tiled-m", tiled(4, 2, 8, {96}), cell_m, -0.2, 50'000, Effort::standard,
+       "The default effort's for smaller ones, and for low budgets"},
+      {"tiled-xs", tiled(2, 2, 8, {24}), cell_xs, -2, 0, Effort::fast,
+       "Any effort's for the smallest, of about 256x256 or less"},
+      {"tiled-s", tiled(3, 3, 8, {32}), cell_s, -1.05, 50'000, Effort::fast, "For --effort fast"},
+      {"tiled-deep", tiled(3, 4, 16, {96, 48}), cell_deep, 0.4, 800'000, Effort::best,
+       "For --effort best, from 1024x1024"},
+      {"tiled-xl", tiled(3, 12, 24, {64, 32}), cell_xl, 0.6, 3'000'000, Effort::standard,
+       "For budgets over 12 bpp, from 2048x2048"},
+  };
+  return shapes;
+}
+
+double latent_merit(double fine_bytes, int coarse_bytes) {
+  return kDbPerDoubling * std::log2(fine_bytes + kCoarseWorth * coarse_bytes) -
+         kLoneCoarseByteLoss / coarse_bytes;
+}
+
 const NamedShape* find_shape(std::string_view name) {
-  const auto found = std::find_if(ladder().begin(), ladder().end(),
-                                  [&](const NamedShape& shape) { return shape.name == name; });
-  return found == ladder().end() ? nullptr : &*found;
+  for (const std::vector<NamedShape>* shapes : {&tiled_shapes(), &ladder()}) {
+    const auto found = std::ranges::find(*shapes, name, &NamedShape::name);
+    if (found != shapes->end()) return &*found;
+  }
+  return nullptr;
 }
 
 bool is_step_up(const NamedShape& smaller, const NamedShape& larger) {

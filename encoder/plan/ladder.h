@@ -33,9 +33,15 @@ struct NamedShape {
   double merit = 0;                    // The quality to expect, in dB above an arbitrary zero.
   size_t fewest_texels = 0;            // The planner passes it over for a smaller material,
   Effort least_effort = Effort::fast;  // or a lower effort.
+  std::string use{};                   // Of a tiled shape: when the planner takes it.
 };
 
+// Format 1's shapes.
 [[nodiscard]] const std::vector<NamedShape>& ladder();
+// Format 2's, such as "tiled-l". Each has one fine plane here, and its merit is that of its network alone.
+[[nodiscard]] const std::vector<NamedShape>& tiled_shapes();
+// What latents of so many bytes a record add to a network's merit.
+[[nodiscard]] double latent_merit(double fine_bytes, int coarse_bytes);
 // Null if there is none of that name.
 [[nodiscard]] const NamedShape* find_shape(std::string_view name);
 

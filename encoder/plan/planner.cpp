@@ -26,7 +26,9 @@ int tier_length(const Model& model, int first, int most) {
   return mips;
 }
 
-size_t tier_bytes(const Model& model, const Tier& tier) { return container::tier_layout(model, tier).size; }
+Tier plain_from(const Model& model, int mip) {
+  return {mip, model.mip_count() - mip, container::kNoWeights, {}};
+}
 
 bool may_follow(const ShapeCandidate& smaller, const ShapeCandidate& larger) {
   // On some materials the poorest cell shape beats the best uniform one.
@@ -60,30 +62,32 @@ std::vector<ShapeCandidate> best_chain(const std::vector<ShapeCandidate>& sorted
 
 }  // namespace
 
-Model plan_model(Model described, const NamedShape* shape, int mips_per_tier) {
-  Model& model = described;
-  const auto plain_from = [&](int mip) {
-    return Tier{mip, model.mip_count() - mip, container::kNoWeights, {}};
-  };
-  if (shape == nullptr || model.outputs() == 0) {
-    model.tiers.push(plain_from(0));
-    return model;
-  }
-  model.shape = shape->shape;
-  model.shape_name = shape->name;
-  model.weight_sets.push({});
+void add_tiers(Model& model, int mips_per_tier, const std::function<size_t(const Tier&)>& tier_bytes) {
   for (int mip = 0; mip < model.mip_count();) {
     Tier tier{mip, tier_length(model, mip, mips_per_tier), 0, {}};
     if (mip > 0) {
       const auto allowance =
-          static_cast<size_t>(kPlainTailShare * static_cast<double>(tier_bytes(model, model.tiers[0])));
+          static_cast<size_t>(kPlainTailShare * static_cast<double>(tier_bytes(model.tiers[0])));
       // A tier also costs its entry in the section table.
-      if (tier_bytes(model, plain_from(mip)) <= std::max(allowance, tier_bytes(model, tier) + 64))
-        tier = plain_from(mip);
+      if (tier_layout(model, plain_from(model, mip)).size <= std::max(allowance, tier_bytes(tier) + 64))
+        tier = plain_from(model, mip);
     }
     model.tiers.push(tier);
     mip += tier.mips;
   }
+}
+
+Model plan_model(Model described, const NamedShape* shape, int mips_per_tier) {
+  Model& model = described;
+  if (shape == nullptr || model.outputs() == 0) {
+    model.tiers.push(plain_from(model, 0));
+    return model;
+  }
+  model.format_version = 1;
+  model.shape = shape->shape;
+  model.shape_name = shape->name;
+  model.weight_sets.push({});
+  add_tiers(model, mips_per_tier, [&](const Tier& tier) { return tier_layout(model, tier).size; });
   return model;
 }
 

@@ -19,6 +19,7 @@ struct LossWeights {
 struct EpochErrors {
   std::array<std::array<double, container::kMaxChannels>, container::kMaxMips> squares{};
   std::array<size_t, container::kMaxMips> tiles{};  // How many were visited, for each mip.
+  std::vector<float> of_tiles{};  // Weighted, in each tile's first mip. Only if the plan measures them.
 };
 
 struct Parameters {
@@ -40,6 +41,8 @@ class Backend {
   virtual ActivationRanges measure_ranges() = 0;
   // For epochs whose plan rounds. The quantiser outlives the back end's use of it.
   virtual void set_quantiser(const Quantiser& quantiser) = 0;
+  // Called when the classes of the parameters' fine grids have changed.
+  virtual void upload_classes() {}
   // Brings the parameters that the back end was made with up to date.
   virtual void download() = 0;
 };

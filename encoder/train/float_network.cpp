@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "encoder/math/random.h"
+#include "formats/container/blended.h"
 
 namespace weft::encoder {
 namespace {
@@ -12,6 +13,16 @@ using container::LayerKind;
 // Half the width of the starting weights, times the root of the number of inputs.
 float starting_gain(LayerKind kind) {
   return kind == LayerKind::synthesis ? 0.2F : kind == LayerKind::hidden ? 0.8F : 0.3F;
+}
+
+void set_to_blend(FloatLayer& layer) {
+  layer.weights.clear();
+  for (int position = 0; position < layer.matrices; ++position) {
+    for (int i = 0; i < layer.columns; ++i) {
+      const int share = corner_share(container::Position::of(position), i % container::kCorners);
+      layer.weights[position * layer.rows + i / container::kCorners][i] = static_cast<float>(share) / 64;
+    }
+  }
 }
 
 }  // namespace
@@ -38,6 +49,7 @@ FloatNetwork::FloatNetwork(const container::Shape& of, int outputs, uint32_t see
         added.weights[row][i] = width * centred_random(key, row * layer.columns + i);
     }
   }
+  if (shape.blended) set_to_blend(layers.front());
 }
 
 }  // namespace weft::encoder

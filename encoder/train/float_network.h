@@ -5,7 +5,8 @@
 namespace weft::encoder {
 
 // As the container's layer, but that activations pad the features to kRowMultiple, `columns` counts
-// no padding at the end, and synthesis reads each corner's fields in turn.
+// no padding at the end, and synthesis reads each corner's fields in turn. A tiled shape's reads each
+// field's corners in turn, as in the container, so that a pass can stop at the planes that its tiles hold.
 struct FloatLayer : container::LayerShape {
   Matrix weights;  // [matrix * rows + row][column]
   Matrix biases;   // [bias set][row]

@@ -89,8 +89,9 @@ std::vector<TierLatents> initial_latents(const TrainingSet& set, const container
     const auto tied = [&](int side) {
       return std::array{set.repeats[0] && tier.width % side == 0, set.repeats[1] && tier.height % side == 0};
     };
-    latents.push_back({{shape.fine, tier.layout.fine, tied(container::kCellSide)},
-                       {shape.coarse, tier.layout.coarse, tied(kCoarseSide)}});
+    latents.push_back(
+        {{shape.fine, tier.layout.fine, shape.tiled ? std::array{true, true} : tied(container::kCellSide)},
+         {shape.coarse, tier.layout.coarse, tied(kCoarseSide)}});
   }
   std::vector<LatentGrid*> fine;
   std::vector<LatentGrid*> coarse;

@@ -46,4 +46,25 @@ void LatentGrid::pack(std::span<uint8_t> tier_data) const {
   });
 }
 
+void LatentGrid::pack_tiles(const container::TileLayout& tiles, std::span<uint8_t> tier_data) const {
+  using container::kSliceBytes;
+  container::ClassTable::write(classes.of_tiles, classes.planes, &tier_data[tiles.table]);
+  const container::ClassTable table(&tier_data[tiles.table], classes.planes);
+  const container::PlaneShape plane = grid[0];
+  tbb::parallel_for(size_t{0}, tiles.count(), [&](size_t tile) {
+    const container::TileSlices slices = table.slices_of(tile);
+    for (int record = 0; record < kSliceBytes; ++record) {
+      const int x = static_cast<int>(tile % tiles.across) * kTileSide + record % kTileSide;
+      const int y = static_cast<int>(tile / tiles.across) * kTileSide + record / kTileSide;
+      if (x + 1 >= layout.width || y + 1 >= layout.height) continue;
+      const float* level = &levels[at(x, y)];
+      for (int p = 0; p < slices.count; ++p) {
+        uint8_t& byte = tier_data[(slices.first + p) * kSliceBytes + record];
+        for (int s = 0; s < plane.slots; ++s)
+          byte |= static_cast<uint8_t>(nearest_level(*level++) << plane.slot(s).shift);
+      }
+    }
+  });
+}
+
 }  // namespace weft::encoder

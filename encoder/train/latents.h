@@ -3,6 +3,7 @@
 #include <span>
 
 #include "encoder/math/matrix.h"
+#include "encoder/train/class_market.h"
 
 namespace weft::encoder {
 
@@ -20,6 +21,8 @@ struct LatentGrid {
   }
   // Rounds to levels, and writes the planes into a tier's data.
   void pack(std::span<uint8_t> tier_data) const;
+  // The same for a tiled grid, with its table.
+  void pack_tiles(const container::TileLayout& tiles, std::span<uint8_t> tier_data) const;
 
   container::GridShape grid;
   container::GridLayout layout;
@@ -27,6 +30,7 @@ struct LatentGrid {
   int fields;
   std::vector<float> tops;  // Each field's highest level.
   Floats levels;            // Padded to a multiple of kRowMultiple records.
+  TierClasses classes{};    // Of a tiled grid. The network sees 0 for a field that its tile lacks.
 
  private:
   static int resolve(int index, int count, bool wraps) {

@@ -1,14 +1,15 @@
 #include "encoder/train/loss_balance.h"
 
 #include <cmath>
+#include "encoder/knob.h"
 
 namespace weft::encoder {
 namespace {
 
 // The error that a mip may have, over mip 0's: 0.2 dB in the first tier, and 7.3 dB below it.
-constexpr double kSameTierSlack = 1.05;
-constexpr double kDeepSlack = 5.4;
-constexpr float kLaterMipWeight = 0.25F;
+const double kSameTierSlack = knob("SLACK", 1.05);
+const double kDeepSlack = knob("DEEP", 5.4);
+const float kLaterMipWeight = knob("MIPW", 0.25F);
 constexpr float kHeaviestMip = 64;
 constexpr float kHeaviestMap = 64;
 // A mip smaller than this is not worth any of mip 0's quality.

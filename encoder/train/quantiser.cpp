@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "formats/container/blended.h"
+
 namespace weft::encoder {
 namespace {
 
@@ -34,7 +36,7 @@ container::Rescale fitted(container::Rescale rescale, int64_t bound) {
 std::vector<int> container_columns(const container::Shape& shape, const FloatLayer& layer) {
   std::vector<int> columns(layer.columns);
   std::iota(columns.begin(), columns.end(), 0);
-  if (layer.kind == LayerKind::synthesis) {
+  if (layer.kind == LayerKind::synthesis && !shape.tiled) {
     shape.fine.for_each_field([&](int index, const container::Field& field) {
       for (int corner = 0; corner < kCorners; ++corner) {
         columns[corner * shape.fine.fields() + index] = field.first_column + corner * field.corner_stride;
@@ -77,6 +79,10 @@ void Quantiser::scale_activations(const FloatNetwork& network, const ActivationR
     });
   };
   if (shape.uniform()) scale_interpolated(shape.fine, 0);
+  for (int a = 0; shape.blended && a < shape.synthesis; ++a) {
+    unit[a] = 1.0F / container::kBlendedTop;
+    low[a] = -128 * unit[a];
+  }
   scale_interpolated(shape.coarse, shape.first_coarse_feature());
   // Padding is always 0. A tiny unit keeps its weights out of their rows' scales.
   for (int a = shape.features(); a < padded(shape.features()); ++a) unit[a] = 1e-12F;
@@ -91,7 +97,13 @@ Quantiser::Output Quantiser::output_of(const FloatLayer& layer, int row) const {
 
 LayerScales Quantiser::scale_layer(const container::Shape& shape, const FloatLayer& layer) const {
   LayerScales scales;
-  if (layer.kind == LayerKind::synthesis) {
+  if (layer.kind == LayerKind::synthesis && shape.tiled) {
+    shape.fine.for_each_field([&](int /*index*/, const container::Field& field) {
+      scales.input_units.insert(scales.input_units.end(), kCorners,
+                                1.0F / static_cast<float>(field.slot.top()));
+    });
+    scales.input_zeros.resize(layer.columns);
+  } else if (layer.kind == LayerKind::synthesis) {
     for (int corner = 0; corner < kCorners; ++corner) {
       shape.fine.for_each_field([&](int /*index*/, const container::Field& field) {
         scales.input_units.push_back(2.0F / static_cast<float>(field.slot.top()));
@@ -109,7 +121,9 @@ LayerScales Quantiser::scale_layer(const container::Shape& shape, const FloatLay
     for (int i = 0; i < layer.columns; ++i)
       largest = std::max(largest, std::abs(layer.weights[row][i]) * scales.input_units[i]);
     const double output_unit = output_of(layer, row % layer.rows).unit;
-    const container::Rescale rescale = rescale_for(largest / kLargestWeight / output_unit, layer.kind);
+    const container::Rescale rescale = shape.blended && layer.kind == LayerKind::synthesis
+                                           ? container::kBlendRescale
+                                           : rescale_for(largest / kLargestWeight / output_unit, layer.kind);
     scales.rescales.push_back(rescale);
     scales.sum_units.push_back(
         static_cast<float>(std::ldexp(rescale.multiplier * output_unit, -rescale.post_shift)));
@@ -122,8 +136,9 @@ std::vector<uint8_t> Quantiser::weight_set(const FloatNetwork& network) const {
   std::vector<uint8_t> set(layout.size);
   for (int l = 0; l < layout.layers.count; ++l) {
     const container::LayerLayout& placed = layout.layers[l];
-    const FloatLayer& layer = network.layers[l];
-    const LayerScales& scales = layers[l];
+    const int unstored = network.shape.blended ? 1 : 0;
+    const FloatLayer& layer = network.layers[unstored + l];
+    const LayerScales& scales = layers[unstored + l];
     const std::vector<int> columns = container_columns(network.shape, layer);
     for (int row = 0; row < layer.rows; ++row) {
       for (int position = 0; position < layer.bias_sets; ++position) {

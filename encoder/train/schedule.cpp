@@ -1,6 +1,7 @@
 #include "encoder/train/schedule.h"
 
 #include <cmath>
+#include "encoder/knob.h"
 
 #include "encoder/train/weight_optimiser.h"
 
@@ -61,6 +62,9 @@ struct Span {
 };
 
 constexpr Span kNoiseFades{0.35F, 0.8F};
+// Earlier errors say little, and a tile that changes later has no time to learn its new planes.
+const Span kClassesRevised{(float)knob("FROM", 0.14F), (float)knob("UNTIL", 0.5F)};
+const int kRevisions = knob("REVS", 5);
 constexpr Span kWeightRateFalls{0.4F, 1};
 constexpr Span kCoarseFreezes{0.6F, 0.8F};
 constexpr Span kFineFreezes{0.75F, 0.99F};
@@ -142,6 +146,12 @@ EpochPlan Schedule::epoch(int index) const {
   plan.fine = {adam(latent_rate), kFineNoise * (1 - kNoiseFades.progress(time)),
                kFineFreezes.freeze_distance(time)};
   plan.coarse = {adam(kCoarseRateShare * latent_rate), kCoarseNoise, kCoarseFreezes.freeze_distance(time)};
+  const auto revisions_by = [](float at) {
+    return at <= kClassesRevised.from ? 0
+                                      : 1 + static_cast<int>(kClassesRevised.progress(at) * (kRevisions - 1));
+  };
+  plan.measures_tiles =
+      revisions_by(time) > revisions_by(share(index)) && time < kCoarseFreezes.from + (float)knob("LATE", 0);
   plan.learns_latents = time < kFineFreezes.to;
   plan.first_weight_rate = weight_rate(index);
   plan.last_weight_rate = weight_rate(index + 1);

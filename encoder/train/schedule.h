@@ -35,6 +35,7 @@ struct EpochPlan {
   Thinning thinning;
   bool rounds = false;  // Whether the integer scales are fixed, and activations rounded to them.
   std::array<float, 3> weight_freeze_distance{};  // By container::LayerKind.
+  bool measures_tiles = false;                    // So that a tiled shape's classes can be revised after it.
 };
 
 struct StepPlan {

@@ -31,6 +31,8 @@ std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& s
                                const ProgressCallback& progress, const BackendFactory& make_backend) {
   Parameters parameters{FloatNetwork(shape, set.outputs, goals.seed),
                         initial_latents(set, shape, goals.seed)};
+  std::optional<RateControl> rate = goals.rate;
+  if (rate) rate->assign(parameters.latents);
   std::optional<Quantiser> quantiser;
   const std::unique_ptr<Backend> backend = make_backend(set, parameters, schedule, goals.seed);
   const auto fix_scales = [&] {
@@ -46,10 +48,15 @@ std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& s
   for (int epoch = 0; epoch < schedule.epochs; ++epoch) {
     EpochPlan plan = schedule.epoch(epoch);
     if (balance.mips_lag()) plan.mip_share = 1;
+    plan.measures_tiles &= rate.has_value();
     if (plan.rounds && !fix_scales()) return std::nullopt;
     const EpochErrors errors = backend->run_epoch(
         plan, balance.weights(), [&](double done) { progress((epoch + done) / schedule.epochs); });
     if (!finite(errors)) return std::nullopt;
+    if (rate && plan.measures_tiles) {
+      rate->revise(errors.of_tiles, parameters.latents);
+      backend->upload_classes();
+    }
     balance.follow(errors, epoch);
     error = balance.mean_error(errors, set.tiers[0], 0);
   }
@@ -63,6 +70,8 @@ std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& s
 Trained train(const TrainingSet& set, const container::Shape& shape, Schedule schedule,
               const TrainingGoals& goals, const ProgressCallback& progress,
               const BackendFactory& make_backend) {
+  if (shape.tiled != goals.rate.has_value())
+    throw std::invalid_argument("only a tiled shape has a rate to control");
   for (const bool retried : {false, true}) {
     if (std::optional<Trained> trained = attempt(set, shape, schedule, goals, progress, make_backend)) {
       trained->retried = retried;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "encoder/train/backend.h"
+#include "encoder/train/rate_control.h"
 
 namespace weft::encoder {
 
@@ -10,6 +11,7 @@ struct TrainingGoals {
   // For each map, a mean squared error on a 0 to 1 scale that training steers to stay under.
   std::vector<std::optional<double>> map_errors;
   uint32_t seed = 0;
+  std::optional<RateControl> rate{};  // A tiled shape needs it.
 };
 
 struct Trained {

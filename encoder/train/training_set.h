@@ -77,6 +77,14 @@ class TrainingSet {
     return codes(tile, static_cast<int>(v % kSide * kSide + u % kSide)) + cell;
   }
 
+  // The tile itself, or the next across, down, or both, going round at the edges.
+  [[nodiscard]] size_t next_tile(size_t index, int corner) const {
+    const TrainingTile tile = tiles[index];
+    const TrainingTier& tier = tiers[tile.tier];
+    const size_t row = (tile.y + corner / 2) % (tier.tile_count / tier.tiles_across);
+    return tier.first_tile + row * tier.tiles_across + (tile.x + corner % 2) % tier.tiles_across;
+  }
+
   [[nodiscard]] static size_t tile_count(const container::Model& model);
   [[nodiscard]] static uint64_t memory_needed(const container::Model& model, bool weighs_texels);
 

@@ -103,7 +103,11 @@ void override_options(OptionValues& values, const OptionValues& later, const Kno
     const OptionInfo& option = known.at(name);
     if (words.empty() || !option.repeats) values.erase(name);
     if (words.empty()) continue;
-    for (const std::string& excluded : option.excludes) values.erase(excluded);
+    for (const std::string& other : option.excludes) {
+      if (values.contains(other) && option.excludes_with(words.back()) &&
+          known.at(other).excludes_with(values[other].back()))
+        values.erase(other);
+    }
     values[name].insert(values[name].end(), words.begin(), words.end());
   }
 }

@@ -22,6 +22,8 @@ struct OptionInfo {
   bool repeats = false;                 // Further uses add to the first.
   bool is_list = false;                 // It takes several values, which a later setting replaces together.
   std::vector<std::string> excludes{};  // The options that it cannot be used with.
+  // Whether that holds while it has this value.
+  std::function<bool(const std::string&)> excludes_with = [](const std::string&) { return true; };
 };
 
 using KnownOptions = std::map<std::string, OptionInfo>;

@@ -4,6 +4,7 @@
 
 #include "decoder/textures.h"
 #include "formats/container/blocks.h"
+#include "formats/container/layouts.h"
 
 namespace weft {
 namespace {
@@ -71,14 +72,8 @@ size_t bc7_set_bytes(const container::Model& model) {
 }
 
 size_t weft_gpu_bytes(const container::Model& model, int top_mip) {
-  size_t bytes = 0;
-  std::array<bool, container::kMaxMips> counted{};
-  for (int t = model.tier_of(top_mip); t < model.tiers.count; ++t) {
-    const container::Tier& tier = model.tiers[t];
-    bytes += tier.data.size();
-    if (tier.has_network() && !std::exchange(counted[tier.weight_set], true))
-      bytes += model.weight_sets[tier.weight_set].size();
-  }
+  const weft_device::BufferSource source = device_source(model);
+  size_t bytes = weft_device::BufferWriter(source, {1U << weft_device::kDot4, top_mip}, nullptr).size;
   for (const container::StoredMap& map : model.maps) {
     if (map.kept_blocks.empty()) continue;
     bytes += container::block_bytes(map.kept_blocks[0]) *

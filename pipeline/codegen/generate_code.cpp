@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "encoder/plan/ladder.h"
 #include "material/roles.h"
 #include "pipeline/json_report.h"
 #include "pipeline/output_kinds.h"
@@ -53,22 +54,49 @@ std::vector<int> channels_named(const std::vector<ChannelLabel>& labels,
   return channels;
 }
 
-}  // namespace
+struct Decoder {
+  codegen::Generated code;
+  std::vector<ChannelLabel> channels;
+};
 
-std::string generate_code(const CodegenRequest& request, bool json) {
+Decoder file_decoder(const CodegenRequest& request) {
   const WeftFile file(request.file);
   const std::vector<ChannelLabel> labels = channel_labels(file.model());
-  std::vector<int> channels;
-  codegen::Generated code;
   try {
-    channels = channels_named(labels, request.maps);
+    const std::vector<int> channels = channels_named(labels, request.maps);
     codegen::Options options = request.options;
     if (!request.maps.empty()) options.channels = channels;
-    code = codegen::generate(file.model(), options);
+    Decoder decoder{codegen::generate(file.model(), options), {}};
+    for (const int channel : channels) decoder.channels.push_back(labels[channel]);
+    return decoder;
   } catch (const std::invalid_argument& error) {
     throw std::runtime_error(fmt::format("{}: {}", request.file.string(), error.what()));
   }
+}
 
+// Code that is not baked reads nothing of a model but its shape.
+Decoder shape_decoder(const CodegenRequest& request) {
+  const encoder::NamedShape* named = encoder::find_shape(request.shape);
+  if (named == nullptr)
+    throw std::runtime_error(
+        fmt::format("there is no shape named {}; `weft shapes` lists them", request.shape));
+  if (request.options.bake || !request.maps.empty())
+    throw std::runtime_error("baking and choosing maps need a file");
+  container::Model model;
+  model.shape = named->shape;
+  model.shape_name = named->name;
+  model.weight_sets.push({});
+  try {
+    return {codegen::generate(model, request.options), {}};
+  } catch (const std::invalid_argument& error) {
+    throw std::runtime_error(fmt::format("{}: {}", request.shape, error.what()));
+  }
+}
+
+}  // namespace
+
+std::string generate_code(const CodegenRequest& request, bool json) {
+  const auto [code, channels] = request.shape.empty() ? file_decoder(request) : shape_decoder(request);
   Outputs outputs({request.file}, request.replace);
   std::vector<std::string> paths;
   std::vector<const codegen::File*> files{&code.header, &code.stand_alone};
@@ -79,10 +107,10 @@ std::string generate_code(const CodegenRequest& request, bool json) {
   }
   outputs.commit();
 
-  std::string text = fmt::format("{}\nNames start with {}_. Channels:\n", fmt::join(paths, "\n"), code.name);
+  std::string text = fmt::format("{}\nNames start with {}_. {}\n", fmt::join(paths, "\n"), code.name,
+                                 channels.empty() ? "Channels come in each file's order." : "Channels:");
   auto rows = nlohmann::ordered_json::array();
-  for (const int channel : channels) {
-    const ChannelLabel& label = labels[channel];
+  for (const ChannelLabel& label : channels) {
     text += fmt::format("{:4}  {}.{}  {}\n", rows.size(), label.map, "rgba"[label.component],
                         role_name(label.role));
     rows.push_back({{"map", label.map}, {"component", label.component}, {"role", role_name(label.role)}});

@@ -9,6 +9,7 @@ namespace weft {
 
 struct CodegenRequest {
   std::filesystem::path file;
+  std::string shape;  // In place of a file.
   std::filesystem::path folder;
   codegen::Options options;
   std::vector<std::string> maps;  // Names of maps, or roles. Empty means all.

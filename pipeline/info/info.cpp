@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "encoder/plan/ladder.h"
+#include <map>
+
 #include "formats/container/sections.h"
-#include "formats/container/weights.h"
+#include "formats/container/tile_costs.h"
 #include "formats/dds/dds_file.h"
 #include "material/roles.h"
 #include "pipeline/codegen/pack.h"
+#include "pipeline/info/shapes.h"
 #include "pipeline/json_report.h"
 #include "pipeline/weft_file.h"
 
@@ -16,17 +18,10 @@ namespace {
 
 using container::Model;
 
-// The ladder is listed for a material with this many channels.
-constexpr int kTypicalChannels = 9;
-
 double two_places(double value) { return std::round(value * 100) / 100; }
 
 double bpp_of(const WeftFile& file) {
   return 8.0 * static_cast<double>(file.bytes().size()) / file.model().width / file.model().height;
-}
-
-double latent_bpp(const container::Shape& shape) {
-  return shape.fine.bytes() / 2.0 + shape.coarse.bytes() / 8.0;
 }
 
 std::string_view storage_name(container::Storage storage) {
@@ -49,33 +44,35 @@ std::vector<std::string_view> layouts_of(const WeftFile& file, const std::filesy
   }
 }
 
-// Such as "32x2": that many fields of that many bits.
-std::string fields_text(const container::GridShape& grid) {
-  std::array<int, 9> counts{};
-  grid.for_each_field([&](int /*index*/, const container::Field& field) { ++counts[field.slot.bits]; });
-  std::vector<std::string> parts;
-  for (int bits = 8; bits > 0; --bits) {
-    if (counts[bits] > 0) parts.push_back(fmt::format("{}x{}", counts[bits], bits));
+Report file_shape_report(const Model& model) {
+  if (model.weight_sets.count == 0) return {};
+  Report report = shape_report(model.shape_name, model.shape, model.outputs());
+  report["mean_multiply_adds"] = std::lround(mean_multiply_adds(model));
+  if (model.shape.tiled) {
+    const container::Tier& tier = model.tiers[0];
+    const auto tiles = static_cast<double>(std::max<size_t>(1, tier_layout(model, tier).tiles.count()));
+    report["latent_bpp"] = latent_bpp(model.shape.with_planes(0)) + tier.slices / tiles / 2;
   }
-  return parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, "+"));
+  return report;
 }
 
-std::string shape_text(const container::Shape& shape, int outputs) {
-  return fmt::format("fine {}, coarse {}, synthesis {}, hidden {}; {} multiply-adds a texel",
-                     fields_text(shape.fine), fields_text(shape.coarse), shape.synthesis,
-                     fmt::join(shape.hidden.begin(), shape.hidden.end(), ","), shape.multiply_adds(outputs));
+// The tiles that hold each number of planes.
+std::map<int, size_t> class_counts(const Model& model, const container::Tier& tier) {
+  std::map<int, size_t> counts;
+  if (!model.shape.tiled || !tier.has_network()) return counts;
+  const container::ClassTable table = class_table(model, tier);
+  for (size_t tile = tier_layout(model, tier).tiles.count(); tile-- > 0;) ++counts[table.planes_of(tile)];
+  return counts;
 }
 
-Report shape_report(std::string_view name, const container::Shape& shape, int outputs) {
-  return {{"name", name},
-          {"family", shape.uniform() ? "uniform" : "cell"},
-          {"fine", fields_text(shape.fine)},
-          {"coarse", fields_text(shape.coarse)},
-          {"synthesis", shape.synthesis},
-          {"hidden", std::vector(shape.hidden.begin(), shape.hidden.end())},
-          {"latent_bpp", latent_bpp(shape)},
-          {"weight_bytes", container::weight_layout(shape, outputs).size},
-          {"multiply_adds", shape.multiply_adds(outputs)}};
+std::string tier_text(const Model& model, const container::Tier& tier) {
+  std::vector<std::string> classes;
+  const auto all = static_cast<double>(tier_layout(model, tier).tiles.count());
+  for (const auto& [planes, tiles] : class_counts(model, tier))
+    classes.push_back(fmt::format("{} in {:.0f}%", planes, 100 * static_cast<double>(tiles) / all));
+  const std::string text = fmt::format("  mips {} to {}{}", tier.first_mip, tier.first_mip + tier.mips - 1,
+                                       tier.has_network() ? "" : ", plain");
+  return classes.empty() ? text : fmt::format("{}; planes: {} of tiles", text, fmt::join(classes, ", "));
 }
 
 Report map_report(const WeftFile& file, int index) {
@@ -129,11 +126,14 @@ std::string info_text(const std::filesystem::path& path) {
   std::string text = fmt::format("{}: {}x{}, {} mips, {} channels, wrap {},{}\n", printable_name(model.name),
                                  model.width, model.height, model.mip_count(), model.channels.count,
                                  wrap_of(model, 0), wrap_of(model, 1));
-  text += fmt::format("{} bytes, {:.3f} bpp, {:.2f} dB; checksums verified\n", file.bytes().size(),
-                      bpp_of(file), model.psnr);
+  text += fmt::format("{} bytes, {:.3f} bpp, {:.2f} dB; format {}, checksums verified\n", file.bytes().size(),
+                      bpp_of(file), model.psnr, model.format_version);
   text += model.weight_sets.count == 0 ? "No network: every channel is plain or constant\n"
                                        : fmt::format("Shape {}: {}\n", printable_name(model.shape_name),
                                                      shape_text(model.shape, model.outputs()));
+  if (model.shape.tiled)
+    text += fmt::format("That is in the richest class. Mip 0's texels take {:.0f} on average\n",
+                        mean_multiply_adds(model));
   if (const std::vector<std::string_view> layouts = layouts_of(file, path); !layouts.empty())
     text += fmt::format("Weight layouts: {}\n", fmt::join(layouts, ", "));
   text += "Maps:\n";
@@ -142,11 +142,8 @@ std::string info_text(const std::filesystem::path& path) {
   for (const container::Section& section : file.sections()) {
     text += fmt::format("  {} {:<2} {:>10} bytes", container::tag_name(section.tag).data(), section.index,
                         section.data.size());
-    if (section.tag == container::kTierTag && section.index < model.tiers.count) {
-      const container::Tier& tier = model.tiers[section.index];
-      text += fmt::format("  mips {} to {}{}", tier.first_mip, tier.first_mip + tier.mips - 1,
-                          tier.has_network() ? "" : ", plain");
-    }
+    if (section.tag == container::kTierTag && section.index < model.tiers.count)
+      text += tier_text(model, model.tiers[section.index]);
     text += '\n';
   }
   return text;
@@ -155,19 +152,18 @@ std::string info_text(const std::filesystem::path& path) {
 std::string info_json(const std::filesystem::path& path) {
   const WeftFile file(path);
   const Model& model = file.model();
-  Report report{
-      {"file", path},
-      {"name", model.name},
-      {"width", model.width},
-      {"height", model.height},
-      {"mips", model.mip_count()},
-      {"channels", model.channels.count},
-      {"wrap", Report::array({wrap_of(model, 0), wrap_of(model, 1)})},
-      {"bytes", file.bytes().size()},
-      {"bpp", bpp_of(file)},
-      {"psnr", two_places(model.psnr)},
-      {"shape", model.weight_sets.count == 0 ? Report()
-                                             : shape_report(model.shape_name, model.shape, model.outputs())}};
+  Report report{{"file", path},
+                {"name", model.name},
+                {"width", model.width},
+                {"height", model.height},
+                {"mips", model.mip_count()},
+                {"channels", model.channels.count},
+                {"wrap", Report::array({wrap_of(model, 0), wrap_of(model, 1)})},
+                {"bytes", file.bytes().size()},
+                {"bpp", bpp_of(file)},
+                {"psnr", two_places(model.psnr)},
+                {"format_version", model.format_version},
+                {"shape", file_shape_report(model)}};
   report["layouts"] = layouts_of(file, path);
   for (int m = 0; m < model.maps.count; ++m) report["maps"].push_back(map_report(file, m));
   for (const container::Tier& tier : model.tiers) {
@@ -175,6 +171,8 @@ std::string info_json(const std::filesystem::path& path) {
                                {"mips", tier.mips},
                                {"network", tier.has_network()},
                                {"bytes", tier.data.size()}});
+    for (const auto& [planes, tiles] : class_counts(model, tier))
+      report["tiers"].back()["classes"].push_back({{"planes", planes}, {"tiles", tiles}});
   }
   for (const container::Section& section : file.sections()) {
     report["sections"].push_back({{"tag", container::tag_name(section.tag).data()},
@@ -183,23 +181,6 @@ std::string info_json(const std::filesystem::path& path) {
                                   {"bytes", section.data.size()}});
   }
   return report_line(report);
-}
-
-std::string shapes_text() {
-  std::string text = fmt::format("Latents and weights, for {} channels:\n", kTypicalChannels);
-  for (const encoder::NamedShape& named : encoder::ladder()) {
-    text += fmt::format("{:<14}{:>7.3f} bpp + {:>6} bytes: {}\n", named.name, latent_bpp(named.shape),
-                        container::weight_layout(named.shape, kTypicalChannels).size,
-                        shape_text(named.shape, kTypicalChannels));
-  }
-  return text;
-}
-
-std::string shapes_json() {
-  Report shapes = Report::array();
-  for (const encoder::NamedShape& named : encoder::ladder())
-    shapes.push_back(shape_report(named.name, named.shape, kTypicalChannels));
-  return report_line({{"channels", kTypicalChannels}, {"shapes", shapes}});
 }
 
 std::string error_json(const std::string& message) { return report_line({{"error", message}}); }

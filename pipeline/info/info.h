@@ -9,10 +9,6 @@ namespace weft {
 [[nodiscard]] std::string info_text(const std::filesystem::path& path);
 [[nodiscard]] std::string info_json(const std::filesystem::path& path);
 
-// Every shape that --shape takes.
-[[nodiscard]] std::string shapes_text();
-[[nodiscard]] std::string shapes_json();
-
 [[nodiscard]] std::string error_json(const std::string& message);
 
 }  // namespace weft

@@ -166,6 +166,7 @@ struct LatentArguments {
   int tied_y;
   int tiles_across;
   int tiles_down;
+  const unsigned char* held_fields;  // By each tile of a tiled grid, or null.
   const float* tops;
   const float* tile_gradients;
   float* levels;

@@ -159,15 +159,29 @@ WEFT_DEVICE float gather_gradient(const LatentArguments& grid, int x, int y, int
   return sum;
 }
 
+// The last records of a tiled grid are never read, and lie in no tile.
+WEFT_DEVICE bool is_absent(const LatentArguments& grid, int x, int y, int field) {
+  return grid.held_fields != nullptr && x + 1 < grid.width && y + 1 < grid.height &&
+         field >= grid.held_fields[y / kFineSpan * grid.tiles_across + x / kFineSpan];
+}
+
 // As the CPU's advance_latents(), with the same noise.
 WEFT_DEVICE void advance_latent(const Epoch& epoch, const LatentArguments& grid, unsigned index) {
   if (grid.variance[index] < 0) return;
   const GridStep& step = epoch.grids[grid.coarse];
   const int record = index / grid.fields;
   const int field = index % grid.fields;
+  const int x = record % grid.width;
+  const int y = record / grid.width;
   const float top = grid.tops[field];
-  const float gradient =
-      epoch.has_latent_gradients ? gather_gradient(grid, record % grid.width, record / grid.width, field) : 0;
+  Half& seen = grid.seen[record * static_cast<Offset>(grid.coarse ? kCoarseWidth : kFineWidth) + field];
+  if (is_absent(grid, x, y, field)) {
+    grid.levels[index] = top / 2;
+    grid.momentum[index] = grid.variance[index] = 0;
+    seen = 0;
+    return;
+  }
+  const float gradient = epoch.has_latent_gradients ? gather_gradient(grid, x, y, field) : 0;
   const float momentum = blended(grid.momentum[index], gradient, step.adam.momentum_decay);
   const float variance = blended(grid.variance[index], gradient * gradient, step.adam.variance_decay);
   const float change = adam_change(step.adam, momentum, variance) * square_root(top / kTopAtFullRate);
@@ -178,8 +192,7 @@ WEFT_DEVICE void advance_latent(const Epoch& epoch, const LatentArguments& grid,
   grid.levels[index] = freezes ? nearest : level;
   grid.momentum[index] = momentum;
   grid.variance[index] = freezes ? -1 : variance;
-  const Offset width = grid.coarse ? kCoarseWidth : kFineWidth;
-  grid.seen[record * width + field] = to_half(2 * (freezes ? nearest : level + noise * step.noise) / top - 1);
+  seen = to_half(2 * (freezes ? nearest : level + noise * step.noise) / top - 1);
 }
 
 }  // namespace weft_train

@@ -94,8 +94,9 @@ class Spelling {
   }
 
   void add(const encoder::EncodeOptions& options) {
-    const auto& [bpp, psnr, shape, mips_per_tier, fit, not_yet_planned, memory_limit, progress] = options;
-    add_all(bpp, psnr, shape, mips_per_tier, fit);
+    const auto& [bpp, psnr, shape, mips_per_tier, fit, not_yet_planned, memory_limit, progress,
+                 format_version] = options;
+    add_all(bpp, psnr, shape, mips_per_tier, fit, format_version);
   }
 
   // Values and not words, so that neither a spelling nor a default that the command line gives is hidden.

@@ -13,7 +13,7 @@ bool searches_for_quality(const Item& item) {
            });
   };
   const encoder::EncodeOptions& options = item.options->parsed.encode;
-  if (options.bpp || !options.shape.empty()) return false;
+  if (options.bpp || encoder::fixes_size(options)) return false;
   return options.psnr || item.options->parsed.match || item.material.psnr ||
          std::ranges::any_of(item.material.maps, has_floor);
 }
