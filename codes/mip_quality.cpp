@@ -84,8 +84,8 @@ MipQuality measure_mip(const Material& material, const DecodedFile& file, int mi
     all.add(pool);
     quality.map_psnr.push_back(pool.psnr());
     if (mip > 0) continue;
-    quality.angular_errors.push_back(angular_error(map, images[m]));
-    quality.flipped_shares.push_back(flipped_share(map, images[m]));
+    quality.angular_errors.push_back(angular_error(map, images[m], mip, visibility.mask(Role::normal)));
+    quality.flipped_shares.push_back(flipped_share(map, images[m], mip, visibility.mask(Role::opacity)));
   }
   quality.psnr = all.psnr();
   return quality;

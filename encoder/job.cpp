@@ -56,7 +56,7 @@ int Job::epochs(const ShapeCandidate& candidate) const {
 
 Fit Job::run(const ShapeCandidate& candidate, const FitSettings& settings, std::string_view stage) {
   const container::Model plan = menu().plan(candidate);
-  require_memory(fit_memory(plan, settings.perceptual || material.discard_hidden), options.memory_limit);
+  require_memory(fit_memory(plan, settings.perceptual || material.discards_texels()), options.memory_limit);
   Fit result = fit(
       material, plan, settings, [&](double done) { options.progress(stage, done); }, options.extras);
   if (result.retried)

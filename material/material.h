@@ -69,6 +69,10 @@ struct Material {
   // What a manifest asks for. The command line overrides both.
   std::optional<double> bpp;
   std::optional<double> psnr;
+  // For each mip, a byte a texel, which is 0 where no mesh samples it. Empty if every texel counts.
+  std::vector<std::vector<uint8_t>> mapped{};
+
+  [[nodiscard]] bool discards_texels() const { return discard_hidden || !mapped.empty(); }
 };
 
 [[nodiscard]] constexpr int mip_count(int width, int height) {

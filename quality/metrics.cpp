@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -29,7 +30,7 @@ std::vector<Result> compare_rows(const Image& reference, const Image& decoded, c
     reference.read_row(y, want);
     decoded.read_row(y, got);
     Result result = start;
-    compare(want, got, result);
+    compare(y, want, got, result);
     results[y] = std::move(result);
   });
   return results;
@@ -69,7 +70,15 @@ void to_degrees(std::span<const Angle> angles, std::span<float> degrees) {
   }
 }
 
-double texel_count(const Image& image) { return static_cast<double>(image.width()) * image.height(); }
+double texel_count(const Image& image, TexelMask mask = {}) {
+  const size_t left_out = std::count(mask.begin(), mask.end(), 0);
+  return static_cast<double>(
+      std::max<size_t>(1, static_cast<size_t>(image.width()) * image.height() - left_out));
+}
+
+TexelMask row_of_mask(TexelMask mask, int y, size_t width) {
+  return mask.empty() ? mask : mask.subspan(y * width, width);
+}
 
 }  // namespace
 
@@ -82,7 +91,7 @@ double degrees_between(const std::array<double, 3>& a, const std::array<double, 
 
 std::vector<double> mean_squared_errors(const Image& reference, const Image& decoded) {
   std::vector<double> errors(reference.channels());
-  const auto add_row = [](std::span<const float> want, std::span<const float> got,
+  const auto add_row = [](int /*y*/, std::span<const float> want, std::span<const float> got,
                           std::vector<double>& sums) {
     for (size_t i = 0; i < want.size(); ++i) {
       const double error = static_cast<double>(want[i]) - got[i];
@@ -99,16 +108,19 @@ double psnr(double mean_squared_error) {
   return mean_squared_error <= 0 ? kMaxPsnr : std::min(-10 * std::log10(mean_squared_error), kMaxPsnr);
 }
 
-std::optional<AngularError> angular_error(const Map& map, const Image& decoded, int mip) {
+std::optional<AngularError> angular_error(const Map& map, const Image& decoded, int mip, TexelMask mask) {
   const std::vector<int> normal = channels_with(map.channels, Role::normal);
   if (!forms_normal(normal)) return std::nullopt;
-  const double texels = texel_count(decoded);
-  const auto add_row = [&](std::span<const float> want, std::span<const float> got, AngularError& row) {
+  const double texels = texel_count(decoded, mask);
+  const auto add_row = [&](int y, std::span<const float> want, std::span<const float> got,
+                           AngularError& row) {
     std::vector<Angle> angles(decoded.width());
     for (size_t x = 0, i = 0; x < angles.size(); ++x, i += decoded.channels())
       angles[x] = angle_between(stored_normal(&want[i], normal), stored_normal(&got[i], normal));
     std::vector<float> degrees(angles.size());
     to_degrees(angles, degrees);
+    const TexelMask counted = row_of_mask(mask, y, degrees.size());
+    for (size_t x = 0; x < counted.size(); ++x) degrees[x] = counted[x] != 0 ? degrees[x] : 0;
     row = std::accumulate(degrees.begin(), degrees.end(), row, [&](AngularError sum, double angle) {
       return AngularError{sum.mean_degrees + angle / texels, std::max(sum.worst_degrees, angle)};
     });
@@ -121,20 +133,22 @@ std::optional<AngularError> angular_error(const Map& map, const Image& decoded, 
   return error;
 }
 
-double flipped_share(const Image& reference, const Image& decoded, int channel, float cutoff) {
-  const auto add_row = [&](std::span<const float> want, std::span<const float> got, int& count) {
-    for (size_t i = channel; i < want.size(); i += reference.channels())
-      count += (want[i] >= cutoff) != (got[i] >= cutoff) ? 1 : 0;
+double flipped_share(const Image& reference, const Image& decoded, int channel, float cutoff,
+                     TexelMask mask) {
+  const auto add_row = [&](int y, std::span<const float> want, std::span<const float> got, int& count) {
+    const TexelMask counted = row_of_mask(mask, y, reference.width());
+    for (size_t x = 0, i = channel; i < want.size(); ++x, i += reference.channels())
+      count += (want[i] >= cutoff) != (got[i] >= cutoff) && (counted.empty() || counted[x] != 0) ? 1 : 0;
   };
   double flipped = 0;
   for (const int row : compare_rows(reference, decoded, 0, add_row)) flipped += row;
-  return flipped / texel_count(reference);
+  return flipped / texel_count(reference, mask);
 }
 
-std::optional<double> flipped_share(const Map& map, const Image& decoded, int mip) {
+std::optional<double> flipped_share(const Map& map, const Image& decoded, int mip, TexelMask mask) {
   const std::vector<int> opacity = channels_with(map.channels, Role::opacity);
   if (!map.alpha_cutoff || opacity.empty()) return std::nullopt;
-  return flipped_share(map.levels.at(mip), decoded, opacity.front(), *map.alpha_cutoff);
+  return flipped_share(map.levels.at(mip), decoded, opacity.front(), *map.alpha_cutoff, mask);
 }
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "material/material.h"
@@ -25,12 +26,18 @@ struct AngularError {
   double worst_degrees = 0;
 };
 
+// A byte a texel, which is 0 for those that do not count. If it is empty, all do.
+using TexelMask = std::span<const uint8_t>;
+
 // Nothing if the map holds no normal.
-[[nodiscard]] std::optional<AngularError> angular_error(const Map& map, const Image& decoded, int mip = 0);
+[[nodiscard]] std::optional<AngularError> angular_error(const Map& map, const Image& decoded, int mip = 0,
+                                                        TexelMask mask = {});
 
 // The share of texels, 0 to 1, that change side of the cutoff.
-[[nodiscard]] double flipped_share(const Image& reference, const Image& decoded, int channel, float cutoff);
+[[nodiscard]] double flipped_share(const Image& reference, const Image& decoded, int channel, float cutoff,
+                                   TexelMask mask = {});
 // The same at the map's own cutoff. Nothing if it is not a cut-out.
-[[nodiscard]] std::optional<double> flipped_share(const Map& map, const Image& decoded, int mip = 0);
+[[nodiscard]] std::optional<double> flipped_share(const Map& map, const Image& decoded, int mip = 0,
+                                                  TexelMask mask = {});
 
 }  // namespace weft

@@ -10,6 +10,7 @@ int neighbour(int at, int side, Wrap wrap) {
 }  // namespace
 
 Visibility::Visibility(const Material& material, int mip) : width_(mip_side(material.width, mip)) {
+  if (!material.mapped.empty()) mapped_ = material.mapped[mip];
   if (!material.discard_hidden) return;
   for (const Map& map : material.maps) {
     const auto opacity = std::find_if(map.channels.begin(), map.channels.end(),
@@ -28,6 +29,7 @@ Visibility::Visibility(const Material& material, int mip) : width_(mip_side(mate
         }
       }
     }
+    for (size_t i = 0; i < mapped_.size(); ++i) visible_[i] = mapped_[i] != 0 ? visible_[i] : 0;
     return;
   }
 }

@@ -114,7 +114,7 @@ class TrainingSet::RowFiller {
     const int top = set_.tiles[tile].y * texels_;
     const bool by_roughness = perceptual_ && is_roughness(role);
     const bool whole = left + texels_ <= level.width() && top + texels_ <= level.height();
-    if (whole && !by_roughness && !material_.discard_hidden) return;
+    if (whole && !by_roughness && visibility_.mask(role).empty()) return;
     for (int i = 0; i < side_ * side_; ++i) {
       const size_t first = set_.offset(0, Position::first(depth_) + i) + output * kTileCells;
       for (int cell = 0; cell < kTileCells; ++cell) {

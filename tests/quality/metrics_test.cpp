@@ -37,6 +37,11 @@ TEST(Metrics, NormalsGiveTheirMeanAndWorstAngle) {
       angular_error(map_of("n", {normal, normal, normal}, flat), tilted).value_or(AngularError{});
   EXPECT_NEAR(error.worst_degrees, 90, 0.5);
   EXPECT_NEAR(error.mean_degrees, 45, 0.3);
+  const auto masked = [&](const std::vector<uint8_t>& mask) {
+    return angular_error(map_of("n", {normal, normal, normal}, flat), tilted, 0, mask).value_or(error);
+  };
+  EXPECT_EQ(masked({1, 0}).worst_degrees, 0);
+  EXPECT_NEAR(masked({0, 1}).mean_degrees, 90, 0.5);
   EXPECT_FALSE(angular_error(map_of("c", {color, color, color}, flat), tilted));
 }
 
@@ -46,6 +51,7 @@ TEST(Metrics, FlipsCountBothWays) {
   EXPECT_FALSE(flipped_share(map, decoded));
   map.alpha_cutoff = 0.5F;
   EXPECT_EQ(flipped_share(map, decoded), 0.5);
+  EXPECT_EQ(flipped_share(map, decoded, 0, std::vector<uint8_t>{1, 0, 1, 1}), 1.0 / 3);
 }
 
 }  // namespace
