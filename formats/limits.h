@@ -12,6 +12,7 @@ inline constexpr uint64_t kMaxImageFileBytes = 8192 * kMiB;
 inline constexpr uint64_t kMaxManifestBytes = 16 * kMiB;
 inline constexpr uint64_t kMaxModelBytes = 4096 * kMiB;
 inline constexpr uint64_t kMaxModelJsonBytes = 1024 * kMiB;
+inline constexpr size_t kMaxMappedTriangles = 1 << 24;  // For one set of textures.
 inline constexpr size_t kMaxJsonDepth = 128;
 inline constexpr size_t kMaxJsonValues = 10'000'000;
 inline constexpr size_t kMaxInputFiles = 20'000;

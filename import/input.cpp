@@ -8,6 +8,7 @@
 
 #include "formats/limits.h"
 #include "import/file_search.h"
+#include "import/gltf/mapping.h"
 #include "import/gltf/model.h"
 #include "import/manifest/manifest.h"
 #include "import/map_selection.h"
@@ -66,6 +67,7 @@ class Resolver {
     if (!loose_images_.empty()) add_loose_images();
     if (input_.materials.size() != model_materials_) input_.model.reset();
     make_all_names_unique(input_.materials);
+    if (options_.discard_unmapped) check_for_meshes();
     for (MaterialSource& material : input_.materials) apply_options(options_, material, input_.notes);
     for (MaterialSource& material : input_.materials) read_headers(material, probe_image, input_.notes);
     const auto is_bad = [](const MaterialSource& material) { return !material.error.empty(); };
@@ -80,6 +82,20 @@ class Resolver {
   }
 
  private:
+  void check_for_meshes() {
+    std::vector<std::string> names;
+    for (const MaterialSource& material : input_.materials) {
+      if (!material.discard_unmapped) names.push_back(material.name);
+    }
+    if (names.empty()) return;
+    if (names.size() == input_.materials.size()) {
+      refuse("--discard-unmapped",
+             fmt::format("needs meshes, and {} is not from a glTF model; give the model as the input",
+                         names.front()));
+    }
+    note_lack_of_meshes(names.size(), names.front(), input_.notes);
+  }
+
   void add_folder(const fs::path& folder) {
     const FolderContents contents = scan_folder(folder, input_.notes);
     add_files(contents.others);
@@ -136,6 +152,9 @@ class Resolver {
   bool add_model(const fs::path& file) {
     const auto model = std::make_shared<GltfModel>(read_model(file, input_.notes));
     std::vector<MaterialSource> sets = model_materials(*model, input_.notes);
+    MappingReader mappings(*model);
+    for (size_t set = 0; options_.discard_unmapped && set < sets.size(); ++set)
+      mappings.discard_unmapped(set, sets[set], input_.notes);
     input_.files.push_back(file);
     add_files(referenced_files(*model));
     input_.model = model;
@@ -225,6 +244,12 @@ std::vector<MaterialSource> model_materials(GltfModel& model, Notes& notes) {
     for (MapSource& source : set.maps) find_model_file(model, source.levels.front().image, notes);
   }
   return sets;
+}
+
+void note_lack_of_meshes(size_t count, std::string_view example, Notes& notes) {
+  const std::string others = count > 1 ? fmt::format(" and {} more", count - 1) : "";
+  notes.warn("--discard-unmapped",
+             fmt::format("keeps every texel of {}{}, since only a glTF model has meshes", example, others));
 }
 
 NormalConvention preferred_normals(const InputOptions& options) {

@@ -33,6 +33,8 @@ struct Input {
 // The first steps of resolve_input(), for a caller that applies options and reads headers itself.
 [[nodiscard]] std::vector<MaterialSource> manifest_materials(const std::filesystem::path& file, Notes& notes);
 [[nodiscard]] std::vector<MaterialSource> model_materials(GltfModel& model, Notes& notes);
+// A warning for --discard-unmapped, about that many materials that have no model.
+void note_lack_of_meshes(size_t count, std::string_view example, Notes& notes);
 // Which of a pair of normal maps to take.
 [[nodiscard]] NormalConvention preferred_normals(const InputOptions& options);
 void make_all_names_unique(std::span<MaterialSource> materials);
@@ -48,6 +50,7 @@ struct LoadedMaterial {
   Material material;
   MaterialSource settled;  // The source, with all that the texels decided written into it.
   Notes notes;
+  std::optional<double> unmapped_share{};  // Of mip 0's texels, if it was to discard those.
 };
 
 // load_material(), with an account of how it went.

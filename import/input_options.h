@@ -28,6 +28,7 @@ struct InputOptions {
   std::optional<std::array<Wrap, 2>> wrap;
   std::optional<float> alpha_cutoff;  // 0 means that no opacity is a cut-out.
   bool discard_hidden = false;
+  bool discard_unmapped = false;  // It needs a model, so apply_options() leaves it to a MappingReader.
   std::vector<MapValue> loss_weights;
   std::vector<MapValue> min_psnrs;
   std::optional<float> least_psnr;  // Of the whole material. It is only checked, and changes no file.

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "import/channel_choice.h"
+#include "import/gltf/mapped_texels.h"
 #include "import/input.h"
 #include "import/map_selection.h"
 #include "import/names/map_name.h"
@@ -229,6 +230,8 @@ LoadedMaterial load_and_explain(const MaterialSource& source, std::vector<std::s
   for (size_t i = 0; i < material.maps.size(); ++i)
     fit_levels(material.maps[i], source.maps[i], material, loaded.notes);
   build_mips(material);
+  if (source.mapping) material.mapped = mapped_texels(*source.mapping, material);
+  if (source.discard_unmapped) loaded.unmapped_share = unmapped_share(material);
   convert(source, material, loaded.notes);
   for (Map& map : material.maps) settle_normal_blocks(map, loaded.notes);
   loaded.notes.report(source.strict, warnings);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@
 #include "material/material.h"
 
 namespace weft {
+
+struct Mapping;
 
 struct LevelSource {
   int mip = 0;
@@ -61,6 +64,8 @@ struct MaterialSource {
   std::vector<MapSource> maps;
   std::array<std::optional<Wrap>, 2> wrap;  // Where not set, the maps' edges decide.
   bool discard_hidden = false;
+  bool discard_unmapped = false;           // Only ever for a model's material.
+  std::shared_ptr<const Mapping> mapping;  // With that, unless its geometry leaves a doubt.
   std::optional<double> bpp;
   std::optional<double> psnr;
   Conventions conventions;

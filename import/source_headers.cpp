@@ -51,6 +51,8 @@ int estimate_channels(const MapSource& source) {
 void estimate(MaterialSource& material) {
   const uint64_t texels = uint64_t{1} * material.width * material.height;
   std::vector<uint64_t> scratch;
+  // Its masks, and what they are drawn on.
+  if (material.mapping) material.load_bytes += 4 * texels;
   for (const MapSource& source : material.maps) {
     const ImageInfo& info = source.levels.front().info;
     const int channels = estimate_channels(source);

@@ -106,6 +106,10 @@ void add_input_options(CLI::App& command, InputOptions& options) {
              [&options](Text text) { return store(options.alpha_cutoff, parse_cutoff(text)); });
   command.add_flag("--discard-hidden", options.discard_hidden, "Spend no bits on texels that opacity hides")
       ->group(kInputOptionsGroup);
+  command
+      .add_flag("--discard-unmapped", options.discard_unmapped,
+                "For a glTF model: spend no bits on texels that no triangle uses")
+      ->group(kInputOptionsGroup);
   add_option(
       command,
       {"--weight", "MAP=WEIGHT", "a map's name or role, =, and a weight from 0 to 1000, such as normal=2",

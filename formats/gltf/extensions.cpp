@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "formats/gltf/reader.h"
+
 namespace weft {
 namespace {
 
@@ -17,7 +19,7 @@ constexpr std::string_view kKnownExtensions[] = {
     "KHR_materials_volume", "KHR_texture_basisu", "KHR_texture_transform", "MSFT_texture_dds",
     // Meshes and scenes
     "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "KHR_draco_mesh_compression", "KHR_lights_punctual",
-    "KHR_mesh_quantization", "KHR_meshopt_compression", "KHR_node_visibility"};
+    "KHR_mesh_quantization", "KHR_meshopt_compression", "KHR_node_visibility", "KHR_xmp_json_ld", "MSFT_lod"};
 
 void add_animated_pointers(const JsonValue& animation, size_t index,
                            std::map<std::string, std::string>& pointers) {
@@ -45,6 +47,21 @@ bool is_known_extension(std::string_view name) {
   return std::count(std::begin(kKnownExtensions), std::end(kKnownExtensions), name) > 0;
 }
 
+std::optional<JsonValue> find_unknown_extension(const JsonValue& object) {
+  const std::optional<JsonValue> all = object.find("extensions");
+  if (!all || !all->is_object()) return std::nullopt;
+  for (const std::string& name : all->keys()) {
+    if (!is_known_extension(name) && name != kGltfExtension) return all->at(name);
+  }
+  return std::nullopt;
+}
+
+std::optional<JsonValue> find_moving_scripts(const JsonValue& root) {
+  std::optional<JsonValue> scripts = find_extension(root, "KHR_interactivity");
+  if (scripts && scripts->compact_text().find("KHR_texture_transform") == std::string::npos) scripts.reset();
+  return scripts;
+}
+
 void note_unread_extensions(const JsonValue& root, Notes& notes) {
   ignore_if_malformed(notes, [&] {
     const std::optional<JsonValue> required = root.find("extensionsRequired");
@@ -56,8 +73,7 @@ void note_unread_extensions(const JsonValue& root, Notes& notes) {
     }
   });
   ignore_if_malformed(notes, [&] {
-    const std::optional<JsonValue> scripts = find_extension(root, "KHR_interactivity");
-    if (scripts && scripts->compact_text().find("KHR_texture_transform") != std::string::npos) {
+    if (const std::optional<JsonValue> scripts = find_moving_scripts(root)) {
       notes.warn(scripts->where(),
                  "may move a texture, which Weft cannot follow; those that start in one place share a file");
     }

@@ -21,23 +21,30 @@ constexpr int64_t kGlRepeat = 10497;
 constexpr int64_t kGlClampToEdge = 33071;
 constexpr int64_t kGlMirroredRepeat = 33648;
 
-std::string resting_coordinates(const JsonValue& info) {
+GltfPlacement read_placement(const JsonValue& info) {
   std::optional<JsonValue> set = info.find("texCoord");
-  std::array<double, 5> place = {0, 0, 1, 1, 0};
+  GltfPlacement place;
   if (const std::optional<JsonValue> transform = find_extension(info, "KHR_texture_transform")) {
     if (transform->find("texCoord")) set = transform->find("texCoord");
     for (size_t axis = 0; axis < 2; ++axis) {
       if (const auto offset = transform->find("offset"))
-        place[axis] = offset->item(axis).number(-kAnyNumber, kAnyNumber);
+        place.offset[axis] = offset->item(axis).number(-kAnyNumber, kAnyNumber);
       if (const auto scale = transform->find("scale"))
-        place[2 + axis] = scale->item(axis).number(-kAnyNumber, kAnyNumber);
+        place.scale[axis] = scale->item(axis).number(-kAnyNumber, kAnyNumber);
     }
     if (const auto rotation = transform->find("rotation"))
-      place[4] = rotation->number(-kAnyNumber, kAnyNumber);
+      place.rotation = rotation->number(-kAnyNumber, kAnyNumber);
   }
-  std::string text = std::to_string(set ? set->integer(0, 255) : 0);
+  if (set) place.set = static_cast<int>(set->integer(0, 255));
+  return place;
+}
+
+std::string placement_text(const GltfPlacement& place) {
+  std::string text = std::to_string(place.set);
   // Adding zero turns -0 into 0.
-  for (const double value : place) text += fmt::format(" {}", static_cast<float>(value) + 0.0F);
+  for (const double value :
+       {place.offset[0], place.offset[1], place.scale[0], place.scale[1], place.rotation})
+    text += fmt::format(" {}", static_cast<float>(value) + 0.0F);
   return text;
 }
 
@@ -132,16 +139,18 @@ class GltfMaterialReader {
     const std::optional<JsonValue> source = find_source(entry);
     if (!source) return texture;
     texture.image = first_image_like(source->index_into(root_.at("images")));
-    texture.coordinates = resting_coordinates(info) + note_unknown_extensions(info);
+    texture.placement = read_placement(info);
+    texture.motion = note_unknown_extensions(info);
     for (const char* property : {"offset", "rotation", "scale"}) {
       const auto motion =
           animated_.find(fmt::format("{}/extensions/KHR_texture_transform/{}", pointer, property));
-      if (motion != animated_.end()) texture.coordinates += property + motion->second;
+      if (motion != animated_.end()) texture.motion += property + motion->second;
     }
+    texture.coordinates = placement_text(texture.placement) + texture.motion;
     if (const std::optional<JsonValue> index = entry.find("sampler")) {
       const JsonValue sampler = item_of("samplers", *index);
       read_sampler(sampler, texture, notes_);
-      note_unknown_extensions(sampler);
+      texture.motion += note_unknown_extensions(sampler);
     }
     return texture;
   }

@@ -14,6 +14,14 @@ namespace weft {
 
 enum class GltfWrap : uint8_t { repeat, clamp, mirror };
 
+// Which of a mesh's coordinates a texture is sampled at. They are scaled, then rotated, then offset.
+struct GltfPlacement {
+  int set = 0;
+  std::array<double, 2> offset{0, 0};
+  std::array<double, 2> scale{1, 1};
+  double rotation = 0;
+};
+
 // One place where a material names a texture.
 struct GltfTexture {
   std::string where;      // For messages.
@@ -21,6 +29,9 @@ struct GltfTexture {
   std::string slot;       // Such as "baseColorTexture".
   // The first of the images that have these bytes. Not set if the texture has no source.
   std::optional<size_t> image;
+  GltfPlacement placement;
+  // Whatever may take it from that placement, as a text that is equal for textures that move alike.
+  std::string motion;
   std::string coordinates;  // Equal for textures that are sampled at the same place at all times.
   std::array<GltfWrap, 2> wrap{GltfWrap::repeat, GltfWrap::repeat};
   bool nearest = false;  // It is magnified without blending.

@@ -99,7 +99,16 @@ uint64_t offset_or_zero(const JsonValue& object, std::string_view key) {
   return value ? value->integer(0, kLargestOffset) : 0;
 }
 
-void point_at_view(const GltfDocument& model, const JsonValue& view, ImageSource& image) {
+}  // namespace
+
+GltfDocument parse_gltf(const fs::path& file, uint64_t size, const Read& read, Notes& notes) {
+  const std::vector<std::byte> header = read({0, std::min(size, kGlbHeaderBytes)});
+  if (as_text(header).starts_with("glTF")) return parse_glb(file, size, header, read, notes);
+  return {file, parse_root(file, {0, size}, read, notes), std::nullopt, {}, {}};
+}
+
+ImageSource model_view(const GltfDocument& model, const JsonValue& view) {
+  ImageSource part;
   const size_t index = view.at("buffer").index_into(model.root.at("buffers"));
   const JsonValue buffer = model.root.at("buffers").item(index);
   ByteRange range = {offset_or_zero(view, "byteOffset"), offset_or_zero(view, "byteLength")};
@@ -111,22 +120,15 @@ void point_at_view(const GltfDocument& model, const JsonValue& view, ImageSource
   } else if (uri_scheme(uri->text()) == "data") {
     SharedBytes& bytes = model.decoded_buffers[index];
     if (!bytes) bytes = decode_data_uri(*uri);
-    image.bytes = bytes;
+    part.bytes = bytes;
     available = bytes->size();
   } else {
-    image.file = uri->text();
+    part.file = uri->text();
   }
   if (range.offset + range.size > available)
     refuse(view.where(), "expected a range that lies inside its buffer");
-  image.range = range;
-}
-
-}  // namespace
-
-GltfDocument parse_gltf(const fs::path& file, uint64_t size, const Read& read, Notes& notes) {
-  const std::vector<std::byte> header = read({0, std::min(size, kGlbHeaderBytes)});
-  if (as_text(header).starts_with("glTF")) return parse_glb(file, size, header, read, notes);
-  return {file, parse_root(file, {0, size}, read, notes), std::nullopt, {}, {}};
+  part.range = range;
+  return part;
 }
 
 ImageSource model_image(const GltfDocument& model, size_t index) {
@@ -135,14 +137,14 @@ ImageSource model_image(const GltfDocument& model, size_t index) {
   if (uri && uri->text().empty()) uri->expected("a file's name or a data URI");
   if (uri && uri_scheme(uri->text()) != "data") return ImageSource(uri->text());
   ImageSource source;
-  source.model = model.file;
-  source.model_image = index;
   if (uri) {
     source.bytes = decode_data_uri(*uri);
   } else {
     const JsonValue views = model.root.at("bufferViews");
-    point_at_view(model, views.item(image.at("bufferView").index_into(views)), source);
+    source = model_view(model, views.item(image.at("bufferView").index_into(views)));
   }
+  source.model = model.file;
+  source.model_image = index;
   return source;
 }
 

@@ -34,6 +34,9 @@ struct GltfDocument {
 // Empty if it has none.
 [[nodiscard]] std::string model_image_name(const GltfDocument& model, size_t index);
 
+// Where a buffer view's bytes are, in the same terms as model_image() gives.
+[[nodiscard]] ImageSource model_view(const GltfDocument& model, const JsonValue& view);
+
 // The URIs of the images and buffers that are in files of their own.
 [[nodiscard]] std::vector<std::string> file_uris(const GltfDocument& model);
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/gltf/materials.h"
 #include "formats/gltf/reader.h"
 #include "formats/gltf/writer.h"
 #include "import/file_search.h"
@@ -20,6 +21,8 @@ struct SetBinding {
   size_t set = 0;       // In the result of find_texture_sets().
   std::vector<std::string> slots;
   std::map<std::string, size_t> maps;  // The map of each slot whose roles do not single it out.
+  // The first slot's texture, and any other whose sampler may read elsewhere.
+  std::vector<GltfTexture> samplings;
 };
 
 struct GltfModel : GltfDocument {

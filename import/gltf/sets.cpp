@@ -184,9 +184,11 @@ class SetFinder {
   }
 
   void bind(size_t material, size_t set, const Slots& slots) {
-    SetBinding& binding = model_.bindings.emplace_back(SetBinding{material, set, {}, {}});
+    SetBinding& binding = model_.bindings.emplace_back(SetBinding{material, set, {}, {}, {}});
     for (size_t i = 0; i < slots.size(); ++i) {
       binding.slots.push_back(slots[i].name);
+      if (i == 0 || slots[i].texture.motion != slots[0].texture.motion)
+        binding.samplings.push_back(slots[i].texture);
       const size_t map = sets_[set].map_of_slot.at(i);
       const bool second_color = is_color(slots[i]) && map > 0;
       if (!slots[i].core || second_color) binding.maps[slots[i].name] = map;

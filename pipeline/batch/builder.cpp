@@ -55,7 +55,7 @@ void build_locally(std::vector<Item*> items, const std::filesystem::path& root, 
   sort_largest_first(items);
   std::vector<uint64_t> needs(items.size());
   std::ranges::transform(items, needs.begin(), [](const Item* item) { return memory_of(*item); });
-  EmbeddedImages embedded;
+  ModelParts parts;
   const auto build = [&](size_t job, size_t device_index) {
     const Item& item = *items[job];
     const encoder::TrainingDevice& device = machine.devices[device_index];
@@ -63,7 +63,7 @@ void build_locally(std::vector<Item*> items, const std::filesystem::path& root, 
       return events.made(item, {device.identity, std::move(*entry), std::nullopt});
     Made made;
     try {
-      made = train_item(item, embedded.loadable_material(item), (root / "").string(), device,
+      made = train_item(item, parts.loadable_material(item), (root / "").string(), device,
                         machine.memory.value_or(UINT64_MAX), events);
     } catch (const Interrupted&) {
       throw;

@@ -53,7 +53,8 @@ std::optional<Record> OutputTree::read_record(const Digest& name) const {
   const auto text = [&](const char* key) { return stored.value(key, ""); };
   Record record{text("output"),
                 text("source"),
-                {text("images"), text("description"), text("options"), text("encoder"), text("backend")},
+                {text("images"), text("description"), text("options"), text("encoder"), text("backend"),
+                 text("geometry")},
                 std::move(stored["material"]),
                 text("digest"),
                 text("tree"),
@@ -72,6 +73,7 @@ void OutputTree::write_record(const Record& record) const {
                       {"options", record.key.options},
                       {"encoder", record.key.encoder},
                       {"backend", record.key.backend},
+                      {"geometry", record.key.geometry},
                       {"material", record.facts},
                       {"digest", record.digest},
                       {"tree", record.tree.generic_string()},

@@ -1,5 +1,6 @@
 #include "pipeline/compare/compare.h"
 
+#include "import/gltf/mapped_texels.h"
 #include "pipeline/compare/codecs.h"
 #include "pipeline/compare/matching_source.h"
 #include "pipeline/compare/page.h"
@@ -20,12 +21,13 @@ std::vector<ComparedRow> score_codecs(const Material& material, const container:
   for (int mip = 0; mip < model.mip_count(); ++mip) {
     const CodePlanes source = source_planes(material, model, mip);
     const MipScorer scorer(material, model, source, mip);
+    const TexelMask mapped = material.mapped.empty() ? TexelMask() : material.mapped[mip];
     for (size_t c = 0; c < codecs.size(); ++c) {
       request.progress(material.name, (page != nullptr ? kScoringShare : 1) * share_done(codecs, mip, c));
       codecs[c]->encode(mip, source);
       const CodePlanes decoded = codecs[c]->decode(mip);
       scores[c].push_back(scorer.score_maps(decoded));
-      if (page != nullptr) page->find_regions(mip, source, decoded);
+      if (page != nullptr) page->find_regions(mip, source, decoded, mapped);
     }
   }
   std::vector<ComparedRow> rows;
@@ -70,6 +72,7 @@ Comparison compare(const CompareRequest& request) {
   }
 
   const Material material = load_matching_source(input, file, request.file, result.warnings);
+  if (!material.mapped.empty()) result.unmapped_share = unmapped_share(material);
   result.rows = score_codecs(material, model, codecs, request, page ? &*page : nullptr);
   if (page) {
     const size_t most_bytes = request.whole_page ? SIZE_MAX : request.page_megabytes * size_t{1'000'000};

@@ -53,7 +53,8 @@ struct Comparison {
   std::vector<ComparedRow> rows;
   std::vector<std::string> warnings;
   size_t html_bytes = 0;
-  std::vector<double> html_coverage;  // For each mip, the share of its texels that the page holds.
+  std::vector<double> html_coverage;       // For each mip, the share of its texels that the page holds.
+  std::optional<double> unmapped_share{};  // Of mip 0's texels, if the figures leave those out.
 };
 
 // Errors are std::runtime_error. A source that the file was not made from is one.

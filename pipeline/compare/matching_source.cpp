@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "codes/description.h"
 #include "codes/mip_quality.h"
+#include "import/gltf/mapped_texels.h"
 #include "material/channels.h"
 #include "material/memory.h"
 #include "material/roles.h"
@@ -93,12 +96,35 @@ std::optional<std::string> changed_texels(const Material& material, const WeftFi
   return std::nullopt;
 }
 
-void check_texels(Material& material, const WeftFile& file) {
-  const std::optional<std::string> change = changed_texels(material, file);
-  if (!change) return;
-  // A file does not say whether it discarded hidden texels.
-  material.discard_hidden = !material.discard_hidden;
-  if (changed_texels(material, file)) throw SourceMismatch(*change);
+// A file does not say whether it discarded hidden texels.
+bool matches_hidden_or_not(Material& material, const WeftFile& file) {
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (!changed_texels(material, file)) return true;
+    material.discard_hidden = !material.discard_hidden;
+  }
+  return false;
+}
+
+// Empty unless the input is a model whose geometry can be read.
+std::vector<std::vector<uint8_t>> texels_of_meshes(const Input& input, const MaterialSource& source,
+                                                   const Material& material) {
+  if (!input.is_model()) return {};
+  MaterialSource probe;
+  Notes unasked;
+  MappingReader(*input.model).discard_unmapped(&source - input.materials.data(), probe, unasked);
+  return probe.mapping ? mapped_texels(*probe.mapping, material) : std::vector<std::vector<uint8_t>>();
+}
+
+// Nor does it say so of unmapped ones. Those do not count if either the file or the options discard them.
+void check_texels(const Input& input, const MaterialSource& source, Material& material,
+                  const WeftFile& file) {
+  if (matches_hidden_or_not(material, file)) return;
+  const std::string change = changed_texels(material, file).value_or("");
+  auto asked = std::exchange(material.mapped, {});
+  if (asked.empty()) material.mapped = texels_of_meshes(input, source, material);
+  if (asked.empty() == material.mapped.empty() || !matches_hidden_or_not(material, file))
+    throw SourceMismatch(change);
+  if (!asked.empty()) material.mapped = std::move(asked);
 }
 
 }  // namespace
@@ -119,7 +145,7 @@ Material load_matching_source(const Input& input, const WeftFile& file, const st
     Material material = load_material(source, warnings);
     order_maps(material, model);
     check_maps(material, file);
-    check_texels(material, file);
+    check_texels(input, source, material, file);
     return material;
   } catch (const SourceMismatch& mismatch) {
     throw std::runtime_error(fmt::format(

@@ -68,8 +68,9 @@ std::string json_element(std::string_view id, const Report& report) {
 
 }  // namespace
 
-void ComparePage::find_regions(int mip, const CodePlanes& source, const CodePlanes& decoded) {
-  const RegionFinder finder(model_, source);
+void ComparePage::find_regions(int mip, const CodePlanes& source, const CodePlanes& decoded,
+                               TexelMask mapped) {
+  const RegionFinder finder(model_, source, mapped);
   MipSights& sights = mips_[mip];
   sights.worst.push_back(finder.worst(decoded));
   if (sights.worst.size() > 1) return;

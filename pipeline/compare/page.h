@@ -13,7 +13,7 @@ class ComparePage {
   explicit ComparePage(const container::Model& model) : model_(model), mips_(model.mip_count()) {}
 
   // For each mip, and each row in turn.
-  void find_regions(int mip, const CodePlanes& source, const CodePlanes& decoded);
+  void find_regions(int mip, const CodePlanes& source, const CodePlanes& decoded, TexelMask mapped);
 
   struct Written {
     std::string html;

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <functional>
 
-#include "quality/metrics.h"
-
 namespace weft {
 namespace {
 
@@ -39,11 +37,12 @@ std::vector<uint8_t> visible_texels(const container::Model& model, const CodePla
 
 }  // namespace
 
-RegionFinder::RegionFinder(const container::Model& model, const CodePlanes& source)
+RegionFinder::RegionFinder(const container::Model& model, const CodePlanes& source, TexelMask mapped)
     : model_(model),
       source_(source),
       across_((source.width + kRegionSide - 1) / kRegionSide),
       down_((source.height + kRegionSide - 1) / kRegionSide),
+      mapped_(mapped),
       visible_(visible_texels(model, source)) {}
 
 // Adds term(texel) of each texel that can be seen to its square's sum.
@@ -56,8 +55,9 @@ void RegionFinder::add_to_squares(int channel, std::vector<double>& sums, const 
       for (int left = 0; left < source_.width; left += kRegionSide) {
         const size_t end = first + std::min(left + kRegionSide, source_.width);
         uint64_t sum = 0;
-        for (size_t texel = first + left; texel < end; ++texel)
-          sum += (visible_[texel] | always) * term(texel);
+        for (size_t texel = first + left; texel < end; ++texel) {
+          if (mapped_.empty() || mapped_[texel] != 0) sum += (visible_[texel] | always) * term(texel);
+        }
         sums[row * across_ + left / kRegionSide] += static_cast<double>(sum);
       }
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pipeline/blocks/code_planes.h"
+#include "quality/metrics.h"
 
 namespace weft {
 
@@ -24,11 +25,12 @@ struct WorstRegions {
   std::vector<Regions> of_each_map;
 };
 
-// Whatever the material's opacity hides has no error and no detail here, since nobody sees it.
+// Whatever the material's opacity hides, or is unmapped, has no error and no detail here, since nobody sees
+// it.
 class RegionFinder {
  public:
-  // Both must outlive this.
-  RegionFinder(const container::Model& model, const CodePlanes& source);
+  // All must outlive this.
+  RegionFinder(const container::Model& model, const CodePlanes& source, TexelMask mapped);
 
   [[nodiscard]] WorstRegions worst(const CodePlanes& decoded) const;
   // The one of `regions` that has the most detail around it, or the busiest of the mip if they are none.
@@ -43,6 +45,7 @@ class RegionFinder {
   const CodePlanes& source_;
   int across_;
   int down_;
+  TexelMask mapped_;
   std::vector<uint8_t> visible_;
 };
 

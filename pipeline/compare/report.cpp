@@ -118,6 +118,10 @@ Report rows_report(const Comparison& comparison) {
 std::string comparison_text(const Comparison& comparison) {
   std::string text = fmt::format("{}: {}x{}. Sizes count all mips, and quality is of mip 0.\n\n",
                                  printable_name(comparison.name), comparison.width, comparison.height);
+  if (comparison.unmapped_share) {
+    text += fmt::format("Quality leaves out the {:.1f}% of texels that are unmapped.\n\n",
+                        100 * *comparison.unmapped_share);
+  }
   text += headline_table(comparison);
   const std::string codecs = codec_heads(comparison);
   text += "\nEach map's PSNR and SSIM:\n" + codecs;
@@ -145,6 +149,7 @@ std::string comparison_json(const Comparison& comparison) {
                 {"width", comparison.width},
                 {"height", comparison.height},
                 {"rows", rows_report(comparison)}};
+  if (comparison.unmapped_share) report["unmapped_share"] = *comparison.unmapped_share;
   if (!comparison.html.empty()) {
     report["html"] = comparison.html;
     report["html_bytes"] = comparison.html_bytes;

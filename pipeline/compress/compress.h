@@ -55,6 +55,7 @@ struct MaterialResult {
   std::vector<MapResult> maps;
   double seconds = 0;
   bool target_met = true;
+  std::optional<double> unmapped_share;  // Of mip 0's texels, if it was to discard those.
 
   [[nodiscard]] double bpp() const { return 8.0 * static_cast<double>(bytes) / width / height; }
 };

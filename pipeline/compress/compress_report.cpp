@@ -31,6 +31,7 @@ Report material_report(const MaterialResult& result) {
                 {"mip_psnr", result.mip_psnr},
                 {"target_met", result.target_met},
                 {"seconds", result.seconds}};
+  if (result.unmapped_share) report["unmapped_share"] = *result.unmapped_share;
   for (const MapResult& map : result.maps) report["maps"].push_back(map_report(map));
   return report;
 }
@@ -45,6 +46,8 @@ std::string result_text(const MaterialResult& result) {
       fmt::format("{}: {}x{}, {} bytes, {:.2f} bpp, PSNR {:.2f} dB ({}, {:.1f} s)\n", result.file.string(),
                   result.width, result.height, result.bytes, result.bpp(), result.mip_psnr.front(),
                   result.shape.empty() ? "no network" : "shape " + result.shape, result.seconds);
+  if (result.unmapped_share)
+    text += fmt::format("  {:.1f}% of texels are dropped as unmapped\n", 100 * *result.unmapped_share);
   for (const MapResult& map : result.maps) {
     text += fmt::format("  {:6.2f} dB  {}", map.psnr, map.name);
     if (map.angular_error) {

@@ -109,6 +109,7 @@ CompressedMaterial MaterialJob::score() const {
   const Clock::time_point start = Clock::now();
   observer_.progress(source_.name, "scoring", 0);
   MaterialResult result = measure(loaded_.material, encoded_, options_.scores_every_mip);
+  result.unmapped_share = loaded_.unmapped_share;
   result.seconds = std::chrono::duration<double>(spent_ + (Clock::now() - start)).count();
   return {encoded_.file, std::move(result), encoded_.missed_targets, loaded_.notes};
 }

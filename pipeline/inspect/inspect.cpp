@@ -73,6 +73,7 @@ Inspection inspect(const InspectRequest& request, std::vector<std::string>& warn
         stage_levels(loaded.material, *request.dump_folder / inner, outputs, inspection.written);
       }
       for (Map& map : loaded.material.maps) map.levels.erase(map.levels.begin(), map.levels.end() - 1);
+      loaded.material.mapped.clear();
     } catch (const std::runtime_error& error) {
       errors.emplace_back(error.what());
     }

@@ -62,6 +62,8 @@ std::string material_text(const LoadedMaterial& loaded) {
       fmt::format("{}: {}x{}, {} mips, {} channels, {} across, {} down\n", material.name, material.width,
                   material.height, mip_count(material.width, material.height), channel_count(material),
                   wrap_name(material.wrap[0]), wrap_name(material.wrap[1]));
+  if (loaded.unmapped_share)
+    text += fmt::format("  {:.1f}% of texels are dropped as unmapped\n", 100 * *loaded.unmapped_share);
   size_t name_width = 0;
   size_t roles_width = 0;
   for (const Map& map : material.maps) {
@@ -107,6 +109,7 @@ Json material_json(const LoadedMaterial& loaded) {
                  {"channels", channel_count(material)},
                  {"discard_hidden", material.discard_hidden}};
   for (const Wrap wrap : material.wrap) object["wrap"].push_back(wrap_name(wrap));
+  if (loaded.unmapped_share) object["unmapped_share"] = *loaded.unmapped_share;
   if (material.bpp) object["bpp"] = *material.bpp;
   if (material.psnr) object["psnr"] = *material.psnr;
   for (const Map& map : material.maps) object["maps"].push_back(map_json(map, source_of(map, loaded)));

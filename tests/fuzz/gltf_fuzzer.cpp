@@ -2,7 +2,30 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "import/gltf/mapped_texels.h"
 #include "import/gltf/model.h"
+
+namespace {
+
+// Whatever geometry the model holds itself is drawn on a small texture.
+void draw_meshes(const weft::GltfModel& model, const weft::ModelFileReader& read) {
+  try {
+    const weft::GltfMeshes meshes(model, read);
+    weft::Mapping mapping;
+    for (const weft::SetBinding& binding : model.bindings) {
+      for (const weft::GltfTexture& texture : binding.samplings)
+        meshes.add_triangles(binding.material, texture, mapping.triangles[texture.wrap]);
+    }
+    weft::Material material;
+    material.width = 19;
+    material.height = 6;
+    static_cast<void>(weft::mapped_texels(mapping, material));
+  } catch (const std::runtime_error&) {
+    // The rest of the model is still worth trying.
+  }
+}
+
+}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto read = [&](weft::ByteRange range) {
@@ -20,6 +43,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       if (binding.set >= sets.size() || sets[binding.set].maps.empty()) std::abort();
       extension.sets.push_back({binding.material, 0, binding.slots, {}});
     }
+    draw_meshes(model, [&](const weft::ImageSource& part) {
+      if (!part.file.empty()) throw std::runtime_error("there are no other files");
+      return read(part.range.value_or(weft::ByteRange{}));
+    });
     // Without a binary chunk to copy, writing opens no file.
     model.binary.reset();
     static_cast<void>(weft::write_gltf(

@@ -4,6 +4,8 @@
 
 #include <ranges>
 
+#include "import/gltf/mapping.h"
+
 namespace weft::batch {
 namespace {
 
@@ -83,9 +85,11 @@ class Spelling {
   }
 
   void add(const MaterialSource& source) {
-    const auto& [name, width, height, channel_estimate, memory_estimate, maps, wrap, discard_hidden, bpp,
-                 psnr, conventions, names_are_fixed, judged_afterwards, error] = source;
-    add_all(name, width, height, maps, wrap, discard_hidden, bpp, psnr, conventions, names_are_fixed);
+    const auto& [name, width, height, channel_estimate, memory_estimate, maps, wrap, discard_hidden,
+                 discard_unmapped, keyed_as_geometry, bpp, psnr, conventions, names_are_fixed,
+                 judged_afterwards, error] = source;
+    add_all(name, width, height, maps, wrap, discard_hidden, discard_unmapped, bpp, psnr, conventions,
+            names_are_fixed);
   }
 
   void add(const encoder::FitSettings& fit) {
@@ -111,7 +115,7 @@ class Spelling {
 }  // namespace
 
 Digest MaterialKey::digest() const {
-  return Spelling(images, description, options, encoder, backend).digest();
+  return Spelling(images, description, options, encoder, backend, geometry).digest();
 }
 
 MaterialKey MaterialKey::on(const std::string& other_backend) const {
@@ -124,6 +128,7 @@ std::string MaterialKey::changes_since(const MaterialKey& old) const {
   std::vector<std::string_view> parts;
   if (images != old.images) parts.emplace_back("its images");
   if (description != old.description) parts.emplace_back("its description");
+  if (geometry != old.geometry) parts.emplace_back("its geometry");
   if (options != old.options) parts.emplace_back("its options");
   if (encoder != old.encoder) parts.emplace_back("the encoder");
   if (backend != old.backend) parts.emplace_back("the back end");
@@ -131,6 +136,14 @@ std::string MaterialKey::changes_since(const MaterialKey& old) const {
 }
 
 Digest description_digest(const MaterialSource& source) { return Spelling(source).digest(); }
+
+Digest geometry_digest(const MaterialSource& source) {
+  if (!source.mapping) return {};
+  std::string all;
+  for (const auto& [wrap, triangles] : source.mapping->triangles)
+    all += Spelling(wrap, digest_of(std::as_bytes(std::span(triangles)))).digest();
+  return digest_of_text(all);
+}
 
 Digest options_digest(const CompressOptions& options) { return Spelling(options).digest(); }
 

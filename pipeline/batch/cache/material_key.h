@@ -19,6 +19,7 @@ struct MaterialKey {
   Digest options;  // Those that do not work through the description.
   std::string encoder = kEncoderVersion;
   std::string backend;  // A TrainingDevice's identity.
+  Digest geometry{};    // Empty unless it decides which texels are discarded.
 
   [[nodiscard]] Digest digest() const;
   [[nodiscard]] MaterialKey on(const std::string& other_backend) const;
@@ -27,6 +28,7 @@ struct MaterialKey {
 };
 
 [[nodiscard]] Digest description_digest(const MaterialSource& source);
+[[nodiscard]] Digest geometry_digest(const MaterialSource& source);
 [[nodiscard]] Digest options_digest(const CompressOptions& options);
 [[nodiscard]] Digest images_digest(const MaterialSource& source,
                                    const std::function<Digest(const ImageSource&)>& digest);

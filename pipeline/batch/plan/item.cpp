@@ -62,8 +62,8 @@ class Describer {
   void describe_document() {
     std::vector<MaterialSource> materials;
     if (source_->kind == TreeSource::Kind::model) {
-      GltfModel model = read_model(path_, result_.notes);
-      materials = model_materials(model, result_.notes);
+      materials = model_materials(model_.emplace(read_model(path_, result_.notes)), result_.notes);
+      mappings_.emplace(*model_);
     } else {
       materials = manifest_materials(path_, result_.notes);
     }
@@ -72,8 +72,14 @@ class Describer {
       for_each_image(material,
                      [&](const ImageSource& image) { result_.images.emplace_back(image).bytes.reset(); });
     }
-    describe_each(materials.size(), [&](size_t i, Item& item, Notes&) {
-      if (choose_options(item, materials[i].name, {source_->path})) item.material = std::move(materials[i]);
+    describe_each(materials.size(), [&](size_t i, Item& item, Notes& notes) {
+      if (!choose_options(item, materials[i].name, {source_->path})) return;
+      item.material = std::move(materials[i]);
+      if (!mappings_) return;
+      item.model = path_;
+      item.texture_set = i;
+      const std::scoped_lock lock(mappings_mutex_);
+      if (item.options->parsed.input.discard_unmapped) mappings_->discard_unmapped(i, item.material, notes);
     });
   }
 
@@ -116,6 +122,8 @@ class Describer {
       if (image.bytes) item.embedded_images[image.label()] = digest_of_file(image);
       image.bytes.reset();
     });
+    item.key.geometry = geometry_digest(material);
+    material.mapping.reset();
   }
 
   fs::path path_;
@@ -123,6 +131,9 @@ class Describer {
   const OptionChooser& choose_;
   HeaderReader read_header_;
   Described result_;
+  std::optional<GltfModel> model_;
+  std::optional<MappingReader> mappings_;
+  std::mutex mappings_mutex_;
 };
 
 }  // namespace
@@ -156,19 +167,35 @@ void make_key(Item& item, FileIndex& index) {
   }
 }
 
-MaterialSource EmbeddedImages::loadable_material(const Item& item) {
+void ModelParts::open_model(const fs::path& file) {
+  if (model_ && model_->file == file) return;
+  mappings_.reset();
+  model_.reset();  // One at a time, as each can take gigabytes.
+  Notes repeated;
+  model_ = std::make_shared<GltfModel>(read_model(file, repeated));
+}
+
+MaterialSource ModelParts::loadable_material(const Item& item) {
   MaterialSource material = item.material;
   Notes repeated;
   for_each_image(material, [&](ImageSource& image) {
     if (!image.model_image || !item.embedded_images.contains(image.label())) return;
     const std::scoped_lock lock(mutex_);
-    if (!model_ || model_->file != image.model) {
-      model_.reset();  // One at a time, as each can take gigabytes.
-      model_ = std::make_shared<const GltfModel>(read_model(image.model, repeated));
-    }
+    open_model(image.model);
     image = model_image(*model_, *image.model_image);
     find_model_file(*model_, image, repeated);
   });
+  if (item.key.geometry.empty()) return material;
+  const std::scoped_lock lock(mutex_);
+  open_model(item.model);
+  if (!mappings_) {
+    static_cast<void>(model_materials(*model_, repeated));
+    mappings_ = std::make_unique<MappingReader>(*model_);
+  }
+  mappings_->discard_unmapped(item.texture_set, material, repeated);
+  // Otherwise the cache would hand this file to everyone who has the old meshes.
+  if (geometry_digest(material) != item.key.geometry)
+    refuse(material.name, "its geometry changed while it was being built; run again");
   return material;
 }
 

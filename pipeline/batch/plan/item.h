@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "import/gltf/mapping.h"
 #include "import/input.h"
 #include "import/map_selection.h"
 #include "pipeline/batch/cache/file_index.h"
@@ -27,12 +28,14 @@ struct Item {
   std::shared_ptr<const TreeSource> source;
   std::filesystem::path output;  // From the output's top.
   std::shared_ptr<const MaterialOptions> options;
-  // With the options applied. An image that a model holds as text is not kept; see embedded_images.
+  // With the options applied. Its mapping is not kept, nor is an image that a model holds as text.
   MaterialSource material;
+  std::filesystem::path model;                    // If it is from one,
+  size_t texture_set = 0;                         // and its place among that model's sets.
   std::map<std::string, Digest> embedded_images;  // By label.
   std::vector<std::string> warnings;
   std::vector<SelectorUse> selectors;
-  MaterialKey key;  // Set by make_key().
+  MaterialKey key;  // Set by make_key(), but for its geometry.
 };
 
 // The options for the material that would be written to `output`, less its extension; or null to leave it
@@ -51,8 +54,8 @@ struct Described {
   Notes notes;        // Those that belong to no item.
 };
 
-// Reads only documents and headers. A bad image sets its material's error; a bad document throws
-// std::runtime_error.
+// Reads only documents, headers and the geometry that an option asks for. A bad image sets its material's
+// error; a bad document throws std::runtime_error.
 [[nodiscard]] Described describe(const std::filesystem::path& root,
                                  const std::shared_ptr<const TreeSource>& source, const OptionChooser& choose,
                                  FileIndex& index);
@@ -60,16 +63,20 @@ struct Described {
 // Sets all of the key but its back end, or else the material's error.
 void make_key(Item& item, FileIndex& index);
 
-// Gives items back the images that their models hold as text. It keeps the last model that it read, since a
-// model's materials of one size are built one after another. Several threads may share it.
-class EmbeddedImages {
+// Gives items back their mappings, and the images that their models hold as text. It keeps the last model
+// that it read, since a model's materials of one size are built one after another. Several threads may share
+// it.
+class ModelParts {
  public:
   // The material with all of its images, ready to load.
   [[nodiscard]] MaterialSource loadable_material(const Item& item);
 
  private:
+  void open_model(const std::filesystem::path& file);
+
   std::mutex mutex_;
-  std::shared_ptr<const GltfModel> model_;
+  std::shared_ptr<GltfModel> model_;
+  std::unique_ptr<MappingReader> mappings_;  // Of that model.
 };
 
 }  // namespace weft::batch

@@ -49,6 +49,14 @@ void note_idle_selectors(const std::vector<Item>& items, Notes& notes) {
   }
 }
 
+void note_meshless_items(const std::vector<Item>& items, Notes& notes) {
+  const auto lacks_meshes = [](const Item& item) {
+    return item.options->parsed.input.discard_unmapped && !item.material.discard_unmapped;
+  };
+  if (const auto first = std::ranges::find_if(items, lacks_meshes); first != items.end())
+    note_lack_of_meshes(std::ranges::count_if(items, lacks_meshes), first->material.name, notes);
+}
+
 class Planner {
  public:
   Planner(const fs::path& root, TreeRules& rules, FileIndex& index, const EarlierOutput& earlier_output)
@@ -67,6 +75,7 @@ class Planner {
     refuse_shared_outputs(root_, plan_.items);
     rules_.note_unused_rules(notes_);
     note_idle_selectors(plan_.items, notes_);
+    note_meshless_items(plan_.items, notes_);
     notes_.report(false, plan_.warnings);
     return std::move(plan_);
   }

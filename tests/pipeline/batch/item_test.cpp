@@ -24,13 +24,13 @@ Item item_of_model(const std::filesystem::path& model, size_t index) {
   return item;
 }
 
-TEST(EmbeddedImages, AModelIsReadOnceForAllOfItsMaterials) {
+TEST(ModelParts, AModelIsReadOnceForAllOfItsMaterials) {
   const test::TempFolder folder;
   const Item items[] = {item_of_model(folder / "a.gltf", 0), item_of_model(folder / "a.gltf", 1),
                         item_of_model(folder / "b.gltf", 1)};
-  EmbeddedImages embedded;
+  ModelParts parts;
   const auto image_of = [&](const Item& item) {
-    return std::string(as_text(*embedded.loadable_material(item).maps.at(0).levels.at(0).image.bytes));
+    return std::string(as_text(*parts.loadable_material(item).maps.at(0).levels.at(0).image.bytes));
   };
   EXPECT_EQ(image_of(items[0]), "a0");
   std::filesystem::remove(folder / "a.gltf");
