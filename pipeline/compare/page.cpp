@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "material/roles.h"
+#include "pipeline/compare/page_classes.h"
 #include "pipeline/compare/report.h"
 #include "pipeline/compare/tile_packing.h"
 
@@ -88,6 +89,8 @@ ComparePage::Written ComparePage::write(const Comparison& comparison, const Mate
                 {"tile_side", kPageTileSide},
                 {"region_side", kRegionSide},
                 {"start", {mips_[0].start.x, mips_[0].start.y}},
+                {"unmapped_share", comparison.unmapped_share.value_or(0)},
+                {"tiers", page_classes(model_)},
                 {"rows", page_rows(comparison, mips_)}};
   for (int m = 0; m < model_.maps.count; ++m) report["maps"].push_back(page_map(model_, m));
   const std::string frame =

@@ -125,4 +125,8 @@ std::string packed_tile(const CodePlanes& planes, const CodePlanes* source, int 
   return base64_text(deflated_channels(std::move(channels)));
 }
 
+std::string packed_bytes(std::vector<uint8_t> bytes) {
+  return base64_text(deflated_channels({std::move(bytes)}));
+}
+
 }  // namespace weft

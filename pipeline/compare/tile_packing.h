@@ -14,4 +14,7 @@ inline constexpr int kPageTileSide = 64;
 [[nodiscard]] std::string packed_tile(const CodePlanes& planes, const CodePlanes* source, int column,
                                       int row);
 
+// Any other bytes, of which there is at least one, for the same script's inflate().
+[[nodiscard]] std::string packed_bytes(std::vector<uint8_t> bytes);
+
 }  // namespace weft

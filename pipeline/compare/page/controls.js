@@ -38,6 +38,8 @@ function makeControls() {
   offer("range", [4, 8, 16, 32, 64, 128].map((range) => [range, `${range}`]));
   for (const side of ["left", "right"]) offer(side, table(report.rows.length + 1, (layer) => [layer, layerName(layer)]));
   $("marked").addEventListener("change", () => move({marked: $("marked").checked}));
+  $("classes").hidden = report.tiers.length === 0;
+  $("classes").addEventListener("click", () => move({classes: !state.classes}));
   $("zoom-in").addEventListener("click", () => zoomBy(2));
   $("zoom-out").addEventListener("click", () => zoomBy(0.5));
   for (const button of $("zooms").querySelectorAll("[data-zoom]")) {

@@ -5,13 +5,14 @@ const PLACE = ["zoom", "centerX", "centerY", "stage"];
 // Each part is shown again when one of its keys of the state changes.
 const PARTS = [
   [showControls, [...CHOICES, "marked"]],
+  [showClassLegend, ["mip", "classes"]],
   [showVerdicts, ["mip"]],
   [showPlot, ["mip", "map", "right", "stage"]],
   [showTables, ["mip"]],
-  [drawPicture, [...CHOICES, ...PLACE, "wipe", "lightX", "lightY"]],
+  [drawPicture, [...CHOICES, ...PLACE, "wipe", "lightX", "lightY", "classes"]],
   [drawMarks, [...CHOICES, ...PLACE, "marked"]],
   [drawOverview, [...CHOICES, ...PLACE, "marked"]],
-  [showProbe, [...CHOICES, ...PLACE, "probe"]],
+  [showProbe, [...CHOICES, ...PLACE, "probe", "classes"]],
   [showWorstRegions, CHOICES],
 ];
 
@@ -52,6 +53,7 @@ function start() {
   document.title = `${report.name}: Weft beside BCn`;
   $("name").textContent = report.name;
   $("facts").textContent = `${sizeText(levels[0])} · ${countText(report.maps.length, "map")} · ${countText(allChannels.length, "channel")}`;
+  if (report.unmapped_share > 0) $("facts").append(` · ${Math.round(100 * report.unmapped_share)}% is unmapped, and not scored`);
   makeControls();
   showGlossary();
   listenToPointers();

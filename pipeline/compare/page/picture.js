@@ -100,11 +100,12 @@ async function drawPicture(scene) {
   const {crowded, lacking} = countTiles();
   const split = Math.round(scene.wipe * picture.width);
   const held = (tile) => !crowded && isHeld(tile);
-  const [preview, left, right] = await Promise.all([
+  const [preview, left, right, classes] = await Promise.all([
     prepareLayer({...scene, view: VIEWS[scene.view].standIn ?? scene.view}, 0, previewMip, [0, picture.width],
                  () => crowded || lacking, scratch[0]),
     prepareLayer(scene, scene.left, scene.mip, [0, split], held, scratch[1]),
     prepareLayer(scene, scene.right, scene.mip, [split, picture.width], held, scratch[2]),
+    prepareClasses(scene),
   ]);
   const context = picture.getContext("2d");
   context.clearRect(0, 0, picture.width, picture.height);
@@ -112,6 +113,7 @@ async function drawPicture(scene) {
   if (crowded || lacking) drawStripes(context, scene);
   left(context);
   right(context);
+  classes(context);
   $("wipe").style.left = `${100 * scene.wipe}%`;
   $("wipe").setAttribute("aria-valuenow", Math.round(100 * scene.wipe));
   $("light").style.left = `${100 * scene.lightX}%`;

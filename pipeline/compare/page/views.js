@@ -1,6 +1,6 @@
 // What the reader has chosen, and how each view turns texels into colours.
 const state = {
-  view: "lit", map: ALL_MAPS, mip: 0, range: 32, left: 0, right: 1, marked: true,
+  view: "lit", map: ALL_MAPS, mip: 0, range: 32, left: 0, right: 1, marked: true, classes: false,
   wipe: 0.5, lightX: 0.5, lightY: 0.2,  // As shares of the stage.
   zoom: 1, centerX: 0.5, centerY: 0.5,  // Screen pixels a texel of mip 0, and shares of the material.
   probe: null,  // The place whose values are shown, in shares of the material.

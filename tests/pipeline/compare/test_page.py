@@ -3,6 +3,7 @@ import itertools
 import json
 import math
 import random
+import re
 import shutil
 import sys
 import tempfile
@@ -283,6 +284,86 @@ class Phone(PageTest):
         for labels in (".side b, .side p, #range-tool, #overview", ".tools button, .tools select", "#verdicts div",
                        "#plot text, #legend b, #legend span"):
             self.assert_apart(labels)
+
+
+class Classes(PageTest):
+    def open_patch(self):
+        """The material is 200x72. It is flat but for noise from 128 across and 32 down."""
+        if not (kept / "patch").exists():
+            busy = noise(3, 1)
+            write_png(self.root / "patch/patch_Color.png", 200, 72, lambda x, y: busy(x, y) if x >= 128 and y >= 32 else [200, 40, 40])
+            self.write_page("patch", bpp=8)
+            (self.root / "a.json").write_text(json.dumps(self.report("info", "a.weft")))
+            shutil.copytree(self.root, kept / "patch")
+        self.tiers = json.loads((kept / "patch/a.json").read_text())["tiers"]
+        self.planes = [each["planes"] for each in self.tiers[0]["classes"]]
+        self.open(kept / "patch/a.html")
+        browser.run("zoomTo(0); move({marked: false})")
+        browser.settle()
+
+    def planes_at(self, x, y):
+        browser.point(self.on_screen(x, y))
+        return int(browser.text("#probe-class").split()[2])
+
+    def test_each_tile_has_the_colour_of_its_class_and_the_readout_names_it(self):
+        self.open_patch()
+        self.assertGreater(len(self.planes), 1)
+        browser.click("[data-view=map]")
+        plain = self.color_at(8, 8)
+        browser.click("#classes")
+        swatches = browser.run("[...document.querySelectorAll('#class-list i')].map((i) => getComputedStyle(i).backgroundColor)")
+        colors = {planes: [int(part) for part in swatch[4:-1].split(",")] for planes, swatch in zip(self.planes, swatches)}
+        self.assertEqual([self.planes_at(8, 8), self.planes_at(168, 56)], [self.planes[0], self.planes[-1]])
+        for x, y in ((8, 8), (8, 56), (168, 8), (168, 56), (197, 68)):
+            # What is left once the class's colour is taken away is grey.
+            under = [shown - 0.6 * own for shown, own in zip(self.color_at(x, y), colors[self.planes_at(x, y)])]
+            self.assertLess(max(under) - min(under), 3, (x, y))
+        row = [self.planes_at(x, 40) for x in range(8, 200, 32)]
+        browser.select("mip", 2)
+        self.assertEqual([self.planes_at(x // 4, 10) for x in range(8, 200, 32)], row)
+        browser.select("mip", 0)
+        browser.click("#classes")
+        self.assertEqual((self.color_at(8, 8), browser.texts("#probe-class")), (plain, []))
+
+    def test_the_legend_has_the_files_figures_for_the_chosen_mip(self):
+        self.open_patch()
+        browser.click("#classes")
+        coarse_bits = browser.run("report.tiers[0].classes[0].bits") - self.planes[0] / 2
+        self.assertIn(coarse_bits, (0.25, 0.375, 0.5))
+        self.assertEqual({tier["network"] for tier in self.tiers}, {True, False})
+        for tier in self.tiers:
+            browser.select("mip", tier["first_mip"] + tier["mips"] - 1)
+            classes = tier.get("classes", [])
+            tiles = sum(each["tiles"] for each in classes)
+            self.assertEqual([re.sub(r"(plane|bit)s", r"\1", text) for text in browser.texts("#class-list li")], [
+                f"{each['planes']} plane {each['planes'] / 2 + coarse_bits:g} bit a texel, {100 * each['tiles'] / tiles:.3g}% of tiles"
+                for each in classes])
+            self.assertIn(f"of mip {tier['first_mip']}" if classes else "has no classes", browser.text("#class-note"))
+
+    def test_the_keys_turn_them_on_and_read_them(self):
+        self.open_patch()
+        browser.run("document.querySelector('[data-view=error]').focus()")
+        browser.press("Tab", "Enter")
+        self.assertEqual(browser.run("$('classes').getAttribute('aria-pressed')"), "true")
+        browser.run("picture.focus()")
+        browser.press("ArrowLeft")
+        self.assertIn(f"Class of {self.planes[0]} plane", browser.text("#probe"))
+
+    def test_they_fit_a_phone(self):
+        self.screen = PHONE
+        self.open_patch()
+        browser.run("$('viewer').scrollIntoView()")
+        browser.tap("#classes")
+        browser.touch([self.on_screen(168, 56)] * 2)
+        self.assertIn(f"Class of {self.planes[-1]} plane", browser.text("#probe"))
+        self.assertEqual(browser.run("document.documentElement.scrollWidth"), PHONE[0])
+        self.assert_apart(".tools button, .tools select, #stage, #class-list li, #class-note, #probe")
+
+    def test_a_file_of_format_1_offers_none(self):
+        self.weft("compress", self.source, "-o", "a.weft", "--epochs", 1, "--bpp", 20, "--format-version", 1)
+        self.weft("compare", self.source, "a.weft", "--html", "a.html")
+        self.open()
+        self.assertEqual([box["width"] for box in browser.boxes("#classes, #class-legend")], [0, 0])
 
 
 class Size(PageTest):
