@@ -1,5 +1,6 @@
 // Every target against the scalar decoder.
 #include <random>
+#include <set>
 
 #include "pipeline/decompress/device_decoder.h"
 #include "tests/codegen/runner.h"
@@ -39,45 +40,64 @@ class OnTarget : public testing::TestWithParam<std::string> {
 
   // Each target gets its own seeds. WEFT_TEST_ROUNDS asks for more.
   static void for_random_files(Family family, bool extreme,
-                               const std::function<void(const TestFile&)>& test) {
+                               const std::function<void(const TestFile&, uint32_t seed)>& test) {
     const char* rounds = std::getenv("WEFT_TEST_ROUNDS");
     uint32_t seed = static_cast<uint8_t>(testing::UnitTest::GetInstance()->current_test_info()->name()[0]);
     for (const char c : GetParam()) seed = seed * 31 + c;
     for (int round = 0; round < (rounds != nullptr ? std::atoi(rounds) : 1); ++round) {
       SCOPED_TRACE(round);
-      test(
-          random_file(seed % 1'000'000 * 1000 + 997 * round, {family, extreme, on_vulkan() ? 1500 : 12'000}));
+      const uint32_t first = seed % 1'000'000 * 1000 + 997 * round;
+      test(random_file(first, {family, extreme, on_vulkan() ? 1500 : 12'000}), first);
     }
   }
 };
 
 using SlowBits = OnTarget;
 
-TEST_P(SlowBits, TrainedCell) { check(fixture(on_vulkan() && GetParam() != "glsl" ? "mixed" : "cell")); }
+TEST_P(SlowBits, TrainedCell) {
+  check(fixture(on_vulkan() && GetParam() != "glsl" ? "mixed" : "cell"));
+  if (GetParam() == "sm_80" || GetParam() == "glsl") check(fixture("v2/tiled"));
+}
 
 TEST_P(SlowBits, RandomUniformWithExtremeWeights) {
   codegen::Options options;
   options.latents_in_textures = has_textures();
-  for_random_files(Family::uniform, true, [&](const TestFile& file) { check(file, options); });
+  for_random_files(Family::uniform, true, [&](const TestFile& file, uint32_t) { check(file, options); });
 }
 
 TEST_P(SlowBits, BakedWithIdleUnitsAndFewerMaps) {
-  for_random_files(GetParam().size() % 2 == 0 ? Family::cell : Family::uniform, false,
-                   [&](const TestFile& file) {
-                     codegen::Options options;
-                     options.bake = true;
-                     options.channels.emplace();
-                     for (int c = 0; c < file.model.channels.count; c += 1 + c % 3)
-                       options.channels->push_back(c);
-                     check(with_idle_units(file), options);
-                   });
+  const bool tiled =
+      std::set<std::string>{"sm_80", "gfx1100", "gfx942", "metal", "hlsl"}.contains(GetParam());
+  const Family family = tiled ? Family::tiled : GetParam().size() % 2 == 0 ? Family::cell : Family::uniform;
+  for_random_files(family, false, [&](const TestFile& file, uint32_t) {
+    codegen::Options options;
+    options.bake = true;
+    options.latents_in_textures = tiled && has_textures();
+    options.channels.emplace();
+    for (int c = 0; c < file.model.channels.count; c += 1 + c % 3) options.channels->push_back(c);
+    check(with_idle_units(file), options);
+  });
 }
 
 // This one runs under the sanitizers too.
 using Bits = OnTarget;
 
-TEST_P(Bits, RandomCellWithExtremeWeights) {
-  for_random_files(Family::cell, true, [&](const TestFile& file) { check(file); });
+TEST_P(Bits, RandomTiledWithExtremeWeightsAndAnyPlanes) {
+  codegen::Options options;
+  options.latents_in_textures = GetParam() == "glsl_fallback";
+  for_random_files(Family::tiled, true, [&](const TestFile& file, uint32_t seed) {
+    const std::unique_ptr<Runner> runner = make_runner(GetParam(), file, options);
+    expect_exact_bits(*runner, file, options);
+    // The same shader, on the most planes that there can be, on a streamed buffer, and on a blended shape.
+    container::Shape shape = file.model.shape.with_planes(container::kMaxTiledPlanes);
+    while (shape.problem() != nullptr) shape = shape.with_planes(shape.fine.count - 1);
+    const TestFile richest = random_file_of(shape, seed);
+    expect_exact_bits(*runner, richest, options);
+    expect_exact_bits(*runner, file, options, file.model.tiers[0].mips);
+    shape = shape.with_planes(3);
+    shape.blended = shape.fine[0].slots == 2;
+    expect_exact_bits(*runner, random_file_of(shape, seed + 1), options);
+  });
 }
 
 const auto kEmulated =
@@ -97,6 +117,24 @@ void check_on(const std::string& target, const TestFile& file, const codegen::Op
 
 TEST(SlowGenerated, BakesTrainedFilesOfBothFamilies) {
   for (const char* name : {"mixed", "uniform", "plain"}) check_on("sm_80", fixture(name), {.bake = true});
+}
+
+TEST(SlowGenerated, DecodesRandomCellShapesWithExtremeWeights) {
+  uint32_t seed = 0;
+  for (const char* target : {"sm_80", "gfx1100", "gfx942", "glsl"})
+    check_on(target, random_file(seed += 1000, {Family::cell, true, target[1] == 'l' ? 1500 : 12'000}), {});
+}
+
+TEST(SlowGenerated, BakesABlendedFile) { check_on("sm_75", fixture("v2/blended"), {.bake = true}); }
+
+TEST(SlowGenerated, OneTiledShaderServesBlendedStoredAndPlainFiles) {
+  const TestFile blended = fixture("v2/blended");
+  container::Shape stored = blended.model.shape.with_planes(9);
+  stored.blended = false;
+  const std::unique_ptr<Runner> runner = make_runner("gfx1201", blended, {});
+  expect_exact_bits(*runner, blended, {});
+  expect_exact_bits(*runner, random_file_of(stored, 1), {});
+  expect_exact_bits(*runner, fixture("v2/plain"), {});
 }
 
 TEST(SlowGenerated, CooperativeVectorsReadTheRightRows) {
@@ -126,6 +164,7 @@ TEST(Generated, MapsThatAreKeptPlainNeedNoNetwork) {
 
 TEST(SlowGenerated, AnUnbakedShaderDecodesOnlyTheChosenMaps) {
   check_on("gfx1100", fixture("mixed"), {.channels = std::vector{1, 3, 4}});
+  check_on("gfx90a", fixture("v2/blended"), {.channels = std::vector{1, 3}});
 }
 
 TEST(SlowGenerated, TheDeviceDecoderGivesRows) {

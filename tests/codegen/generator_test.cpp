@@ -1,7 +1,10 @@
 // The graph, its passes, and what reaches the text.
 #include "codegen/graph/material_graph.h"
 #include "codegen/graph/passes.h"
+#include "encoder/plan/ladder.h"
+#include "pipeline/codegen/generate_code.h"
 #include "tests/codegen/materials.h"
+#include "tests/support/temp_folder.h"
 
 namespace weft::test {
 namespace {
@@ -61,6 +64,25 @@ TEST(Text, DependsOnlyOnTheShape) {
   for (const Target target : kAllTargets) {
     EXPECT_EQ(generate(fixture("mixed").model, {target}).stand_alone.text,
               generate(fixture("same-shape").model, {target}).stand_alone.text);
+  }
+}
+
+TEST(Text, OfANamedShapeIsThatOfItsFilesWhateverTheirPlanes) {
+  const container::Shape named = encoder::find_shape("tiled-xs")->shape;
+  container::Shape blended = named.with_planes(2);
+  blended.blended = true;
+  const std::array files{random_file_of(named.with_planes(23), 1), random_file_of(blended, 2)};
+  for (const Target target : kAllTargets) {
+    const TempFolder folder;
+    CodegenRequest request;
+    request.shape = "tiled-xs";
+    request.folder = folder / "code";
+    request.options = {.target = target, .name = "any"};
+    (void)generate_code(request, false);
+    for (const TestFile& file : files) {
+      const codegen::File made = generate(file.model, request.options).stand_alone;
+      EXPECT_TRUE(folder.read("code/" + made.name) == made.text) << made.name;
+    }
   }
 }
 

@@ -4,7 +4,7 @@
 #include <weft_loader.h>
 
 #include "tests/codegen/materials.h"
-#include "tests/support/checksums.h"
+#include "tests/support/bad_tables.h"
 #include "weft/gpu.h"
 
 namespace weft::test {
@@ -14,9 +14,10 @@ constexpr uint32_t kEveryLayout = (1U << weft_device::kLayouts) - 1;
 
 std::vector<TestFile> assorted_files() {
   std::vector<TestFile> files;
-  files.reserve(12);
-  for (uint32_t seed = 0; seed < 12; ++seed)
-    files.push_back(random_file(100 * seed, {seed % 2 == 0 ? Family::cell : Family::uniform}));
+  for (uint32_t seed = 0; files.size() < 12; seed += 100) {
+    TestFile file = random_file(seed, {static_cast<Family>(files.size() % 3)});
+    if (!file.model.shape.blended) files.push_back(std::move(file));
+  }
   return files;
 }
 
@@ -101,14 +102,36 @@ TEST(GpuBuffer, ChecksItsArguments) {
   EXPECT_LT(file.gpu_buffer(1, 1).size(), file.gpu_buffer(1).size() - file.model.tiers[0].data.size() + 64);
 }
 
-namespace carried = weft_loader::weft_device;
+TEST(GpuBuffer, TellsATiledShapeFromItsTwinInFormat1) {
+  const auto hash = [](const container::Shape& shape) {
+    return container::load<weft_device::Table>(random_file_of(shape, 1).gpu_buffer(1).data()).shape_hash;
+  };
+  const container::Shape tiled = fixture("v2/tiled").model.shape.with_planes(1);
+  container::Shape twin = tiled;
+  twin.tiled = false;
+  container::Shape other_slots = tiled;
+  other_slots.fine[0].slots = tiled.fine[0].slots == 2 ? 3 : 2;
+  EXPECT_EQ(hash(tiled), hash(tiled.with_planes(7)));
+  EXPECT_NE(hash(tiled), hash(twin));
+  EXPECT_NE(hash(tiled), hash(other_slots));
+}
+
+namespace carried = weft_loader_2::weft_device;
+
+const char* refusal(const uint8_t* file, size_t size) {
+  carried::BufferSource source{};
+  Blob weights;
+  return read_source(file, size, source, weights);
+}
 
 TEST(StandAloneLoader, MakesTheBufferThatTheCApiMakes) {
   std::vector<TestFile> files = assorted_files();
-  for (const char* name : {"cell", "uniform", "mixed", "plain"}) files.push_back(fixture(name));
+  for (const char* name : {"cell", "uniform", "mixed", "plain", "v2/tiled", "v2/blended", "v2/plain"})
+    files.push_back(fixture(name));
   for (const TestFile& file : files) {
     carried::BufferSource source{};
-    ASSERT_STREQ(read_source(file.bytes.data(), file.bytes.size(), source), nullptr);
+    Blob weights;
+    ASSERT_STREQ(read_source(file.bytes.data(), file.bytes.size(), source, weights), nullptr);
     const Blob expected = file.gpu_buffer(kEveryLayout);
     Blob made(expected.size());
     ASSERT_EQ(carried::BufferWriter(source, {kEveryLayout, 0}, nullptr).size, made.size());
@@ -122,19 +145,26 @@ TEST(StandAloneLoader, RefusesADamagedOrShortFile) {
   for (const size_t at : {size_t{0}, size_t{9}, size_t{40}, size_t{300}, file.size() / 2, file.size() - 1}) {
     Blob damaged = file;
     damaged[at] ^= 2;
-    carried::BufferSource source{};
-    EXPECT_STRNE(read_source(damaged.data(), damaged.size(), source), nullptr) << at;
-    EXPECT_STRNE(read_source(file.data(), at, source), nullptr) << at;
+    EXPECT_STRNE(refusal(damaged.data(), damaged.size()), nullptr) << at;
+    EXPECT_STRNE(refusal(file.data(), at), nullptr) << at;
   }
 }
 
-TEST(StandAloneLoader, ReadsVersion1AndNoOther) {
-  for (const uint8_t version : {0, 1, 2}) {
-    Blob file = fixture("same-shape").bytes;
-    file[8] = version;
-    repair_checksums(file);
-    carried::BufferSource source{};
-    EXPECT_EQ(read_source(file.data(), file.size(), source) == nullptr, version == 1) << int{version};
+TEST(StandAloneLoader, RefusesATableThatDoesNotMatchItsPlanes) {
+  for (const Blob& file : files_with_bad_tables())
+    EXPECT_STREQ(refusal(file.data(), file.size()), "it is damaged; `weft info` says where");
+}
+
+TEST(StandAloneLoader, ReadsEachFileAsItsOwnVersionAndNoOther) {
+  for (const char* name : {"same-shape", "v2/blended"}) {
+    const TestFile original = fixture(name);
+    for (const uint8_t version : {0, 1, 2, 3}) {
+      Blob file = original.bytes;
+      file[8] = version;
+      repair_checksums(file);
+      EXPECT_EQ(refusal(file.data(), file.size()) == nullptr, version == original.model.format_version)
+          << name << " as " << int{version};
+    }
   }
 }
 

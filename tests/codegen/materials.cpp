@@ -43,18 +43,31 @@ std::vector<uint16_t> TestFile::codes(const weft_region& region, const codegen::
   return kept;
 }
 
-TestFile fixture(const std::string& name) { return TestFile(read_fixture("v1/" + name + ".weft")); }
+TestFile fixture(const std::string& name) {
+  return TestFile(read_fixture((name.starts_with("v2/") ? name : "v1/" + name) + ".weft"));
+}
 
 TestFile random_file(uint32_t seed, const Wanted& wanted,
                      const std::function<void(container::Model&)>& change) {
   // RandomModel takes its family and its extremes from the seed.
   for (;; ++seed) {
-    if ((seed % 3 == 0) != (wanted.family == Family::uniform) || (seed % 4 == 3) != wanted.extreme) continue;
-    RandomModel random(seed);
-    if (random.model.shape.multiply_adds(1) > wanted.most_multiply_adds) continue;
+    const bool tiled = wanted.family == Family::tiled;
+    if ((!tiled && (seed % 3 == 0) != (wanted.family == Family::uniform)) ||
+        (seed % 4 == 3) != wanted.extreme)
+      continue;
+    RandomModel random(seed, tiled ? 2 : 1);
+    const container::Model& model = random.model;
+    if (model.shape.multiply_adds(1) > wanted.most_multiply_adds) continue;
+    if (tiled && (tier_layout(model, model.tiers[0]).tiles.count() <= container::kRunTiles ||
+                  model.shape.fine.count <= 4))
+      continue;
     change(random.model);
     return TestFile(random.file());
   }
+}
+
+TestFile random_file_of(const container::Shape& shape, uint32_t seed) {
+  return TestFile(RandomModel(seed, shape).file());
 }
 
 TestFile with_weights(const TestFile& file, const std::function<void(Blob& set)>& change) {

@@ -26,10 +26,10 @@ struct TestFile {
   OpenMaterial material;
 };
 
-// A frozen, trained file, such as "cell".
+// A frozen, trained file, such as "cell" or "v2/tiled". With no folder, it is of format 1.
 [[nodiscard]] TestFile fixture(const std::string& name);
 
-enum class Family { cell, uniform };
+enum class Family { cell, uniform, tiled };
 
 struct Wanted {
   Family family = Family::cell;
@@ -37,10 +37,14 @@ struct Wanted {
   int most_multiply_adds = INT32_MAX;  // A compiler's time grows with them.
 };
 
-// The first such random model from `seed` on, after `change`.
+// The first such random model from `seed` on, after `change`. A tiled one has two runs of tiles, in rows
+// and columns, and enough planes to fill more than a word.
 [[nodiscard]] TestFile random_file(
     uint32_t seed, const Wanted& wanted,
     const std::function<void(container::Model&)>& change = [](container::Model&) {});
+
+// A random model of that shape.
+[[nodiscard]] TestFile random_file_of(const container::Shape& shape, uint32_t seed);
 
 // `file` with each weight set rewritten.
 [[nodiscard]] TestFile with_weights(const TestFile& file, const std::function<void(Blob& set)>& change);

@@ -144,14 +144,15 @@ INSTANTIATE_TEST_SUITE_P(SlowEmulated, SlowSampling, testing::Values("sm_80", "m
 INSTANTIATE_TEST_SUITE_P(SlowVulkan, SlowSampling, testing::Values("glsl", "hlsl"));
 
 TEST(Sampling, KeepsToTheMipsThatWereUploaded) {
-  const TestFile file = fixture("mixed");
+  const TestFile file = fixture("v2/tiled");
   const std::unique_ptr<Runner> runner = make_runner("sm_80", file, {});
-  runner->load(file, 2);
+  const int first = file.model.tiers[0].mips;
+  runner->load(file, first);
   const int channels = file.model.channels.count;
   const std::vector<float> values = runner->sample(kTrilinear, 0, {{0.3F, 0.6F, 0}}, channels);
   const Reference reference(file);
   for (int c = 0; c < channels; ++c)
-    EXPECT_NEAR(values[c], reference.filtered(kBilinear, 0, 0.3, 0.6, 2, c), 2e-5 * reference.range(c));
+    EXPECT_NEAR(values[c], reference.filtered(kBilinear, 0, 0.3, 0.6, first, c), 2e-5 * reference.range(c));
 }
 
 }  // namespace

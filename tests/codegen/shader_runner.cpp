@@ -21,6 +21,7 @@ template <class T> struct texture2d {
   uint width, bytes;
   uint4 read(uint2 at) const { uint4 texel(0, 0, 0, 1); __builtin_memcpy(&texel, texels + (at.y * width + at.x) * bytes, bytes); return texel; }
 };
+inline uint popcount(uint x) { return __builtin_popcount(x); }
 inline float floor(float x) { return __builtin_floorf(x); }
 inline float sqrt(float x) { return __builtin_sqrtf(x); }
 inline float exp2(float x) { return __builtin_exp2f(x); }

@@ -1,6 +1,7 @@
 // The vendors' compilers, and the stand-alone files' host code.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "encoder/plan/ladder.h"
 #include "tests/codegen/materials.h"
 #include "tests/emulator/cuda_program.h"
 #include "tests/emulator/emulated_device.h"
@@ -15,9 +16,11 @@ namespace {
 using codegen::Target;
 using emulator::Tool;
 
+// `file` is a fixture, or a shape's name.
 codegen::Generated generated(const char* file, codegen::Options options, const char* name) {
   options.name = name;
-  return generate(fixture(file).model, options);
+  const encoder::NamedShape* named = encoder::find_shape(file);
+  return generate((named != nullptr ? random_file_of(named->shape, 0) : fixture(file)).model, options);
 }
 
 // False if the compiler or its disassembler is missing.
@@ -51,14 +54,12 @@ bool check_compiles(Tool tool, const std::string& architecture, const char* file
 
 class SlowVendor : public testing::TestWithParam<const char*> {};
 
-TEST_P(SlowVendor, CompilesThe5BppShapeWithNoWarningsOrSpills) {
+TEST_P(SlowVendor, CompilesThe5BppShapesWithNoWarningsOrSpills) {
   const std::string architecture = GetParam();
-  const std::vector<Tool> tools =
-      architecture.starts_with("sm_") ? std::vector{Tool::kNvrtc, Tool::kNvcc} : std::vector{Tool::kClangHip};
-  for (const Tool tool : tools) {
-    if (!check_compiles(tool, architecture, "cell"))
-      GTEST_SKIP() << "a compiler or disassembler for " << architecture << " is missing";
-  }
+  const bool nvidia = architecture.starts_with("sm_");
+  if (!check_compiles(nvidia ? Tool::kNvcc : Tool::kClangHip, architecture, "tiled-l") ||
+      !check_compiles(nvidia ? Tool::kNvrtc : Tool::kClangHip, architecture, "cell"))
+    GTEST_SKIP() << "a compiler or disassembler for " << architecture << " is missing";
 }
 
 INSTANTIATE_TEST_SUITE_P(Slow, SlowVendor, testing::ValuesIn(emulator::kArchitectures),
@@ -66,14 +67,15 @@ INSTANTIATE_TEST_SUITE_P(Slow, SlowVendor, testing::ValuesIn(emulator::kArchitec
 
 TEST(SlowToolchain, CompilesTheUniformFamilyAndBakedCode) {
   if (!check_compiles(Tool::kNvrtc, "sm_89", "uniform") ||
-      !check_compiles(Tool::kNvrtc, "sm_89", "cell", true) ||
+      !check_compiles(Tool::kNvrtc, "sm_89", "v2/tiled", true) ||
       !check_compiles(Tool::kClangHip, "gfx1100", "mixed", true)) {
     GTEST_SKIP() << "NVRTC, nvdisasm or clang-19 is missing";
   }
 }
 
 TEST(SlowToolchain, HiprtcCompilesTheDecoders) {
-  for (const char* file : has_current_rocm() ? std::vector{"cell", "uniform"} : std::vector{"mixed"}) {
+  for (const char* file :
+       has_current_rocm() ? std::vector{"tiled-l", "uniform"} : std::vector{"v2/blended"}) {
     SCOPED_TRACE(file);
     expect_hiprtc_compiles([&](const char* architecture) {
       return gpu::Source{generated(file, {Target::hip, architecture}, "tested").device_code};
@@ -90,7 +92,7 @@ TEST(SlowToolchain, NvccAndHipccBuildTwoStandAloneFilesAsOne) {
   for (const std::vector<std::string>& command : commands) {
     if (!emulator::is_on_path(command[0])) GTEST_SKIP() << command[0] << " is missing";
     const Target target = command[0] == "nvcc" ? Target::cuda : Target::hip;
-    const codegen::Generated first = generate(fixture("mixed").model, {target});
+    const codegen::Generated first = generate(fixture("v2/blended").model, {target});
     const codegen::Generated second = generate(fixture("plain").model, {target, "", true});
     const auto result =
         emulator::Workshop({first.header.text + first.stand_alone.text + second.stand_alone.text})
@@ -102,7 +104,7 @@ TEST(SlowToolchain, NvccAndHipccBuildTwoStandAloneFilesAsOne) {
 TEST(SlowToolchain, TwoMaterialsShareAShader) {
   for (const bool hlsl : {false, true}) {
     const Target target = hlsl ? Target::hlsl : Target::glsl;
-    const std::string first = generated("mixed", {target}, "a").header.text;
+    const std::string first = generated("v2/blended", {target}, "a").header.text;
     std::string text = hlsl ? "#define b_SPACE space1\n" : "#version 460\n#define b_SET 1\n";
     text.append(first).append(first).append(generated("uniform", {target, "", true}, "b").header.text);
     text += hlsl ? "RWStructuredBuffer<uint> sum : register(u1);\n[numthreads(1, 1, 1)]"
@@ -136,7 +138,7 @@ int main(int, char** argv) {
   const size_t count = size_t(area.width) * area.height * any.channel_count;
   unsigned short* codes;
   float* values;
-  cudaMalloc(&codes, 4 * count);
+  cudaMalloc(&codes, 4 * count + sizeof expected_tiled);
   cudaMalloc(&values, 4 * any.channel_count);
   if (any_launch_rectangle(any, area, codes) != nullptr) return 2;
   if (baked_launch_rectangle(baked, baked_whole_mip(baked, 1), codes + count) != nullptr) return 3;
@@ -149,7 +151,15 @@ int main(int, char** argv) {
   if (values[0] != any_linear(any.material, any_fetch(any.material, 1, corner.x, corner.y), 0)) return 8;
   if (!any_accepts(any.material) || !baked_accepts(baked.material) || any_accepts({baked.material.bytes})) return 9;
 
+  tiled_Uploaded tiled;
+  if (tiled_upload_file(argv[4], tiled) != nullptr || !tiled_accepts(tiled.material)) return 20;
+  if (tiled_launch_rectangle(tiled, tiled_whole_mip(tiled, 1), codes) != nullptr) return 21;
+  if (std::memcmp(codes, expected_tiled, sizeof expected_tiled) != 0) return 22;
+
   // Each of these must be refused.
+  if (any_accepts({tiled.material.bytes}) || tiled_accepts({any.material.bytes})) return 23;
+  tiled_release(tiled);
+  if (tiled_upload_file(argv[1], tiled) == nullptr) return 24;
   if (any_launch_rectangle(any, {1, 1, 0, area.width, 1}, codes) == nullptr) return 10;
   if (baked_launch_rectangle(baked, baked_whole_mip(baked, 0), codes) == nullptr) return 11;
   any_release(any);
@@ -157,6 +167,7 @@ int main(int, char** argv) {
   if (any_upload_file(argv[2], any) != nullptr || baked_accepts({any.material.bytes})) return 12;
   any_release(any);
   if (baked_upload_file(argv[2], baked) == nullptr || any_upload_file(argv[3], any) == nullptr) return 13;
+  if (any_upload_file(argv[4], any) == nullptr) return 25;
   if (any_upload_file("", any) == nullptr || any_upload_file(argv[1], any, 99) == nullptr) return 14;
   cudaFree(codes);
   cudaFree(values);
@@ -164,14 +175,17 @@ int main(int, char** argv) {
 })";
 
 TEST(SlowToolchain, HostCodeUploadsLaunchesAndRefuses) {
-  const TestFile file = fixture("mixed");
   std::string text = generated("mixed", {}, "any").stand_alone.text +
-                     generated("mixed", {.bake = true}, "baked").stand_alone.text;
-  text += "const unsigned short expected[] = {";
-  for (const uint16_t code : file.codes(whole_mip(file.material, 1), {})) text += std::to_string(code) + ",";
-  EXPECT_EQ(emulator::run_cuda_program({"#include <cuda_runtime.h>\n" + text + "};" + kHostProgram}, "sm_80",
+                     generated("mixed", {.bake = true}, "baked").stand_alone.text +
+                     generated("v2/blended", {}, "tiled").stand_alone.text;
+  for (const auto& [array, name] : {std::pair{"expected", "mixed"}, {"expected_tiled", "v2/blended"}}) {
+    const TestFile file = fixture(name);
+    text += fmt::format("const unsigned short {}[] = {{{}}};", array,
+                        fmt::join(file.codes(whole_mip(file.material, 1), {}), ","));
+  }
+  EXPECT_EQ(emulator::run_cuda_program({"#include <cuda_runtime.h>\n" + text + kHostProgram}, "sm_80",
                                        {fixture_path("v1/mixed.weft"), fixture_path("v1/same-shape.weft"),
-                                        fixture_path("v1/cell.weft")}),
+                                        fixture_path("v1/cell.weft"), fixture_path("v2/blended.weft")}),
             0);
 }
 

@@ -55,6 +55,45 @@ TEST(Decoder, GivesARampThatWasWorkedOutByHand) {
   EXPECT_EQ(first_sample_from_c(file.data(), file.size()), 32);
 }
 
+// Two tiles side by side. The first has one plane of zeros, and the second none. Its first field, blended,
+// goes straight to the output.
+std::vector<uint8_t> half_empty_file() {
+  using namespace container;
+  Model model;
+  model.format_version = 2;
+  model.width = 32;
+  model.height = 4;
+  model.maps.push({"height", 1, SourceType::u16});
+  model.channels.push({.storage = Storage::network, .max_code = kCodeMax});
+  model.shape = {{}, {}, 8, {}, true, true};
+  model.shape.fine.push({1, 2});
+  model.shape.hidden.push(8);
+  const WeightLayout layout = weight_layout(model.shape, 1);
+  std::vector<uint8_t> set(layout.size);
+  for (const LayerLayout& layer : layout.layers) {
+    for (int row = 0; row < layer.rows; ++row) store(&set[layer.rescale_offset(0, row)], Rescale{2, 0, 1});
+  }
+  set[layout.layers[1].weights] = 1;
+  store<int32_t>(&set[layout.layers[1].biases], 1000);
+  model.weight_sets.push(set);
+  std::vector<uint8_t> first(2 * kAlignment);
+  first[kSliceBytes] = 1;
+  const std::vector<uint8_t> rest(16);
+  model.tiers.push({0, 3, 0, first, true, {0, 1, 1, 1}, 1});
+  model.tiers.push({3, 3, kNoWeights, rest});
+  return write_model(model);
+}
+
+TEST(Decoder, FadesBetweenTilesAndWrapsAsWorkedOutByHand) {
+  const std::vector<uint8_t> file = half_empty_file();
+  const OpenMaterial material = open_material(file);
+  // A field of 0 is -15, which blends to -120, and one that is absent is 0. The last cell ends on record 0.
+  EXPECT_EQ(decode<uint16_t>(material, whole_mip(material, 2)),
+            (std::vector<uint16_t>{880, 880, 880, 940, 1000, 1000, 1000, 940}));
+  EXPECT_EQ(decode<uint16_t>(material, {0, 11, 0, 6, 1, 0, 1}),
+            (std::vector<uint16_t>{880, 895, 925, 955, 985, 1000}));
+}
+
 TEST(Decoder, DescribesTheMaterial) {
   const std::vector<uint8_t> file = ramp_file();
   const OpenMaterial material = open_material(file);
@@ -80,7 +119,7 @@ TEST(Decoder, EveryVectorTargetGivesTheSpecificationsBits) {
   if (vector_targets().empty()) GTEST_SKIP() << "this processor has no vector target";
   std::set<uint16_t> codes_seen;
   for (uint32_t seed = 0; seed < 48; ++seed) {
-    const RandomModel random(seed);
+    const RandomModel random(seed, seed < 24 ? 1 : 2);
     const std::vector<uint8_t> file = random.file();
     const OpenMaterial scalar = open_material(file, WEFT_TARGET_SCALAR);
     for (int mip = 0; mip < random.model.mip_count(); ++mip) {
@@ -132,7 +171,7 @@ void expect_regions_to_match_the_mip(RandomModel& random, const OpenMaterial& ma
 TEST(Decoder, RectanglesAndTexelsMatchTheWholeMipInEveryFormat) {
   for (uint32_t seed = 100; seed < 130; ++seed) {
     SCOPED_TRACE(seed);
-    RandomModel random(seed);
+    RandomModel random(seed, 1 + seed % 2);
     const std::vector<uint8_t> file = random.file();
     const OpenMaterial material = open_material(file);
     expect_regions_to_match_the_mip<uint8_t>(random, material);

@@ -1,4 +1,4 @@
-// Files that format version 1 wrote. They, and the figures here, are never changed or made again.
+// Files of each format version. They, and the figures here, are never changed or made again.
 #include "tests/support/fixtures.h"
 
 #include "formats/container/crc32c.h"
@@ -16,13 +16,17 @@ struct Frozen {
   uint32_t gpu_buffer;  // Shaders that were generated earlier read these bytes.
 };
 
-constexpr std::array kVersion1{
-    Frozen{"cell", 0xCA501EC2, 0xD38DFDB1, 0x22D895B9, 0xFA7B8006},
-    Frozen{"uniform", 0xCF0BAEA9, 0xDB03C0E3, 0xCFF8E6B2, 0xD57A1EA7},
-    Frozen{"mixed", 0xCB2EAD6E, 0xC15288CA, 0x403D79CE, 0x13619675},
-    Frozen{"plain", 0x034C741C, 0x694365A5, 0x5FC04B95, 0x40223BAC},
-    Frozen{"same-shape", 0xB77A71E6, 0x5B1AD090, 0x73D5EBDD, 0x7BFD3CDE},
-    Frozen{"extreme", 0x91BA75D3, 0x05DE5CC9, 0x8F8B9A9B, 0x7CCE509B},
+constexpr std::array kFrozen{
+    Frozen{"v1/cell", 0xCA501EC2, 0xD38DFDB1, 0x22D895B9, 0xFA7B8006},
+    Frozen{"v1/uniform", 0xCF0BAEA9, 0xDB03C0E3, 0xCFF8E6B2, 0xD57A1EA7},
+    Frozen{"v1/mixed", 0xCB2EAD6E, 0xC15288CA, 0x403D79CE, 0x13619675},
+    Frozen{"v1/plain", 0x034C741C, 0x694365A5, 0x5FC04B95, 0x40223BAC},
+    Frozen{"v1/same-shape", 0xB77A71E6, 0x5B1AD090, 0x73D5EBDD, 0x7BFD3CDE},
+    Frozen{"v1/extreme", 0x91BA75D3, 0x05DE5CC9, 0x8F8B9A9B, 0x7CCE509B},
+    Frozen{"v2/tiled", 0xB15589FD, 0x5524E948, 0xBCF0BB0C, 0xA7E658E7},
+    Frozen{"v2/blended", 0x69F70D41, 0xDB579800, 0x7E7219E6, 0xE33A4A03},
+    Frozen{"v2/plain", 0xFC8FCC21, 0xE0EEA56A, 0xE4076166, 0xD9FB2B32},
+    Frozen{"v2/extreme", 0x56B11428, 0xE6A5CCC8, 0x0ED51F01, 0xCEEDFF89},
 };
 
 struct Digest {
@@ -79,9 +83,9 @@ uint32_t gpu_buffer_digest(const weft_material* material) {
 }
 
 TEST(FrozenFixtures, DecodeToTheSameBitsOnEveryVectorTarget) {
-  for (const Frozen& frozen : kVersion1) {
+  for (const Frozen& frozen : kFrozen) {
     SCOPED_TRACE(frozen.name);
-    const std::vector<uint8_t> file = read_fixture("v1/" + std::string(frozen.name) + ".weft");
+    const std::vector<uint8_t> file = read_fixture(std::string(frozen.name) + ".weft");
     EXPECT_EQ(container::crc32c(file), frozen.file);
     const OpenMaterial best = open_material(file);
     EXPECT_EQ(description_digest(best.get()), frozen.description);

@@ -36,7 +36,7 @@ namespace {
 TEST(SlowDecoder, TheVnniKernelGivesTheSpecificationsBitsOnPortableIntrinsics) {
   using Isa = Avx512Vnni<struct Portable>;
   for (uint32_t seed = 0; seed < 48; ++seed) {
-    const test::RandomModel random(seed);
+    const test::RandomModel random(seed, seed < 28 ? 1 : 2);
     Runtime runtime;
     runtime.model = random.model;
     std::vector<uint8_t> prepared(

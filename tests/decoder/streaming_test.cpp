@@ -1,6 +1,7 @@
 #include "weft/streaming.h"
 
 #include "formats/container/sections.h"
+#include "tests/support/bad_tables.h"
 #include "tests/support/open_material.h"
 #include "tests/support/random_model.h"
 
@@ -48,7 +49,7 @@ void expect_mip(const OpenMaterial& streamed, const OpenMaterial& whole, int mip
 TEST(Streaming, TiersComeAndGoInAnyOrder) {
   for (uint32_t seed = 0; seed < 6; ++seed) {
     SCOPED_TRACE(seed);
-    RandomModel random(seed);
+    RandomModel random(seed, seed % 2 == 0 ? 2 : 1);
     const std::vector<uint8_t> file = random.file(), base = base_of(file);
     const OpenMaterial whole = open_material(file), streamed = open_start(base);
     std::vector<std::vector<uint8_t>> held(random.model.tiers.count);
@@ -118,6 +119,25 @@ TEST(Streaming, RefusesWrongBytesAndKeepsWhatItHad) {
   uint64_t size = 0;
   EXPECT_EQ(weft_get_base_size("not a material", 14, &size, nullptr), WEFT_ERROR_NOT_WEFT);
   EXPECT_EQ(weft_get_base_size(file.data(), 40, &size, nullptr), WEFT_ERROR_TRUNCATED);
+}
+
+TEST(Streaming, RefusesATableThatDoesNotMatchItsPlanes) {
+  for (const std::vector<uint8_t>& file : files_with_bad_tables()) {
+    weft_material* material = nullptr;
+    weft_error error;
+    EXPECT_EQ(weft_open(file.data(), file.size(), WEFT_TARGET_BEST, &material, &error), WEFT_ERROR_DAMAGED);
+    EXPECT_STREQ(error.message, "invalid: a tier's table of classes does not match its planes");
+    open_start(file, WEFT_ERROR_DAMAGED);
+
+    const std::vector<uint8_t> base = base_of(file);
+    const OpenMaterial streamed = open_start(base);
+    const weft_tier_info tier = tier_holding(streamed, 0);
+    const std::vector<uint8_t> bytes = range_of(file, tier.offset, tier.size);
+    error = {};
+    EXPECT_EQ(weft_attach_tier(streamed.get(), 0, bytes.data(), bytes.size(), &error), WEFT_ERROR_DAMAGED);
+    EXPECT_STREQ(error.message, "invalid: a tier's table of classes does not match its planes");
+    expect_mip(streamed, streamed, 0, false);
+  }
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ TEST(Transcode, EveryProcessorGivesTheSameBlocks) {
 
 TEST(Transcode, TargetsAgreeAndOneCallEqualsSeveral) {
   for (uint32_t seed = 0; seed < 4; ++seed) {
-    const std::vector<uint8_t> file = RandomModel(seed).file();
+    const std::vector<uint8_t> file = RandomModel(seed, seed == 2 ? 2 : 1).file();
     const OpenMaterial scalar = open_material(file, WEFT_TARGET_SCALAR);
     const weft_block_region region = all_blocks(scalar, seed / 3);
     std::vector<std::vector<uint8_t>> expected;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "tests/support/checksums.h"
+#include "weft/gpu.h"
 #include "weft/streaming.h"
 
 namespace {
@@ -24,6 +25,39 @@ Texels decode_corner(const weft_material* material, uint32_t mip) {
   return texels;
 }
 
+// Opens the base alone, and attaches each tier from a copy, so that ASan sees any read outside it.
+void stream(const std::vector<uint8_t>& file, bool opens_whole) {
+  uint64_t base = 0;
+  weft_material* material = nullptr;
+  if (weft_get_base_size(file.data(), file.size(), &base, nullptr) != WEFT_OK || base > file.size() ||
+      weft_open_partial(file.data(), base, WEFT_TARGET_BEST, &material, nullptr) != WEFT_OK) {
+    if (opens_whole) std::abort();
+    return;
+  }
+  weft_tier_info tier{};
+  for (uint32_t mip = 0; weft_get_mip_tier(material, mip, &tier) == WEFT_OK; mip += tier.mip_count) {
+    if (tier.offset + tier.size > file.size()) continue;
+    const std::vector<uint8_t> bytes(file.data() + tier.offset, file.data() + tier.offset + tier.size);
+    if (weft_attach_tier(material, tier.tier, bytes.data(), bytes.size(), nullptr) == WEFT_OK) {
+      decode_corner(material, mip);
+    } else if (opens_whole) {
+      std::abort();
+    }
+    weft_drop_tier(material, tier.tier);
+  }
+  weft_close(material);
+}
+
+void write_textures(const weft_material* material) {
+  weft_latent_texture_info info{};
+  for (uint32_t plane = 0; weft_write_latent_texture(material, plane, 0, nullptr, 0, &info) == WEFT_OK;
+       ++plane) {
+    std::vector<uint8_t> texels(size_t{info.width} * info.height * info.texel_bytes);
+    if (weft_write_latent_texture(material, plane, 0, texels.data(), texels.size(), &info) != WEFT_OK)
+      std::abort();
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -40,7 +74,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   weft_material* scalar = nullptr;
   weft_material* best = nullptr;
-  if (weft_open(file.data(), size, WEFT_TARGET_SCALAR, &scalar, nullptr) != WEFT_OK) return 0;
+  const bool opens = weft_open(file.data(), size, WEFT_TARGET_SCALAR, &scalar, nullptr) == WEFT_OK;
+  stream(file, opens);
+  if (!opens) return 0;
+  write_textures(scalar);
   weft_open(file.data(), size, WEFT_TARGET_BEST, &best, nullptr);
   weft_material_info info{};
   weft_get_material_info(scalar, &info);

@@ -17,7 +17,7 @@ class SlowSample(ViewerTest):
     def setUpClass(cls):
         super().setUpClass()
         cls.make_sample(192)
-        cls.compress("sample.gltf", "--shape", "cell-xs-f10c4", "--epochs", 100)
+        cls.compress("sample.gltf", "--shape", "tiled-xs", "--bpp", 8, "--epochs", 100)
         cls.pictures, cls.reports = {}, {}
         for mode in ("source", "transcoded", "decoded", "on-demand"):
             cls.pictures[mode], cls.reports[mode] = cls.draw(mode, *VIEW)
@@ -61,7 +61,7 @@ class SlowSample(ViewerTest):
 
 
 class SlowOddModel(ViewerTest):
-    """A material with two files of different shapes, odd sizes, other conventions, and every way to wrap."""
+    """A material with two files of format 1, in different shapes, with odd sizes, other conventions and every way to wrap."""
 
     def test_every_mode_is_near_the_source(self):
         self.make_sample(1)
@@ -85,7 +85,7 @@ class SlowOddModel(ViewerTest):
             model["materials"][1]["alphaMode"] = "BLEND"
 
         self.compress(self.edit("sample.gltf", change, "odd.gltf"), "--normals", "directx", "--microsurface", "gloss",
-                      "--bpp", 24, "--epochs", 200)
+                      "--bpp", 24, "--epochs", 200, "--format-version", 1)
         shapes = {json.loads(self.run_here(BUILD / "weft", "codegen", file, "--target", "glsl", "-o", "code", "--json").stdout)["name"]
                   for file in self.root.glob("w/*.weft")}
         self.assertEqual(len(shapes), 2)

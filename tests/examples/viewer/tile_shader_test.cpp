@@ -48,7 +48,9 @@ Blob plain_file(Generated kind) {
 }
 
 Blob trained_file(const std::string& shape) {
-  return encoder::encode(generate_material(Generated::stones, 44, 26), quick(4, shape)).file;
+  encoder::EncodeOptions options = quick(4, shape);
+  if (shape.starts_with("tiled")) options.bpp = 24;
+  return encoder::encode(generate_material(Generated::stones, 44, 26), options).file;
 }
 
 TileOrder whole(const Blob& file, int mip) {
@@ -107,7 +109,7 @@ void expect_borders(TileRunner& runner, const Blob& file) {
 }
 
 void expect_bad_tiles_skipped(TileRunner& runner, const Blob& file) {
-  const Blob other_shape = trained_file("uniform-s-f2c1");
+  const Blob other_shape = trained_file("cell-xs-f2c1");
   const Blob untouched(16, TileRunner::kUntouched);
   const std::vector<TileOrder> orders{{&file, 3, 0, 0, 4, 4},
                                       {&file, 0, 0, 0, 4, 4},
@@ -121,7 +123,7 @@ void expect_bad_tiles_skipped(TileRunner& runner, const Blob& file) {
 
 // One test for each language, since compiling the shader takes longer than all of these checks.
 void check_tile_shader(codegen::Target target) {
-  const Blob file = trained_file("cell-xs-f2c1");
+  const Blob file = trained_file("tiled-xs");
   TileRunner runner(file, target);
   expect_cpu_quality(runner, file, 6);
   for (const Generated kind : {Generated::stones, Generated::atlas}) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "formats/container/reader.h"
+#include "formats/container/tile_costs.h"
 #include "tests/support/checksums.h"
 #include "tests/support/random_model.h"
 
@@ -53,13 +54,14 @@ TEST(Crc32c, GivesThePublishedCheckValues) {
 TEST(Container, ReadsBackWhatItWroteAtThePredictedSize) {
   for (uint32_t seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE(seed);
-    const RandomModel random(seed);
+    const RandomModel random(seed, 1 + seed % 2);
     const std::vector<uint8_t> file = random.file();
     EXPECT_EQ(file.size(), file_size(random.model));
     Model model;
     const Result result = read_model(file, model);
     ASSERT_TRUE(result.ok()) << result.reason.data();
     EXPECT_EQ(model.shape, random.model.shape);
+    EXPECT_EQ(model.format_version, random.model.format_version);
     EXPECT_EQ(write_model(model), file);
   }
 }
@@ -148,6 +150,90 @@ TEST(Container, RefusesADescriptionThatDoesNotMatchItsData) {
   EXPECT_TRUE(refused(changed([](Model& m) { m.shape.hidden[0] = 12; }), Fault::damaged, "multiple of 8"));
   EXPECT_TRUE(refused(changed([](Model& m) { m.shape.fine[0].bytes = 3; }), Fault::damaged, "plane"));
   EXPECT_TRUE(refused(changed([](Model& m) { m.channels[0].knee = 0; }), Fault::damaged, "value range"));
+}
+
+Shape tiled_shape(int planes, uint8_t slots, bool blended = false) {
+  Shape shape{{}, {}, 8, {}, true, blended};
+  shape.fine.push({1, slots});
+  shape.hidden.push(8);
+  return shape.with_planes(planes);
+}
+
+TEST(Container, RefusesATiledShapeBeyondItsLimits) {
+  const auto with = [](const Shape& shape) {
+    RandomModel random(1, tiled_shape(1, 2));
+    random.model.shape = shape;
+    return random.file();
+  };
+  EXPECT_TRUE(read(RandomModel(1, tiled_shape(36, 4)).file()).ok());
+  EXPECT_TRUE(refused(with(tiled_shape(37, 4)), Fault::damaged, "too large"));
+  EXPECT_TRUE(refused(with(tiled_shape(0, 2)), Fault::damaged, "no plane"));
+  EXPECT_TRUE(refused(with(tiled_shape(1, 0)), Fault::damaged, "unknown size or split"));
+  EXPECT_TRUE(refused(with(tiled_shape(1, 1)), Fault::damaged, "8-bit"));
+  EXPECT_TRUE(read(RandomModel(1, tiled_shape(4, 2, true)).file()).ok());
+  EXPECT_TRUE(refused(with(tiled_shape(5, 2, true)), Fault::damaged, "blending"));
+  EXPECT_TRUE(refused(with(tiled_shape(1, 3, true)), Fault::damaged, "blending"));
+  Shape shape = tiled_shape(48, 3);
+  shape.coarse.push({16, 4});
+  shape.coarse.push({16, 3});
+  EXPECT_TRUE(read(RandomModel(1, shape).file()).ok());
+  shape.coarse.push({1, 1});
+  EXPECT_TRUE(refused(with(shape), Fault::damaged, "too large"));
+  shape = tiled_shape(1, 2);
+  shape.synthesis = 0;
+  EXPECT_TRUE(refused(with(shape), Fault::damaged, "no synthesis"));
+
+  // After the empty name come the planes, the slots and the kind of synthesis.
+  for (const auto& [at, words] : {std::pair{1, "more than 48 planes"}, {3, "unknown kind"}}) {
+    std::vector<uint8_t> file = with(tiled_shape(1, 2));
+    file[find_section(list_sections(file), kShapeTag, 0)->offset + at] = 49;
+    test::repair_checksums(file);
+    EXPECT_TRUE(refused(file, Fault::damaged, words));
+  }
+}
+
+TEST(Container, RefusesClassesThatTheShapeOrTheDataLacks) {
+  const auto changed = [](const auto& change) {
+    RandomModel random(1, tiled_shape(5, 3));
+    change(random.model.tiers[0]);
+    return random.file();
+  };
+  EXPECT_TRUE(refused(changed([](Tier& tier) { tier.class_planes[2] = 6; }), Fault::damaged, "more planes"));
+  EXPECT_TRUE(refused(changed([](Tier& tier) { tier.slices = UINT32_MAX; }), Fault::damaged, "more planes"));
+  EXPECT_TRUE(refused(changed([](Tier& tier) { --tier.slices; }), Fault::damaged, "wrong size"));
+  EXPECT_TRUE(refused(changed([](Tier& tier) { tier.class_planes.fill(5); }), Fault::damaged, "table"));
+}
+
+TEST(ClassTable, LeadsFromEachTileToItsSlices) {
+  const ClassPlanes planes{3, 0, 7, 1};
+  std::vector<uint8_t> classes(19);
+  for (size_t tile = 0; tile < classes.size(); ++tile) classes[tile] = tile % 4;
+  std::vector<uint8_t> runs(ClassTable::bytes_for(classes.size()));
+  ClassTable::write(classes, planes, runs.data());
+  EXPECT_EQ(runs, (std::vector<uint8_t>{0xAA, 0xAA, 0xCC, 0xCC, 0, 0, 0, 0, 2, 0, 4, 0, 44, 0, 0, 0}));
+  const ClassTable table(runs.data(), planes);
+  const auto slices = [&](size_t tile) {
+    return std::pair(static_cast<int>(table.slices_of(tile).first), table.slices_of(tile).count);
+  };
+  EXPECT_EQ(slices(1), std::pair(3, 0));
+  EXPECT_EQ(slices(15), std::pair(43, 1));
+  EXPECT_EQ(slices(18), std::pair(47, 7));
+  EXPECT_TRUE(table.covers(19, 54));
+  EXPECT_FALSE(table.covers(19, 53) || table.covers(19, 55));
+}
+
+TEST(TileCosts, ACellPaysForItsRichestCorner) {
+  Model model;
+  model.width = 32;
+  model.height = 16;
+  model.channels.push({.storage = Storage::network});
+  model.shape = tiled_shape(5, 3);
+  std::vector<uint8_t> data(7 * kSliceBytes);
+  data[6 * kSliceBytes] = 1;
+  model.tiers.push({0, 3, 0, data, true, {1, 5, 5, 5}, 6});
+  // The first tile's four columns of cells have 5 planes, and so has the last, which ends on its records.
+  const double planes = (5 * 5 + 3 * 1) / 8.0;
+  EXPECT_EQ(mean_multiply_adds(model), planes * 3 * kCorners * 8 + 8 * 8 + 16);
 }
 
 }  // namespace

@@ -19,18 +19,19 @@ std::string source_text(const std::string& path) {
 }
 
 // A small shape, which compiles quickly, on a material with several tiles and tiers.
-uint32_t small_seed(bool uniform) {
+RandomModel small_model(uint32_t format_version, bool uniform = false) {
   for (uint32_t seed = 0;; ++seed) {
-    const RandomModel random(seed);
+    const RandomModel random(seed, format_version);
     const container::Model& model = random.model;
     if (model.shape.uniform() == uniform && model.shape.multiply_adds(model.outputs()) < 2500 &&
-        model.width > 16 && model.height > 8 && model.tiers[0].mips > 1)
-      return seed;
+        model.width > 16 && model.height > 8 && model.width * model.height < 1200 && model.tiers[0].mips > 1)
+      return RandomModel(seed, format_version);
   }
 }
 
 // The exit status is how many tiles failed for lack of their layout.
-int check_tiles(const std::string& architecture) {
+// The first shape is tiled, and the second is of format 1.
+int check_tiles(const std::string& architecture, bool second_is_uniform) {
   EXPECT_NE(dlopen(WEFT_DECODER_LIBRARY, RTLD_NOW | RTLD_GLOBAL), nullptr) << dlerror();
   const TempFolder folder;
   gpu::Source program{R"(#include "check.cuh"
@@ -43,7 +44,7 @@ int check_tiles(const std::string& architecture) {
 
   std::vector<std::string> files;
   for (const std::string name : {"first", "second"}) {
-    const RandomModel random(small_seed(name == "second"));
+    const RandomModel random = name == "first" ? small_model(2) : small_model(1, second_is_uniform);
     codegen::Options options;
     options.target = architecture.starts_with("gfx") ? codegen::Target::hip : codegen::Target::cuda;
     options.name = name;
@@ -54,13 +55,15 @@ int check_tiles(const std::string& architecture) {
   return emulator::run_cuda_program(program, architecture, files);
 }
 
-TEST(TileRequests, GiveTheCpusBitsBothWaysOnMatrixInstructions) { EXPECT_EQ(check_tiles("sm_80"), 2); }
+TEST(TileRequests, GiveTheCpusBitsBothWaysOnMatrixInstructions) { EXPECT_EQ(check_tiles("sm_80", true), 2); }
 
-TEST(SlowTileRequests, GiveTheCpusBitsOnDotProductsAtWaveSize64) { EXPECT_EQ(check_tiles("gfx906"), 0); }
+TEST(SlowTileRequests, GiveTheCpusBitsOnDotProductsAtWaveSize64) {
+  EXPECT_EQ(check_tiles("gfx906", false), 0);
+}
 
 TEST(SlowCudaExample, DrawsTheColourOfTheMaterial) {
   // Three constant channels of colour, in sRGB, after channels that the network decodes.
-  RandomModel random(small_seed(false));
+  RandomModel random = small_model(2);
   container::Model& model = random.model;
   ASSERT_LE(model.channels.count, container::kMaxChannels - 3);
   model.maps.push({"color", 3});
