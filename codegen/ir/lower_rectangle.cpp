@@ -14,6 +14,10 @@ using weft_device::kBlockSide;
 using weft_device::MipEntry;
 using weft_device::Placement;
 
+// So many groups of four planes stay in registers for all of a cell's positions. Few tiles have more, and
+// keeping all 12 takes 60 more registers, so the rest are loaded again at each position.
+constexpr int kKeptGroups = 4;
+
 class CellsLowering {
  public:
   CellsLowering(const TensorGraph& graph, Code& code)
@@ -68,44 +72,50 @@ class CellsLowering {
     }
   }
 
-  // Four planes make a word, and the wave goes on to the last group that any of its lanes holds.
-  [[nodiscard]] int plane_groups() const {
+  // Four planes make a group, and the wave goes on to the last group that any of its lanes holds.
+  [[nodiscard]] bool may_exceed(int groups) const {
     const int planes = graph_.tiled_grid()->planes.count;
-    const int most =
-        std::min(container::kMaxTiledPlanes, container::kMaxTiledFields / graph_.tiled_grid()->tiled_slots);
-    return ((planes > 0 ? planes : most) + 3) / 4;
+    return planes == 0 || planes > 4 * groups;
+  }
+
+  [[nodiscard]] int kept_groups() const {
+    return may_exceed(kKeptGroups) ? kKeptGroups : (graph_.tiled_grid()->planes.count + 3) / 4;
   }
 
   void load_tiled_bytes() {
-    code_.line("$Share counts;");
-    code_.line("$Share bytes[{}] = {{}};", plane_groups());
+    code_.line("$Record records[$ROWS * $OWN_WORDS];");
+    code_.line("$Share bytes[{}];", kept_groups());
     code_.line("uint richest = 0u;");
     open_own_words();
-    code_.line("$Record record = $find_record(m, planes0, rows, cell_x, cell_y, word);");
-    code_.line("counts.words[i] = record.planes * 0x01010101u;");
-    code_.line("richest = $larger(richest, record.planes);");
-    code_.open("UNROLL for (uint group = 0u; group < {}u; ++group)", plane_groups());
-    code_.line("if (4u * group >= record.planes) continue;");
-    code_.line(
-        "UNROLL for (uint b = 0u; b < 4u; ++b) bytes[group].words[i] |= $record_byte(m, rows, record, 4u * "
-        "group + b) << 8u * b;");
+    code_.line("records[i] = $find_record(m, planes0, rows, cell_x, cell_y, word);");
+    code_.line("richest = $larger(richest, records[i].planes);");
+    for (int group = 0; group < kept_groups(); ++group)
+      code_.line("bytes[{0}].words[i] = $group_bytes(m, records[i], {0}u);", group);
     code_.close();
-    code_.close();
-    code_.line("UNROLL for (int other = 1; other < weft_gpu::kWaveSize; other *= 2)");
-    code_.line("  richest = $larger(richest, uint(weft_gpu::shuffle_xor(int(richest), other)));");
+    code_.line("richest = $wave_largest(richest);");
   }
 
   void multiply_tiled(const Node& node, const std::string& sums, int row) {
-    const Placement at = placement(node);
-    code_.open("UNROLL for (uint group = 0u; group < {}u; ++group)", plane_groups());
+    code_.open("UNROLL for (uint group = 0u; group < {}u; ++group)", kept_groups());
     code_.line("if (4u * group >= richest) continue;");
+    multiply_group(node, sums, row, "$reloaded(bytes[group].words[i])");
+    code_.close();
+    if (!may_exceed(kKeptGroups)) return;
+    code_.open("NO_UNROLL for (uint group = {}u; 4u * group < richest; ++group)", kKeptGroups);
+    multiply_group(node, sums, row, "$group_bytes(m, records[i], group)");
+    code_.close();
+  }
+
+  void multiply_group(const Node& node, const std::string& sums, int row, std::string_view bytes) {
+    const Placement at = placement(node);
     code_.line("$Share slots[{}];", at.tiled_slots);
     code_.open("UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i)");
-    code_.line("uint held = $held(counts.words[i], 0x03020100u + 0x04040404u * group);");
+    code_.line("uint four = {};", bytes);
+    code_.line(
+        "uint held = $held($reloaded(records[i].planes) * 0x01010101u, 0x03020100u + 0x04040404u * group);");
     std::vector<std::string> operands;
     for (int slot = 0; slot < at.tiled_slots; ++slot) {
-      code_.line("slots[{}].words[i] = {};", slot,
-                 centred_word(*graph_.tiled_grid(), slot, "$reloaded(bytes[group].words[i])", "held"));
+      code_.line("slots[{}].words[i] = {};", slot, centred_word(*graph_.tiled_grid(), slot, "four", "held"));
       operands.push_back(fmt::format("$operand(slots[{}])", slot));
     }
     code_.close();
@@ -113,7 +123,6 @@ class CellsLowering {
              fmt::format("weights + {}u * position.index + {}u * group", at.weight(1, 0, 0) - at.weights,
                          at.weight(0, 0, kBlockSide * at.tiled_slots) - at.weights),
              row);
-    code_.close();
   }
 
   void load_corners(NodeId id) {

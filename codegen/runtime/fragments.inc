@@ -68,6 +68,26 @@ FN uint $reloaded(uint word) {
   return word;
 }
 
+#if $IS_TILED
+// A record's bytes in four planes, with 0 for those that it lacks.
+FN uint $group_bytes($Material m, $Record record, uint group) {
+  uint bytes = 0u;
+  UNROLL for (uint b = 0u; b < 4u; ++b) {
+    if (4u * group + b < record.planes) bytes |= $load_byte(m, record.start + 64u * group, 16u * b) << 8u * b;
+  }
+  return bytes;
+}
+
+FN uint $wave_largest(uint value) {
+  UNROLL for (int other = 1; other < weft_gpu::kWaveSize; other *= 2) value = $larger(value, uint(weft_gpu::shuffle_xor(int(value), other)));
+#ifdef __HIP_DEVICE_COMPILE__
+  // The compiler then knows that all lanes agree, and branches on a scalar.
+  value = uint(__builtin_amdgcn_readfirstlane(int(value)));
+#endif
+  return value;
+}
+#endif
+
 FN $Operand $operand(const $Share& share) {
   $Operand operand;
 #if WEFT_MATRIX_UNIT == WEFT_UNIT_GFX11
@@ -115,6 +135,7 @@ FN $Operand $activate_block(const $BlockSums& sums, const unsigned char* rescale
   UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) {
     $Sums four = {sums.of[4 * i], sums.of[4 * i + 1], sums.of[4 * i + 2], sums.of[4 * i + 3]};
     share.words[i] = $activate(four, $own_scalars(rescales, stride, i), $own_scalars(rescales + to_roundings, stride, i));
+    $FINISH(share.words[i])
   }
   return $operand(share);
 }
