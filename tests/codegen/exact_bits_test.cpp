@@ -121,8 +121,8 @@ TEST(SlowGenerated, BakesTrainedFilesOfBothFamilies) {
 
 TEST(SlowGenerated, DecodesRandomCellShapesWithExtremeWeights) {
   uint32_t seed = 0;
-  for (const char* target : {"sm_80", "gfx1100", "gfx942", "glsl"})
-    check_on(target, random_file(seed += 1000, {Family::cell, true, target[1] == 'l' ? 1500 : 12'000}), {});
+  for (const std::string target : {"sm_80", "gfx1100", "gfx942", "glsl"})
+    check_on(target, random_file(seed += 1000, {Family::cell, true, target == "glsl" ? 1500 : 12'000}), {});
 }
 
 TEST(SlowGenerated, BakesABlendedFile) { check_on("sm_75", fixture("v2/blended"), {.bake = true}); }

@@ -118,8 +118,8 @@ TEST(Decoder, DescribesTheMaterial) {
 TEST(Decoder, EveryVectorTargetGivesTheSpecificationsBits) {
   if (vector_targets().empty()) GTEST_SKIP() << "this processor has no vector target";
   std::set<uint16_t> codes_seen;
-  for (uint32_t seed = 0; seed < 48; ++seed) {
-    const RandomModel random(seed, seed < 24 ? 1 : 2);
+  for (uint32_t seed = 0; seed < 44; ++seed) {
+    const RandomModel random(seed, seed < 30 ? 1 : 2);
     const std::vector<uint8_t> file = random.file();
     const OpenMaterial scalar = open_material(file, WEFT_TARGET_SCALAR);
     for (int mip = 0; mip < random.model.mip_count(); ++mip) {

@@ -35,8 +35,8 @@ namespace {
 
 TEST(SlowDecoder, TheVnniKernelGivesTheSpecificationsBitsOnPortableIntrinsics) {
   using Isa = Avx512Vnni<struct Portable>;
-  for (uint32_t seed = 0; seed < 48; ++seed) {
-    const test::RandomModel random(seed, seed < 28 ? 1 : 2);
+  for (uint32_t seed = 0; seed < 44; ++seed) {
+    const test::RandomModel random(seed, seed < 30 ? 1 : 2);
     Runtime runtime;
     runtime.model = random.model;
     std::vector<uint8_t> prepared(

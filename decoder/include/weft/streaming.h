@@ -40,8 +40,8 @@ weft_status weft_open_partial(const void* data, size_t size, weft_target target,
 weft_status weft_get_mip_tier(const weft_material* material, uint32_t mip, weft_tier_info* info);
 
 /* Attaches a tier's bytes, at any alignment, in place of any that it had. They are checked against the
- * file's checksum and not copied, and must stay unchanged until the tier is dropped or replaced, or the
- * material is closed. On any error the material is as it was. Allocates nothing.
+ * file's checksum and description, and not copied, and must stay unchanged until the tier is dropped or
+ * replaced, or the material is closed. On any error the material is as it was. Allocates nothing.
  *
  * While this or weft_drop_tier runs, other threads may go on decoding the mips of other tiers. No
  * other call may be using this tier or describing it. */
