@@ -26,17 +26,30 @@ TrainingGoals goals_for(const Material& material, uint32_t seed) {
   return goals;
 }
 
-// Gives a tiled plan the planes that suit the material.
+// Gives a tiled plan the shape and the planes that suit the material.
+RateControl choose_planes(const TrainingSet& set, container::Model& plan, const PlanRules& rules) {
+  RateControl rate(set);
+  const auto choose = [&] {
+    rate.choose_planes([&](int planes) { return slices_beside(plan, planes, rules.extras); },
+                       plan.shape.fine.count, most_planes(plan));
+  };
+  choose();
+  if (const std::optional<container::Model> other = plan_for_rich_tiles(plan, rate.planes(), rules)) {
+    plan = *other;
+    choose();
+  }
+  plan.shape = plan.shape.with_planes(rate.planes());
+  return rate;
+}
+
 Trained train_plan(const Material& material, container::Model& plan, const FitSettings& settings,
-                   const ProgressCallback& progress, const std::vector<ExtraPlanner>& extras) {
+                   const ProgressCallback& progress, const PlanRules& rules) {
   const Schedule schedule = schedule_for(plan, settings);
   if (!plan.shape.tiled) settings.device.prepare(plan);
   const TrainingSet set(material, plan, settings.perceptual);
   TrainingGoals goals = goals_for(material, settings.seed);
   if (plan.shape.tiled) {
-    const auto budget = [&](int planes) { return slices_beside(plan, planes, extras); };
-    plan.shape = plan.shape.with_planes(
-        goals.rate.emplace(set, budget, plan.shape.fine.count, most_planes(plan)).planes());
+    goals.rate = choose_planes(set, plan, rules);
     settings.device.prepare(plan);
   }
   return train(set, plan.shape, schedule, goals, progress, settings.device.make_backend);
@@ -74,10 +87,10 @@ Schedule schedule_for(const container::Model& plan, const FitSettings& settings)
 }
 
 Fit fit(const Material& material, container::Model plan, const FitSettings& settings,
-        const ProgressCallback& progress, const std::vector<ExtraPlanner>& extras) {
+        const ProgressCallback& progress, const PlanRules& rules) {
   Trained trained;
   if (plan.weight_sets.count > 0) {
-    trained = train_plan(material, plan, settings, progress, extras);
+    trained = train_plan(material, plan, settings, progress, rules);
     plan.weight_sets[0] = trained.weight_set;
   }
   std::vector<std::vector<uint8_t>> tier_data(plan.tiers.count);
@@ -96,17 +109,23 @@ Fit fit(const Material& material, container::Model plan, const FitSettings& sett
 }
 
 uint64_t fit_memory(const container::Model& plan, bool weighs_texels) {
-  const int fine_fields =
-      plan.shape.tiled ? most_planes(plan) * plan.shape.fine[0].slots : plan.shape.fine.fields();
-  uint64_t latents = 0;
+  uint64_t floats = 0;
   for (const container::Tier& tier : plan.tiers) {
     const container::TierLayout layout = container::tier_layout(plan, tier);
-    latents += static_cast<uint64_t>(layout.fine.width) * layout.fine.height * fine_fields;
+    const uint64_t records = static_cast<uint64_t>(layout.fine.width) * layout.fine.height;
+    uint64_t latents = records * plan.shape.fine.fields();
+    if (plan.shape.tiled) {
+      // The grid has every plane's levels. A change of classes copies the state of those held, an array at a
+      // time.
+      latents = uint64_t{tier.slices} * container::kSliceBytes * plan.shape.fine[0].slots;
+      floats += latents + records * most_planes(plan) * plan.shape.fine[0].slots;
+    }
     latents += static_cast<uint64_t>(layout.coarse.width) * layout.coarse.height * plan.shape.coarse.fields();
+    floats += latents * GridState::kFloatsPerLatent;
   }
   constexpr uint64_t kWorkspace = 32 << 20;
   const uint64_t training =
-      TrainingSet::memory_needed(plan, weighs_texels) + latents * GridState::kFloatsPerLatent * sizeof(float);
+      TrainingSet::memory_needed(plan, weighs_texels || plan.shape.tiled) + floats * sizeof(float);
   return kWorkspace + std::max<uint64_t>(training, 2 * container::file_size(plan));
 }
 

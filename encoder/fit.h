@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codes/mip_quality.h"
-#include "encoder/plan/extra_sections.h"
+#include "encoder/plan/plan_menu.h"
 #include "encoder/train/trainer.h"
 #include "encoder/training_device.h"
 
@@ -24,10 +24,10 @@ struct Fit {
 
 [[nodiscard]] Schedule schedule_for(const container::Model& plan, const FitSettings& settings);
 
-// A tiled plan may get more planes. Its file and the `extras` that will follow then stay within their planned
-// size.
+// A tiled plan may get more planes, or another shape, as far as `rules` allow. Its file and their extra
+// sections stay within the plan's size.
 [[nodiscard]] Fit fit(const Material& material, container::Model plan, const FitSettings& settings,
-                      const ProgressCallback& progress, const std::vector<ExtraPlanner>& extras = {});
+                      const ProgressCallback& progress, const PlanRules& rules = {});
 
 // What fit() allocates at its peak.
 [[nodiscard]] uint64_t fit_memory(const container::Model& plan, bool weighs_texels);

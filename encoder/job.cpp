@@ -58,7 +58,7 @@ Fit Job::run(const ShapeCandidate& candidate, const FitSettings& settings, std::
   const container::Model plan = menu().plan(candidate);
   require_memory(fit_memory(plan, settings.perceptual || material.discards_texels()), options.memory_limit);
   Fit result = fit(
-      material, plan, settings, [&](double done) { options.progress(stage, done); }, options.extras);
+      material, plan, settings, [&](double done) { options.progress(stage, done); }, rules_);
   if (result.retried)
     warnings.emplace_back("the training loss stopped being finite, so it ran again at a lower rate");
   return result;

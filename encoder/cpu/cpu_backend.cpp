@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cmath>
 #include <numeric>
+#include "encoder/knob.h"
 
 #include "encoder/cpu/cpu_pass.h"
 #include "encoder/math/random.h"
@@ -17,6 +18,8 @@ namespace weft::encoder {
 namespace {
 
 constexpr double kHardTile = 2;  // Times the mean error.
+// One basis for a prop's many planes would take a fifth of the time.
+const int kTiledBasisColumns = knob("BASIS", 48);
 
 // A thread starts on the same jobs at every step, whose memory is still in its core's cache. Then it takes
 // the others' from the end, where the short ones are.
@@ -49,7 +52,10 @@ class CpuBackend final : public Backend {
     std::iota(order_.begin(), order_.end(), 0);
     for (TierLatents& tier : parameters.latents)
       latents_.push_back({GridState(tier.fine), GridState(tier.coarse)});
-    for (FloatLayer& layer : network_.layers) optimisers_.emplace_back(layer);
+    for (FloatLayer& layer : network_.layers) {
+      const bool tiled = network_.shape.tiled && layer.kind == container::LayerKind::synthesis;
+      optimisers_.emplace_back(layer, tiled ? kTiledBasisColumns : layer.columns);
+    }
     for (int l = static_cast<int>(optimisers_.size()) - 1; l >= (network_.shape.blended ? 1 : 0); --l) {
       for (int matrix = 0; matrix < network_.layers[l].matrices; ++matrix) updates_.push_back({l, matrix});
     }
@@ -59,8 +65,13 @@ class CpuBackend final : public Backend {
   EpochErrors run_epoch(const EpochPlan& plan, const LossWeights& weights,
                         const ProgressCallback& progress) override {
     start_epoch(plan);
-    const PassContext context{
-        set_, network_, latents_, &weights, plan.rounds ? quantiser_ : nullptr, plan.learns_latents};
+    const PassContext context{set_,
+                              network_,
+                              latents_,
+                              &weights,
+                              plan.rounds ? quantiser_ : nullptr,
+                              plan.learns_latents,
+                              plan.speck_weight};
     EpochErrors errors;
     if (plan.measures_tiles) errors.of_tiles.resize(order_.size());
     for (const StepPlan& step : plan_steps(plan, order_.size(), tiles_per_step_, step_)) {
@@ -85,8 +96,15 @@ class CpuBackend final : public Backend {
   }
 
   void set_quantiser(const Quantiser& quantiser) override { quantiser_ = &quantiser; }
-  void upload_classes() override { count_fields(); }
-  void download() override {}
+
+  void upload_classes() override {
+    for (TierState& tier : latents_) tier.fine.follow_classes();
+    count_fields();
+  }
+
+  void download() override {
+    for (const TierState& tier : latents_) tier.fine.write_back();
+  }
 
  private:
   struct Update {

@@ -35,6 +35,11 @@ class GridState {
 
   explicit GridState(LatentGrid& grid);
 
+  // Follows a change of a tiled grid's classes.
+  void follow_classes();
+  // Brings a tiled grid's levels up to date.
+  void write_back() const;
+
   void advance(const GridPlan& plan, uint32_t noise_key);
   // How many fields, from the first, a tile's own records hold.
   [[nodiscard]] int fields_of(size_t tile_in_tier) const;
@@ -44,12 +49,16 @@ class GridState {
   void prefetch(TrainingTile tile, int side, Use use) const;
 
  private:
-  void clear_absent_fields();
+  [[nodiscard]] bool tiled() const { return !held_.empty(); }
   template <class Visit>
   void for_each_run(TrainingTile tile, int side, const Visit& visit) const;
 
   LatentGrid& grid_;
   Floats momentum_, variance_, gradient_, seen_;
+  // Of a tiled grid, whose state is [tile][record][field], with only the fields that each tile holds.
+  Floats levels_;
+  std::vector<uint8_t> held_;
+  std::vector<size_t> starts_;
   // For a run of whole records, so that one pair serves every run.
   Floats tops_, gains_;
 };

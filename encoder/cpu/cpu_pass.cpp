@@ -1,6 +1,7 @@
 #include "encoder/cpu/cpu_pass.h"
 
 #include <numeric>
+#include "encoder/knob.h"
 
 #include "encoder/train/perception.h"
 
@@ -294,7 +295,8 @@ void Pass::loss(const PassContext& context, const PassResult& result, int slot, 
     if (depth == 0) weight *= static_cast<float>(result.positions.thinning.first_mip);
     float* values = gradients(slot, context.network.layers.back()) + t * kTileCells;
     kernels_.loss({&set.scaling, context.weights->outputs.data(), weight, set.codes(tile, position),
-                   set.importance(tile, position), set.outputs, values, squares_[t * kMaxTierMips + depth]});
+                   set.importance(tile, position), set.outputs, values, squares_[t * kMaxTierMips + depth],
+                   context.speck_weight});
     if (!set.colors.empty() || !set.normals.empty())
       weigh_perceptually(set, set.codes(tile, position), {values, kPassCells});
   }

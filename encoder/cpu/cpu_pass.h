@@ -17,6 +17,7 @@ struct PassContext {
   const LossWeights* weights = nullptr;
   const Quantiser* quantiser = nullptr;  // Null to leave activations in float.
   bool learns_latents = true;
+  float speck_weight = 0;
 };
 
 // The positions that a pass visits.

@@ -224,9 +224,16 @@ HWY_INLINE Vector load_as_floats(const T* from) {
   return hn::ConvertTo(d, hn::PromoteTo(hn::RebindToSigned<Tag>(), hn::LoadU(hn::Rebind<T, Tag>(), from)));
 }
 
+// The decoder clamps, so overshooting a value at the end of its range is free.
+HWY_INLINE Vector clamped_error(Vector miss, Vector code, Vector min_code, Vector max_code) {
+  return hn::IfThenZeroElse(hn::Eq(code, hn::IfThenElse(hn::Lt(miss, hn::Zero(d)), min_code, max_code)),
+                            miss);
+}
+
 void loss(const TileLoss& arguments) {
   const TileLoss tile = arguments;
   const auto scale = hn::Set(d, tile.scaling->scale);
+  const auto overshoot = hn::Set(d, kPlateauOvershoot * tile.scaling->scale);
   for (int o = 0; o < tile.outputs; ++o) {
     const auto offset = hn::Set(d, tile.scaling->offset[o]);
     const auto min_code = hn::Set(d, tile.scaling->min_code[o]);
@@ -236,18 +243,24 @@ void loss(const TileLoss& arguments) {
       const int i = o * kTileCells + cell;
       float* value = tile.values + o * kPassCells + cell;
       const auto code = load_as_floats(tile.codes + i);
-      auto error = hn::Sub(hn::LoadU(d, value), hn::MulAdd(code, scale, offset));
-      // The decoder clamps, so overshooting a value at the end of its range is free.
-      const auto below = hn::Lt(error, hn::Zero(d));
-      error = hn::IfThenZeroElse(hn::Eq(code, hn::IfThenElse(below, min_code, max_code)), error);
+      const auto miss = hn::Sub(hn::LoadU(d, value), hn::MulAdd(code, scale, offset));
+      const auto error = clamped_error(miss, code, min_code, max_code);
       auto weighted = error;
+      auto gradient = error;
       if (tile.importance != nullptr) {
         const auto importance = load_as_floats(tile.importance + i);
-        weighted = hn::Mul(error, hn::Mul(importance, hn::Set(d, 1.0F / kFullImportance)));
+        const auto on_plateau = hn::Eq(importance, hn::Set(d, kOnPlateau));
+        weighted = hn::IfThenElse(on_plateau, error,
+                                  hn::Mul(error, hn::Mul(importance, hn::Set(d, 1.0F / kFullImportance))));
+        const auto margin = hn::IfThenElse(hn::Eq(code, min_code), overshoot,
+                                           hn::IfThenElseZero(hn::Eq(code, max_code), hn::Neg(overshoot)));
+        const auto speck = clamped_error(hn::Add(miss, margin), code, min_code, max_code);
+        gradient =
+            hn::IfThenElse(on_plateau, hn::MulAdd(speck, hn::Set(d, tile.speck_weight), error), weighted);
       }
       hn::StoreU(hn::MulAdd(weighted, error, hn::LoadU(d, tile.squared_errors + i)), d,
                  tile.squared_errors + i);
-      hn::StoreU(hn::Mul(weighted, weight), d, value);
+      hn::StoreU(hn::Mul(gradient, weight), d, value);
     }
   }
 }

@@ -51,8 +51,9 @@ struct TileLoss {
   const uint16_t* codes;      // [output][cell]
   const uint8_t* importance;  // The same, or null.
   int outputs;
-  float* values;          // The tile's part of a row for each output. Predictions in, their gradients out.
-  float* squared_errors;  // Added to, as [output][cell].
+  float* values;           // The tile's part of a row for each output. Predictions in, their gradients out.
+  float* squared_errors;   // Added to, as [output][cell].
+  float speck_weight = 0;  // See EpochPlan.
 };
 
 struct PassKernels {

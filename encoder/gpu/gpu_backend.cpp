@@ -103,6 +103,7 @@ void GpuBackend::upload_epoch(const EpochPlan& plan, const LossWeights& weights)
   epoch.order_key = stream_key(seed_, RandomStream::order, plan.index);
   epoch.has_latent_gradients = has_latent_gradients_;
   epoch.learns_latents = plan.learns_latents;
+  epoch.speck_weight = plan.speck_weight;
   epoch.rounds = plan.rounds;
   for (size_t l = 0; l < network_.layers.size(); ++l) {
     epoch.freeze_distances[state_.layout.layer(l)] =

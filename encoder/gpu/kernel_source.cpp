@@ -61,6 +61,8 @@ std::string recipe() {
   std::string text = constant("kMixFirst", kMixFirst);
   text += constant("kMixSecond", kMixSecond);
   text += constant("kFullImportance", kFullImportance);
+  text += constant("kOnPlateau", kOnPlateau);
+  text += constant("kPlateauOvershoot", kPlateauOvershoot);
   text += constant("kShortestSquaredAxis", kShortestSquaredAxis);
   text += constant("kTinyVariance", kTinyVariance);
   text += constant("kTopAtFullRate", kTopAtFullRate);

@@ -153,17 +153,16 @@ const std::vector<NamedShape>& tiled_shapes() {
   };
   using enum NetworkSize;
   static const std::vector<NamedShape> shapes{
+      {"tiled-m", tiled(4, 3, 8, {104}), cell_m, 0.2, 50'000, Effort::standard,
+       "Most materials, at the default effort"},
       {"tiled-l", tiled(3, 4, 16, {56}), cell_l, 0, 200'000, Effort::standard,
-       "The default effort's for most materials from 1024x1024"},
-      {"tiled-m", tiled(4, 2, 8, {96}), cell_m, -0.2, 50'000, Effort::standard,
-       "The default effort's for smaller ones, and for low budgets"},
-      {"tiled-xs", tiled(2, 2, 8, {24}), cell_xs, -2, 0, Effort::fast,
-       "Any effort's for the smallest, of about 256x256 or less"},
-      {"tiled-s", tiled(3, 3, 8, {32}), cell_s, -1.05, 50'000, Effort::fast, "For --effort fast"},
-      {"tiled-deep", tiled(3, 4, 16, {96, 48}), cell_deep, 0.4, 800'000, Effort::best,
-       "For --effort best, from 1024x1024"},
+       "Props and high budgets, at the default effort"},
+      {"tiled-xs", tiled(2, 2, 8, {24}), cell_xs, -2, 0, Effort::fast, "Materials of about 256x256 or less"},
+      {"tiled-s", tiled(3, 3, 8, {32}), cell_s, -1.05, 50'000, Effort::fast, "--effort fast"},
+      {"tiled-deep", tiled(3, 4, 16, {96, 48}), cell_deep, 0.6, 800'000, Effort::best,
+       "--effort best, from 1024x1024"},
       {"tiled-xl", tiled(3, 12, 24, {64, 32}), cell_xl, 0.6, 3'000'000, Effort::standard,
-       "For budgets over 12 bpp, from 2048x2048"},
+       "Budgets over 12 bpp, from 2048x2048"},
   };
   return shapes;
 }

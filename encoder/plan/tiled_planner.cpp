@@ -15,10 +15,19 @@ using container::Tier;
 
 // What a network loses without synthesis, in dB.
 const double kBlendLoss = knob("BLENDLOSS", 4);
+// The 8 features of tiled-m carry this many planes, and fall behind by so many dB for each further one.
+constexpr double kUncrowdedPlanes = 10;
+constexpr double kCrowdingLoss = 0.08;
+// Of the budget,
+constexpr double kSlightShortfall = 0.005;
+// and of the slices.
+constexpr double kCostlyPlane = 0.15;
 // From this many planes on, tiled-xl is worth its cost.
 constexpr double kFewestWidePlanes = 20;
-// The richest class may have this many times the mean. At 5 bpp, that keeps it under 7,000 multiply-adds.
-constexpr int kMostSpread = 3;
+// The richest class may have this many planes, which keep it under 7,000 multiply-adds, or from about 6 bpp
+// this many times the mean.
+constexpr int kUsualMostPlanes = 24;
+constexpr double kMostSpread = 2.5;
 constexpr size_t kStepsPerSize = 100;
 
 int plane_limit(const Shape& shape) {
@@ -51,11 +60,49 @@ void share_evenly(Model& plan, size_t slices) {
   }
 }
 
-double merit_of(const NamedShape& named, const Model& plan) {
-  const double merit = named.merit + latent_merit(mean_planes(plan), plan.shape.coarse.bytes()) -
-                       (plan.shape.blended ? kBlendLoss : 0);
+// Gives the plan as few planes as take up the budget.
+void fill_evenly(Model& plan, size_t budget, const std::vector<ExtraPlanner>& extras) {
+  const size_t tiles = tile_count(plan);
+  const Shape shape = plan.shape;
+  const auto slices_for = [&](int planes) {
+    plan.shape = shape.with_planes(planes);
+    return slices_within(plan, budget, extras);
+  };
+  int planes = 1;
+  for (; planes < plane_limit(shape); ++planes) {
+    const size_t full = tiles * planes;
+    const size_t room = slices_for(planes);
+    if (room <= full) break;
+    // The next plane's weights may take more than is left over. Then a file stops short, if that is slight or
+    // if it would lose much by going on.
+    const size_t next = slices_for(planes + 1);
+    const bool slight =
+        static_cast<double>((room - full) * kSliceBytes) < kSlightShortfall * static_cast<double>(budget);
+    if (next <= full &&
+        (slight || static_cast<double>(room - next) > kCostlyPlane * static_cast<double>(room)))
+      break;
+  }
+  share_evenly(plan, std::min(slices_for(planes), tiles * planes));
+}
+
+// With `richest` planes in the tiles that matter most.
+double merit_of(const NamedShape& named, const Model& plan, double richest) {
+  double merit = named.merit + latent_merit(mean_planes(plan), plan.shape.coarse.bytes());
+  if (plan.shape.blended) merit -= kBlendLoss;
+  if (named.size == NetworkSize::cell_m) merit -= kCrowdingLoss * std::max(0.0, richest - kUncrowdedPlanes);
   // Rounded, so that a logarithm's last bit decides nothing.
   return std::round(merit * 1024) / 1024;
+}
+
+double merit_of(const NamedShape& named, const Model& plan) {
+  return merit_of(named, plan, mean_planes(plan));
+}
+
+bool suits(const NamedShape& shape, const Model& model, Effort effort) {
+  // The default effort keeps to three shapes, so that a game needs few shaders.
+  return effort >= shape.least_effort &&
+         static_cast<size_t>(model.width) * model.height >= shape.fewest_texels &&
+         (shape.size != NetworkSize::cell_s || effort == Effort::fast);
 }
 
 }  // namespace
@@ -67,12 +114,8 @@ TiledPlanner::TiledPlanner(const Model& described, const PlanRules& rules)
       plain_{nullptr, size_of(plan_model(described, nullptr, mips_per_tier_))},
       pinned_(rules.shape != nullptr) {
   if (described.outputs() == 0) return;
-  const size_t texels = static_cast<size_t>(described.width) * described.height;
   for (const NamedShape& shape : tiled_shapes()) {
-    // The default effort keeps to three shapes, so that a game needs few shaders.
-    const bool suits = rules.effort >= shape.least_effort && texels >= shape.fewest_texels &&
-                       (shape.size != NetworkSize::cell_s || rules.effort == Effort::fast);
-    if (pinned_ ? &shape == rules.shape : suits) shapes_.push_back(&shape);
+    if (pinned_ ? &shape == rules.shape : suits(shape, described, rules.effort)) shapes_.push_back(&shape);
   }
 }
 
@@ -85,22 +128,13 @@ Model TiledPlanner::even_plan(const NamedShape& named, bool blended, size_t budg
   plan.shape.blended = blended;
   plan.shape_name = named.name;
   plan.weight_sets.push({});
-  const int limit = plane_limit(plan.shape);
   const auto fill = [&](int guessed_planes) {
     plan.tiers = {};
     add_tiers(plan, mips_per_tier_, [&](const Tier& tier) {
       const container::TierLayout layout = tier_layout(plan, tier);
       return layout.size + layout.tiles.count() * guessed_planes * kSliceBytes;
     });
-    for (int planes = 1;; ++planes) {
-      plan.shape = plan.shape.with_planes(planes);
-      const size_t slices = std::min(slices_within(plan, budget, extras_), tile_count(plan) * planes);
-      // A further plane must leave more slices than its weights take.
-      Model richer = plan;
-      richer.shape = plan.shape.with_planes(std::min(planes + 1, limit));
-      if (planes == limit || slices_within(richer, budget, extras_) <= slices)
-        return share_evenly(plan, slices);
-    }
+    fill_evenly(plan, budget, extras_);
   };
   // Which mips are plain depends on the planes, and the planes on that.
   fill(1);
@@ -156,8 +190,24 @@ double mean_planes(const Model& plan) {
 }
 
 int most_planes(const Model& plan) {
-  const int spread = kMostSpread * std::max(2, static_cast<int>(mean_planes(plan)));
-  return std::clamp((int)knob("MOST", spread), plan.shape.fine.count, plane_limit(plan.shape));
+  const int most = std::max(kUsualMostPlanes, static_cast<int>(kMostSpread * mean_planes(plan)));
+  return std::clamp(most, plan.shape.fine.count, plane_limit(plan.shape));
+}
+
+std::optional<Model> plan_for_rich_tiles(const Model& plan, int planes, const PlanRules& rules) {
+  const NamedShape* own = find_shape(plan.shape_name);
+  const NamedShape& wider = *std::ranges::find(tiled_shapes(), NetworkSize::cell_l, &NamedShape::size);
+  if (rules.shape != nullptr || own == nullptr || own->size != NetworkSize::cell_m ||
+      !suits(wider, plan, rules.effort))
+    return std::nullopt;
+  Model other = plan;
+  other.shape = wider.shape;
+  other.shape_name = wider.name;
+  const size_t budget = size_with(plan, rules.extras);
+  fill_evenly(other, budget, rules.extras);
+  if (size_with(other, rules.extras) > budget || merit_of(wider, other) <= merit_of(*own, plan, planes))
+    return std::nullopt;
+  return other;
 }
 
 size_t slices_beside(const Model& plan, int planes, const std::vector<ExtraPlanner>& extras) {

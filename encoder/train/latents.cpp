@@ -54,10 +54,8 @@ void LatentGrid::pack_tiles(const container::TileLayout& tiles, std::span<uint8_
   tbb::parallel_for(size_t{0}, tiles.count(), [&](size_t tile) {
     const container::TileSlices slices = table.slices_of(tile);
     for (int record = 0; record < kSliceBytes; ++record) {
-      const int x = static_cast<int>(tile % tiles.across) * kTileSide + record % kTileSide;
-      const int y = static_cast<int>(tile / tiles.across) * kTileSide + record / kTileSide;
-      if (x + 1 >= layout.width || y + 1 >= layout.height) continue;
-      const float* level = &levels[at(x, y)];
+      if (!stores(tile, record)) continue;
+      const float* level = &levels[in_tile(tile, record)];
       for (int p = 0; p < slices.count; ++p) {
         uint8_t& byte = tier_data[(slices.first + p) * kSliceBytes + record];
         for (int s = 0; s < plane.slots; ++s)

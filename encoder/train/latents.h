@@ -19,6 +19,15 @@ struct LatentGrid {
             resolve(x, layout.width, tied[0])) *
            fields;
   }
+  // For a tiled grid. A tile on the edge has room for records that the grid does not store.
+  [[nodiscard]] int tiles_across() const { return (layout.width + kTileSide - 2) / kTileSide; }
+  [[nodiscard]] bool stores(size_t tile, int record) const {
+    return column_of(tile, record) + 1 < layout.width && row_of(tile, record) + 1 < layout.height;
+  }
+  [[nodiscard]] size_t in_tile(size_t tile, int record) const {
+    return at(column_of(tile, record), row_of(tile, record));
+  }
+
   // Rounds to levels, and writes the planes into a tier's data.
   void pack(std::span<uint8_t> tier_data) const;
   // The same for a tiled grid, with its table.
@@ -33,6 +42,12 @@ struct LatentGrid {
   TierClasses classes{};    // Of a tiled grid. The network sees 0 for a field that its tile lacks.
 
  private:
+  [[nodiscard]] int column_of(size_t tile, int record) const {
+    return static_cast<int>(tile % tiles_across()) * kTileSide + record % kTileSide;
+  }
+  [[nodiscard]] int row_of(size_t tile, int record) const {
+    return static_cast<int>(tile / tiles_across()) * kTileSide + record / kTileSide;
+  }
   static int resolve(int index, int count, bool wraps) {
     return index < count - 1 ? index : wraps ? 0 : count - 1;
   }

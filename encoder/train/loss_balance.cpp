@@ -7,9 +7,11 @@ namespace weft::encoder {
 namespace {
 
 // The error that a mip may have, over mip 0's: 0.2 dB in the first tier, and 7.3 dB below it.
-const double kSameTierSlack = knob("SLACK", 1.05);
-const double kDeepSlack = knob("DEEP", 5.4);
-const float kLaterMipWeight = knob("MIPW", 0.25F);
+constexpr double kSameTierSlack = 1.05;
+constexpr double kDeepSlack = 5.4;
+// Format 2 gives mip 0 more of the network: 0.6 dB.
+constexpr double kTiledSameTierSlack = 1.15;
+constexpr float kLaterMipWeight = 0.25F;
 constexpr float kHeaviestMip = 64;
 constexpr float kHeaviestMap = 64;
 // A mip smaller than this is not worth any of mip 0's quality.
@@ -73,7 +75,9 @@ void LossBalance::follow_mips(const EpochErrors& errors) {
       const int mip = tier.first_mip + depth;
       const int texels = mip_side(tier.width, depth) * mip_side(tier.height, depth);
       if (mip == 0 || first == 0 || errors.tiles[mip] == 0 || texels < kSmallestSteeredTexels) continue;
-      const double allowed = first * (tier.first_mip == 0 ? kSameTierSlack : kDeepSlack);
+      const double allowed = first * (tier.first_mip > 0 ? kDeepSlack
+                                      : set_.tiled       ? kTiledSameTierSlack
+                                                         : kSameTierSlack);
       // However far behind, a mip counts for no more in all than mip 0.
       const float most = std::min(static_cast<float>(1 << (2 * mip)), kHeaviestMip);
       weights_.mips[mip] =

@@ -9,8 +9,9 @@ namespace {
 // The first guess overrates a spread of classes, and the weights of a plane that few tiles hold learn slowly.
 // So a further plane must promise this share of the error.
 const double kPlaneToll = knob("TOLL", 0.004);
-// What an error in a later tier counts for, beside one in mip 0.
-const float kLaterTierWorth = knob("TIERW", 1);
+// What an error from mip 3 down counts for. Those mips take few bytes, and fill the screen at a distance.
+constexpr int kFirstDistantMip = 3;
+const float kDistantWorth = knob("TIERW", 4);
 
 // Steps widen, since a card compiles its kernels anew for each number of planes.
 int next_planes(int planes) {
@@ -19,9 +20,7 @@ int next_planes(int planes) {
 
 }  // namespace
 
-RateControl::RateControl(const TrainingSet& set, const SliceBudget& budget, int fewest, int most)
-    : hardness_(set) {
-  for (const TrainingTier& tier : set.tiers) tier_tiles_.push_back(tier.tile_count);
+void RateControl::choose_planes(const SliceBudget& budget, int fewest, int most) {
   const Bids guessed = bids();
   double least = std::numeric_limits<double>::infinity();
   if (knob("N", 0) > 0) fewest = most = knob("N", 0);
@@ -42,12 +41,12 @@ RateControl::RateControl(const TrainingSet& set, const SliceBudget& budget, int 
 
 Bids RateControl::bids() const {
   Bids all;
-  auto first = hardness_.values().begin();
-  for (const size_t tiles : tier_tiles_) {
-    std::vector<float>& tier = all.emplace_back(first, first + static_cast<ptrdiff_t>(tiles));
-    first += static_cast<ptrdiff_t>(tiles);
-    if (all.size() == 1) continue;
-    for (float& bid : tier) bid *= kLaterTierWorth;
+  for (const TrainingTier& tier : set_->tiers) {
+    const std::span own = std::span(hardness_.values()).subspan(tier.first_tile, tier.tile_count);
+    for (float& bid : all.emplace_back(own.begin(), own.end()))
+      bid *= tier.first_mip >= kFirstDistantMip             ? kDistantWorth
+             : knob("NEARW", 1) == 1 || tier.first_mip == 0 ? 1
+                                                            : knob("NEARW", 1);
   }
   return all;
 }

@@ -13,8 +13,10 @@ class RateControl {
   // The slices that the budget leaves beside the weights for so many planes.
   using SliceBudget = std::function<size_t(int planes)>;
 
-  // Chooses the network's planes, from `fewest` to `most`.
-  RateControl(const TrainingSet& set, const SliceBudget& budget, int fewest, int most);
+  explicit RateControl(const TrainingSet& set) : set_(&set), hardness_(set) {}
+
+  // Chooses the network's planes, from `fewest` to `most`, by the first guess.
+  void choose_planes(const SliceBudget& budget, int fewest, int most);
 
   [[nodiscard]] int planes() const { return planes_; }
   void assign(std::vector<TierLatents>& latents) const;
@@ -24,7 +26,7 @@ class RateControl {
  private:
   [[nodiscard]] Bids bids() const;
 
-  std::vector<size_t> tier_tiles_;
+  const TrainingSet* set_;
   TileHardness hardness_;
   int planes_ = 0;
   size_t slices_ = 0;

@@ -63,8 +63,12 @@ struct Span {
 
 constexpr Span kNoiseFades{0.35F, 0.8F};
 // Earlier errors say little, and a tile that changes later has no time to learn its new planes.
-const Span kClassesRevised{(float)knob("FROM", 0.14F), (float)knob("UNTIL", 0.5F)};
-const int kRevisions = knob("REVS", 5);
+constexpr Span kClassesRevised{0.14F, 0.5F};
+constexpr int kRevisions = 5;
+// A speck on flat ground shows far more than the same error in grain. Counted from the start, it would drown
+// the other channels' gradients in the latents' noise.
+constexpr Span kSpecksCount{0.65F, 0.85F};
+const float kSpeckWeight = knob("BOOST", 20);
 constexpr Span kWeightRateFalls{0.4F, 1};
 constexpr Span kCoarseFreezes{0.6F, 0.8F};
 constexpr Span kFineFreezes{0.75F, 0.99F};
@@ -150,8 +154,8 @@ EpochPlan Schedule::epoch(int index) const {
     return at <= kClassesRevised.from ? 0
                                       : 1 + static_cast<int>(kClassesRevised.progress(at) * (kRevisions - 1));
   };
-  plan.measures_tiles =
-      revisions_by(time) > revisions_by(share(index)) && time < kCoarseFreezes.from + (float)knob("LATE", 0);
+  plan.measures_tiles = revisions_by(time) > revisions_by(share(index)) && time < kCoarseFreezes.from;
+  plan.speck_weight = kSpeckWeight * kSpecksCount.progress(time);
   plan.learns_latents = time < kFineFreezes.to;
   plan.first_weight_rate = weight_rate(index);
   plan.last_weight_rate = weight_rate(index + 1);

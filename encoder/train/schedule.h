@@ -36,6 +36,7 @@ struct EpochPlan {
   bool rounds = false;  // Whether the integer scales are fixed, and activations rounded to them.
   std::array<float, 3> weight_freeze_distance{};  // By container::LayerKind.
   bool measures_tiles = false;                    // So that a tiled shape's classes can be revised after it.
+  float speck_weight = 0;  // Of an error that would show on a plateau, beside its ordinary one.
 };
 
 struct StepPlan {

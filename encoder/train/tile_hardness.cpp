@@ -15,7 +15,7 @@ using CellValues = std::array<float, kTileCells>;
 
 // Error falls as a power of a record's bytes, with the coarse grid counted as this many.
 const double kBaseBytes = knob("BASE", 2);
-const double kFallPower = knob("POWER", 1.2);
+const double kFallPower = knob("POWER", 3);
 // What the rounding of an 8-bit source leaves in a cell, in its steps squared.
 constexpr float kRoundingResidual = 1;
 
@@ -43,8 +43,9 @@ CellValues plane_residuals(const TrainingSet& set, size_t tile) {
     for (int c = 0; c < kTileCells; ++c) {
       const float left =
           squares[c] - sums[c] * sums[c] / 16 - (across[c] * across[c] + down[c] * down[c]) / 20;
-      const float weight =
-          importance == nullptr ? 1 : static_cast<float>(importance[o * kTileCells + c]) / kFullImportance;
+      const float weight = importance == nullptr || importance[o * kTileCells + c] == kOnPlateau
+                               ? 1
+                               : static_cast<float>(importance[o * kTileCells + c]) / kFullImportance;
       residuals[c] += set.loss_weights[o] * weight * std::max(left, 0.0F);
     }
   }

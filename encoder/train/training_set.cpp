@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "codes/description.h"
+#include "encoder/knob.h"
+#include "encoder/train/plateaus.h"
 #include "platform/pages.h"
 #include "quality/visibility.h"
 
@@ -121,18 +123,13 @@ class TrainingSet::RowFiller {
         const int x = left + cell % kTileSide * side_ + i % side_;
         const int y = top + cell / kTileSide * side_ + i / side_;
         if (x >= level.width() || y >= level.height() || !visibility_.matters(role, x, y)) {
-          importance(tile)[first + cell] = 0;
+          set_.own_importance(tile)[first + cell] = 0;
         } else if (by_roughness) {
-          importance(tile)[first + cell] = roughness_importance(role, set_.codes(tile, 0)[first + cell]);
+          set_.own_importance(tile)[first + cell] =
+              roughness_importance(role, set_.codes(tile, 0)[first + cell]);
         }
       }
     }
-  }
-
-  [[nodiscard]] std::vector<uint8_t>& importance(size_t tile) const {
-    std::vector<uint8_t>& values = set_.importance_[tile];
-    if (values.empty()) values.assign(set_.offset(1, 0), kFullImportance);
-    return values;
   }
 
   TrainingSet& set_;
@@ -147,7 +144,7 @@ class TrainingSet::RowFiller {
 };
 
 TrainingSet::TrainingSet(const Material& material, const container::Model& model, bool perceptual)
-    : outputs(model.outputs()), repeats(model.repeats) {
+    : outputs(model.outputs()), tiled(model.shape.tiled), repeats(model.repeats) {
   for (const container::Tier& tier : model.tiers) {
     if (!tier.has_network()) continue;
     const int width = model.mip_width(tier.first_mip);
@@ -180,6 +177,27 @@ TrainingSet::TrainingSet(const Material& material, const container::Model& model
   }
   describe_outputs(material, model, perceptual);
   choose_scaling();
+  if (tiled) mark_plateaus();
+}
+
+uint8_t* TrainingSet::own_importance(size_t tile) {
+  if (importance_[tile].empty()) importance_[tile].assign(offset(1, 0), kFullImportance);
+  return importance_[tile].data();
+}
+
+void TrainingSet::mark_plateaus() {
+  const Plateaus plateaus(*this);
+  tbb::parallel_for(size_t{0}, tiles.size(), [&](size_t tile) {
+    const std::vector<uint8_t> flat = plateaus.in_tile(tile);
+    if (std::ranges::count(flat, 0) == std::ssize(flat)) return;
+    uint8_t* values = own_importance(tile);
+    for (int position = 0; position < container::kPositions; ++position, values += flat.size()) {
+      const uint16_t* first = codes(tile, 0);
+      const uint16_t* own = codes(tile, position);
+      for (size_t i = 0, count = flat.size(); i < count; ++i)
+        values[i] = flat[i] != 0 && own[i] == first[i] && values[i] != 0 ? kOnPlateau : values[i];
+    }
+  });
 }
 
 size_t TrainingSet::tile_count(const container::Model& model) {

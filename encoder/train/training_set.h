@@ -15,6 +15,11 @@ inline constexpr int kTileTexels = kTileSide * container::kCellSide;  // Along a
 // Rows of floats are padded to this.
 inline constexpr int kRowMultiple = 8;
 inline constexpr uint8_t kFullImportance = 255;
+// In place of an importance: the sample counts in full, and lies on a plateau.
+inline constexpr uint8_t kOnPlateau = 1;
+// In codes. A plateau at the end of its channel's range aims this far past it, where the decoder's clamp
+// holds it.
+inline constexpr float kPlateauOvershoot = 257;
 
 [[nodiscard]] constexpr int padded(int count) { return container::round_up(count, kRowMultiple); }
 
@@ -89,6 +94,7 @@ class TrainingSet {
   [[nodiscard]] static uint64_t memory_needed(const container::Model& model, bool weighs_texels);
 
   int outputs = 0;
+  bool tiled = false;
   std::array<bool, 2> repeats{};
   std::vector<TrainingTier> tiers;
   std::vector<TrainingTile> tiles;
@@ -107,6 +113,8 @@ class TrainingSet {
   }
   void describe_outputs(const Material& material, const container::Model& model, bool perceptual);
   void choose_scaling();
+  void mark_plateaus();
+  [[nodiscard]] uint8_t* own_importance(size_t tile);
 
   std::unique_ptr<uint16_t[]> codes_;
   std::vector<std::vector<uint8_t>> importance_;

@@ -19,6 +19,10 @@ double power(double base, int exponent) {
   return result;
 }
 
+void decay_scatter(Matrix& scatter) {
+  for (float& value : scatter.values()) value = std::abs(value) < 1e-26F ? 0 : value * kScatterDecay;
+}
+
 }  // namespace
 
 AdamStep corrected(AdamStep adam, int step) {
@@ -33,7 +37,7 @@ bool samples_last_gradient(int step) { return step < kStepsPerRefresh || step % 
 
 bool refreshes_bases(int step) { return step % kStepsPerRefresh == 2 || step == 5 || step == 10; }
 
-WeightOptimiser::WeightOptimiser(FloatLayer& layer)
+WeightOptimiser::WeightOptimiser(FloatLayer& layer, int basis_columns)
     : gradient(layer.weights.rows(), layer.columns),
       bias_gradient(layer.bias_sets, layer.rows),
       layer_(layer),
@@ -41,22 +45,26 @@ WeightOptimiser::WeightOptimiser(FloatLayer& layer)
       variance_(gradient),
       bias_momentum_(bias_gradient),
       bias_variance_(bias_gradient),
-      input_scatter_(layer.columns, layer.columns),
-      input_basis_(Matrix::identity(layer.columns)),
-      input_basis_transposed_(input_basis_),
       output_scatter_(layer.rows, layer.rows),
       output_basis_(Matrix::identity(layer.rows)),
       rotated_(gradient),
-      scratch_(gradient) {}
+      scratch_(gradient) {
+  for (int first = 0, side = 0; first < layer.columns; first += side) {
+    side = std::min(basis_columns, layer.columns - first);
+    inputs_.push_back({first, Matrix(side, side), Matrix::identity(side), Matrix::identity(side)});
+  }
+}
 
 void WeightOptimiser::rotate(Direction direction, int matrix, const Matrix& from, Matrix& to) {
   const Kernels& k = kernels();
   const bool into = direction == Direction::into_bases;
   const int first = matrix * layer_.rows;
-  const Matrix& right = into ? input_basis_transposed_ : input_basis_;
   const Strided left = output_basis_.from();
-  k.multiply(
-      {layer_.rows, from.stride(), layer_.columns, from.from(first), right.from(), scratch_.from(first)});
+  for (const InputBasis& input : inputs_) {
+    const Matrix& right = into ? input.transposed : input.basis;
+    k.multiply({layer_.rows, right.stride(), right.rows(), from.from(first).from_column(input.first),
+                right.from(), scratch_.from(first).from_column(input.first)});
+  }
   k.multiply({layer_.rows, from.stride(), layer_.rows, into ? left : left.transposed(), scratch_.from(first),
               to.from(first)});
 }
@@ -64,7 +72,9 @@ void WeightOptimiser::rotate(Direction direction, int matrix, const Matrix& from
 void WeightOptimiser::gather_statistics() {
   Matrix transposed(layer_.columns, layer_.rows);
   for (int row = 0; row < gradient.rows(); row += 64) {
-    add_scatter(gradient.from(row), std::min(64, gradient.rows() - row), input_scatter_);
+    for (InputBasis& input : inputs_)
+      add_scatter(gradient.from(row).from_column(input.first), std::min(64, gradient.rows() - row),
+                  input.scatter);
   }
   for (int matrix = 0; matrix < layer_.matrices; ++matrix) {
     kernels().transpose(gradient.from(matrix * layer_.rows), layer_.rows, layer_.columns, transposed.from());
@@ -77,14 +87,15 @@ void WeightOptimiser::refresh_bases(int step) {
   if (!refreshes_bases(step)) return;
   for (int matrix = 0; matrix < layer_.matrices; ++matrix)
     rotate(Direction::out_of_bases, matrix, momentum_, momentum_);
-  refine_eigenvectors(input_scatter_, input_basis_);
+  for (InputBasis& input : inputs_) {
+    refine_eigenvectors(input.scatter, input.basis);
+    kernels().transpose(input.basis.from(), input.basis.rows(), input.basis.rows(), input.transposed.from());
+    decay_scatter(input.scatter);
+  }
   refine_eigenvectors(output_scatter_, output_basis_);
-  kernels().transpose(input_basis_.from(), layer_.columns, layer_.columns, input_basis_transposed_.from());
+  decay_scatter(output_scatter_);
   for (int matrix = 0; matrix < layer_.matrices; ++matrix)
     rotate(Direction::into_bases, matrix, momentum_, momentum_);
-  for (Matrix* scatter : {&input_scatter_, &output_scatter_}) {
-    for (float& value : scatter->values()) value = std::abs(value) < 1e-26F ? 0 : value * kScatterDecay;
-  }
 }
 
 void WeightOptimiser::mask_frozen(Matrix& values, size_t first, size_t count) const {

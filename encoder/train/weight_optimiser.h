@@ -1,5 +1,7 @@
 #pragma once
 
+#include <climits>
+
 #include "encoder/train/float_network.h"
 #include "encoder/train/quantiser.h"
 
@@ -12,7 +14,8 @@ inline constexpr float kScatterDecay = 0.5F;
 // inputs are strongly correlated, and plain Adam crawls along their weak directions.
 class WeightOptimiser {
  public:
-  explicit WeightOptimiser(FloatLayer& layer);
+  // Each run of `basis_columns` inputs has a basis of its own, which is cheaper than one for all.
+  explicit WeightOptimiser(FloatLayer& layer, int basis_columns = INT_MAX);
 
   // Follows the gradients of step `step - 1`. It must not overlap update(), but may overlap a pass.
   void refresh_bases(int step);
@@ -28,6 +31,11 @@ class WeightOptimiser {
  private:
   enum class Direction { into_bases, out_of_bases };
 
+  struct InputBasis {
+    int first;
+    Matrix scatter, basis, transposed;
+  };
+
   void rotate(Direction direction, int matrix, const Matrix& from, Matrix& to);
   void gather_statistics();
   void mask_frozen(Matrix& values, size_t first, size_t count) const;
@@ -35,7 +43,7 @@ class WeightOptimiser {
   FloatLayer& layer_;
   Matrix momentum_, variance_;  // In the bases.
   Matrix bias_momentum_, bias_variance_;
-  Matrix input_scatter_, input_basis_, input_basis_transposed_;
+  std::vector<InputBasis> inputs_;
   Matrix output_scatter_, output_basis_;
   Matrix rotated_, scratch_;
   Floats movable_;  // 0 for a frozen weight, else 1. Empty until one is frozen.

@@ -74,6 +74,7 @@ struct Epoch {
   float mip_weights[kMostMips];        // Times the loss scale.
   float output_weights[kMostOutputs];  // 0 for padding.
   float inverse_loss_scale;
+  float speck_weight;
 };
 
 struct Step {

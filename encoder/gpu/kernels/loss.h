@@ -59,40 +59,61 @@ WEFT_DEVICE void weigh_triple(const TeamWork& work, int cell, const Triple& trip
     gradient[i] = to_half(clipped(triple.across * to_float(gradient[i]) + extra * axis[i]));
 }
 
+// Turns a lane's values into their gradients, and their errors into squares, by the importance of each.
+WEFT_DEVICE void weigh_samples(const TeamWork& work, int unit, float (&values)[kLaneSums],
+                               float (&errors)[kLaneSums]) {
+  const Targets& targets = work.buffers.targets[work.fresh];
+  const unsigned char* importances = work.buffers.importance + first_target(work, work.tile.importance);
+  WEFT_UNROLL
+  for (int i = 0; i < kLaneSums; ++i) {
+    const int output = unit + sum_column(i);
+    const int importance = output < kOutputs ? importances[output * kCells + sum_row(i)] : 0;
+    const float code = kept_codes(work, output)[sum_row(i)];
+    const float margin = code == targets.min_codes[output]   ? kPlateauOvershoot
+                         : code == targets.max_codes[output] ? -kPlateauOvershoot
+                                                             : 0;
+    const float speck = output_error(targets, output, values[i] + margin * targets.scale, code);
+    const bool flat = importance == kOnPlateau;
+    const float weighted =
+        flat ? errors[i] : errors[i] * (static_cast<float>(importance) * (1.0F / kFullImportance));
+    values[i] = flat ? weighted + work.buffers.epoch[work.fresh].speck_weight * speck : weighted;
+    errors[i] *= weighted;
+  }
+}
+
 // Leaves the outputs' gradients in the cells' rows, and their squared errors in slot_errors.
 WEFT_DEVICE void run_output_layer(const TeamWork& work) {
   const Targets& targets = work.buffers.targets[work.fresh];
   const Epoch& epoch = work.buffers.epoch[work.fresh];
   const float mip_weight =
       work.counts() ? epoch.mip_weights[work.tile.first_mip + depth_of(work.position)] : 0;
-  float* errors = work.buffers.slot_errors + (work.slot * kCellPositions + work.position) * kOutputs;
+  float* totals = work.buffers.slot_errors + (work.slot * kCellPositions + work.position) * kOutputs;
   static_assert(Units<kLayers[kOutputLayer].rows>::kRun >= kOutputs, "the outputs are one run");
   auto sums = run_layer<kOutputLayer>(work);
   sums.for_each([&](int turn, int unit) {
     float(&values)[kLaneSums] = sums.values[turn];
-    float squares[kLaneSums];
+    float errors[kLaneSums];
     WEFT_UNROLL
     for (int i = 0; i < kLaneSums; ++i) {
       // Padding finds any bits here, and has no weight.
       const int output = unit + sum_column(i);
-      squares[i] = values[i] = output_error(targets, output, values[i], kept_codes(work, output)[sum_row(i)]);
+      errors[i] = output_error(targets, output, values[i], kept_codes(work, output)[sum_row(i)]);
     }
     if (work.tile.importance >= 0) {
-      const unsigned char* importance = work.buffers.importance + first_target(work, work.tile.importance);
+      weigh_samples(work, unit, values, errors);
+    } else {
       WEFT_UNROLL
       for (int i = 0; i < kLaneSums; ++i) {
-        if (const int output = unit + sum_column(i); output < kOutputs)
-          values[i] *=
-              static_cast<float>(importance[output * kCells + sum_row(i)]) * (1.0F / kFullImportance);
+        values[i] = errors[i];
+        errors[i] *= errors[i];
       }
     }
     WEFT_UNROLL
     for (int i = 0; i < kLaneSums; ++i) {
-      squares[i] *= values[i];
       values[i] = clipped(values[i] * (epoch.output_weights[unit + sum_column(i)] * mip_weight));
     }
     store_halves(values, work.cells + kFirstOutputGradient + unit, kRow);
-    store_column_totals(squares, errors + unit, work.is_spare ? 0 : kOutputs - unit);
+    store_column_totals(errors, totals + unit, work.is_spare ? 0 : kOutputs - unit);
   });
   team_barrier();
   if (targets.triple_count == 0) return;
