@@ -44,9 +44,11 @@ class LaunchCounter final : public gpu::Device {
   double do_time(const std::function<void()>&) override { return 0; }
 };
 
-int launches_in_an_epoch(const NamedShape& shape, int steps) {
+// Every shape takes as many.
+int launches_in_an_epoch(int steps) {
   const Material material = generate_material(Generated::stones, 128, 128);
-  const container::Model plan = plan_model(describe(material), &shape, container::kMaxTierMips);
+  const container::Model plan =
+      plan_model(describe(material), find_shape("cell-xs-f2c1"), container::kMaxTierMips);
   const TrainingSet set(material, plan, false);
   Parameters parameters{FloatNetwork(plan.shape, set.outputs, 0), initial_latents(set, plan.shape, 0)};
   Schedule schedule(Effort::standard, set.tiles.size());
@@ -81,18 +83,22 @@ void print_costs(const gpu::Source& source, const std::string& architecture) {
              spilled);
 }
 
+// Those of an even material at 5 bpp.
+constexpr int kCountedPlanes = 10;
+
 void print_counts(const std::vector<std::string>& arguments) {
   const NamedShape* shape = find_shape(arguments[0]);
   if (shape == nullptr) throw std::runtime_error("there is no shape named " + arguments[0]);
   const int outputs = std::stoi(arguments[1]);
   if (outputs < 1 || outputs > container::kMaxChannels)
     throw std::runtime_error("a material has 1 to 32 channels");
-  fmt::print("Launches in a step: {}\n\n", launches_in_an_epoch(*shape, 2) - launches_in_an_epoch(*shape, 1));
+  fmt::print("Launches in a step: {}\n\n", launches_in_an_epoch(2) - launches_in_an_epoch(1));
   fmt::print(
       "| Architecture | Instructions in `run_pass` | Matrix instructions | Loops | Registers "
       "| Shared bytes | Registers in `sum_gradients` | In `move_weights` | Bytes spilled |\n"
       "|---|---|---|---|---|---|---|---|---|\n");
-  const gpu::Source source = kernel_source(NetworkLayout(FloatNetwork(shape->shape, outputs, 0)));
+  const container::Shape whole = shape->shape.tiled ? shape->shape.with_planes(kCountedPlanes) : shape->shape;
+  const gpu::Source source = kernel_source(NetworkLayout(FloatNetwork(whole, outputs, 0)));
   if (arguments[2] != "all") return print_costs(source, arguments[2]);
   for (const char* architecture : emulator::kArchitectures) print_costs(source, architecture);
 }

@@ -8,11 +8,11 @@
 #include <ctime>
 
 #include "bench/program.h"
+#include "bench/training_start.h"
 #include "codes/decoded_file.h"
 #include "codes/description.h"
 #include "codes/mip_quality.h"
 #include "encoder/gpu/card_choice.h"
-#include "encoder/plan/planner.h"
 #include "formats/container/crc32c.h"
 #include "material/mips.h"
 #include "pipeline/compress/compress.h"
@@ -63,9 +63,10 @@ struct Recording {
   ActivationRanges ranges;
 };
 
-Recording train_briefly(const TrainingSet& set, const container::Model& plan) {
-  Parameters parameters{FloatNetwork(plan.shape, set.outputs, 0), initial_latents(set, plan.shape, 0)};
-  const Schedule schedule = schedule_for(plan, {.epochs = kRecordedEpochs});
+Recording train_briefly(const TrainingStart& start) {
+  const TrainingSet& set = start.set;
+  Parameters parameters = start.parameters();
+  const Schedule schedule = schedule_for(start.even_plan, {.epochs = kRecordedEpochs});
   const std::unique_ptr<Backend> cpu = make_cpu_backend(set, parameters, schedule, 0);
   LossWeights weights{{}, set.loss_weights};
   weights.mips.fill(1);
@@ -73,8 +74,10 @@ Recording train_briefly(const TrainingSet& set, const container::Model& plan) {
   for (int epoch = 0; epoch < schedule.epochs; ++epoch) {
     EpochPlan epoch_plan = schedule.epoch(epoch);
     epoch_plan.rounds = false;
+    epoch_plan.measures_tiles = true;
     errors = cpu->run_epoch(epoch_plan, weights, [](double) {});
   }
+  cpu->download();
   return {parameters, errors, cpu->measure_ranges()};
 }
 
@@ -94,6 +97,7 @@ class Playback final : public Backend {
     return recording_.ranges;
   }
   void set_quantiser(const Quantiser& quantiser) override { card_->set_quantiser(quantiser); }
+  void upload_classes() override { card_->upload_classes(); }
   void download() override {
     card_->download();
     parameters_.network.layers = recording_.parameters.network.layers;
@@ -121,13 +125,10 @@ double core_seconds(const Work& work) {
 
 void run(const std::vector<std::string>& arguments) {
   Material material = load_first_material(arguments[0]);
-  const container::Model described = describe(material);
-  const auto budget = static_cast<size_t>(kDefaultBpp * material.width * material.height / 8);
-  const NamedShape* shape = best_within(candidates(described, container::kMaxTierMips), budget).shape;
-  if (shape == nullptr) throw std::runtime_error("this material needs no network");
-  const container::Model plan = plan_model(described, shape, container::kMaxTierMips);
-  const TrainingSet set(material, plan, false);
-  Recording recording = train_briefly(set, plan);
+  const TrainingStart start(material);
+  const container::Model& plan = start.plan;
+  const TrainingSet& set = start.set;
+  Recording recording = train_briefly(start);
 
   const TrainingDevice card = training_card(std::make_unique<IdleDevice>(), "");
   CompressRequest request{{arguments[0]}, arguments[1], {}, {}, {}};
@@ -148,7 +149,7 @@ void run(const std::vector<std::string>& arguments) {
   const std::vector<uint8_t> file = encode(material, request.options.encode).file;
 
   fmt::print("{}, {}x{}, as {}. The file's CRC-32C is {:08x}.\n\n| Part | Core-seconds |\n|---|---|\n",
-             material.name, material.width, material.height, shape->name, container::crc32c(file));
+             material.name, material.width, material.height, plan.shape_name, container::crc32c(file));
   double rest = whole;
   const auto part = [&](const char* name, double seconds) {
     fmt::print("| {} | {:.3f} |\n", name, seconds);
@@ -162,6 +163,10 @@ void run(const std::vector<std::string>& arguments) {
   part("Mips", mips);
   part("Each channel's range", core_seconds([&] { static_cast<void>(describe(material)); }));
   part("The training set", core_seconds([&] { const TrainingSet again(material, plan, false); }));
+  part("Choosing the planes", core_seconds([&] {
+         container::Model settled = start.even_plan;
+         static_cast<void>(settle_plan(set, settled, {}));
+       }));
   part("Starting latents", core_seconds([&] { static_cast<void>(initial_latents(set, plan.shape, 0)); }));
   part("Arranging and sending the targets",
        core_seconds([&] { card.make_backend(set, recording.parameters, schedule_for(plan, settings), 0); }));

@@ -55,25 +55,29 @@ class Bench:
         return {"bpp": round(made["bpp"], 3), "psnr": round(made["psnr"], 2), "seconds": round(run.seconds, 1),
                 "core_seconds": round(run.core_seconds, 1), "memory_mb": round(run.memory_mb),
                 "texels": made["width"] * made["height"], "shape": made["shape"],
-                "mip_psnr": [round(psnr, 1) for psnr in made["mip_psnr"]]}
+                "mip_psnr": [round(psnr, 2) for psnr in made["mip_psnr"]]}
 
-    def quality(self, source: Path, bpp: str, effort: str) -> Row:
-        row = self.compress(source, "--bpp", bpp, "--effort", effort, *self.threads)
+    def quality(self, source: Path, bpp: str, effort: str, *options: str) -> Row:
+        row = self.compress(source, "--bpp", bpp, "--effort", effort, *(f"--{option}" for option in options), *self.threads)
+        info = report_of([BUILD / "weft", "info", self.file, "--json"])
+        row["multiply_adds"] = [info["shape"][key] for key in ("mean_multiply_adds", "multiply_adds")]
+        row["tier_bytes"] = [tier["bytes"] for tier in info["tiers"]]
         # A child's peak starts from this process's own, which scoring raises. Elapsed time is left to `speed`.
         del row["memory_mb"], row["seconds"]
         if self.options.keep:
-            self.kept(source, bpp, effort).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(self.file, self.kept(source, bpp, effort))
+            kept = self.kept(source, bpp, effort, *options)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(self.file, kept)
         if self.options.score:
             with tempfile.TemporaryDirectory(dir=self.scratch) as decoded:
                 timed([BUILD / "weft", "decompress", self.file, "-o", decoded])
                 row["psnr"] = report_of([self.options.score, source, decoded])["psnr"]
-        if (bpp, effort) == ("5", "default"):
+        if (bpp, effort, *options) == ("5", "default"):
             row["int8_error"] = self.unrounded_error(source)
         return row
 
-    def kept(self, source: Path, bpp: str, effort: str) -> Path:
-        return Path(self.options.keep or self.scratch, f"{bpp}-{effort}", f"{source.name}.weft")
+    def kept(self, source: Path, *settings: str) -> Path:
+        return Path(self.options.keep or self.scratch, "-".join(settings), f"{source.name}.weft")
 
     def decode(self, source: Path) -> Row:
         file = self.kept(source, "5", "default")
@@ -142,7 +146,7 @@ def summarise(results: dict[str, Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="+", help="quality:BPP:EFFORT, float, decode, speed, target:DB or size:EFFORT")
+    parser.add_argument("measures", nargs="+", help="quality:BPP:EFFORT[:OPTION=VALUE], float, decode, speed, target:DB or size:EFFORT")
     parser.add_argument("--materials", nargs="+", type=Path, default=[BUILD.parent / "data/Stones"], help="folders of maps")
     parser.add_argument("--score", help="an independent scorer: SCORE SOURCE DECODED prints JSON with a psnr")
     parser.add_argument("--baseline", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help="timed by speed")

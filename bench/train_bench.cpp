@@ -6,47 +6,44 @@
 #include <cmath>
 
 #include "bench/program.h"
-#include "codes/description.h"
-#include "encoder/encoder.h"
-#include "encoder/plan/planner.h"
+#include "bench/training_start.h"
+#include "encoder/plan/tiled_planner.h"
 
 namespace weft::bench {
 namespace {
 
-// Those of the forward pass and the two backward ones, without padding or the optimisers' own.
-double useful_multiply_adds(const container::Model& plan, const encoder::Schedule& schedule) {
-  const int all = plan.shape.multiply_adds(plan.outputs());
-  const int synthesis = plan.shape.synthesis * container::kCorners * plan.shape.fine.fields();
+// Those of the forward pass and the two backward ones, without padding, absent planes or the optimisers' own.
+double useful_multiply_adds(const container::Model& plan, const container::Shape& shape,
+                            const encoder::Schedule& schedule) {
+  const double synthesis =
+      shape.synthesis * container::kCorners * shape.fine[0].slots * encoder::mean_planes(plan);
+  const double all = shape.with_planes(0).multiply_adds(plan.outputs()) + synthesis;
   double per_cell = 0;
   for (int index = 0; index < schedule.epochs; ++index) {
     const encoder::EpochPlan epoch = schedule.epoch(index);
     const double positions = 16.0 / epoch.thinning.first_mip + 5 * epoch.mip_share;
-    per_cell += positions *
-                (2 * all + synthesis + static_cast<double>(all - synthesis) / epoch.thinning.shared_layers);
+    per_cell += positions * (2 * all + synthesis + (all - synthesis) / epoch.thinning.shared_layers);
   }
   return per_cell * static_cast<double>(encoder::TrainingSet::tile_count(plan) * encoder::kTileCells);
 }
 
 void run(const std::vector<std::string>& arguments) {
   const Material material = load_first_material(arguments[0]);
-  const container::Model described = encoder::describe(material);
-  const auto budget = static_cast<size_t>(encoder::kDefaultBpp * material.width * material.height / 8);
-  const encoder::NamedShape* shape =
-      encoder::best_within(encoder::candidates(described, container::kMaxTierMips), budget).shape;
-  if (shape == nullptr) throw std::runtime_error("this material needs no network");
-  const container::Model plan = encoder::plan_model(described, shape, container::kMaxTierMips);
-  const encoder::TrainingSet set(material, plan, false);
-  encoder::Schedule schedule = encoder::schedule_for(plan, {});
+  const TrainingStart start(material);
+  const container::Model& plan = start.plan;
+  encoder::Schedule schedule = encoder::schedule_for(start.even_plan, {});
   schedule.rounds_weights = false;
 
   double error = 0;
-  const double seconds = best_seconds(
-      1, [&] { error = encoder::train(set, plan.shape, schedule, {}, [](double) {}).last_epoch_error; });
+  const double seconds = best_seconds(1, [&] {
+    error =
+        encoder::train(start.set, plan.shape, schedule, {{}, 0, start.rate}, [](double) {}).last_epoch_error;
+  });
   float sink = 0.5F;
   double spun = 0;
   const double peak_seconds = best_seconds(5, [&] { spun = encoder::kernels().spin(10'000'000, &sink); });
-  const double rate =
-      useful_multiply_adds(plan, schedule) / seconds / tbb::this_task_arena::max_concurrency();
+  const double rate = useful_multiply_adds(start.even_plan, plan.shape, schedule) / seconds /
+                      tbb::this_task_arena::max_concurrency();
   fmt::print(
       R"({{"target": "{}", "float_error": {:.6e}, "giga_multiply_adds_per_core": {:.1f}, "share_of_fma_peak": {:.2f}}})"
       "\n",

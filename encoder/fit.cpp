@@ -26,22 +26,6 @@ TrainingGoals goals_for(const Material& material, uint32_t seed) {
   return goals;
 }
 
-// Gives a tiled plan the shape and the planes that suit the material.
-RateControl choose_planes(const TrainingSet& set, container::Model& plan, const PlanRules& rules) {
-  RateControl rate(set);
-  const auto choose = [&] {
-    rate.choose_planes([&](int planes) { return slices_beside(plan, planes, rules.extras); },
-                       plan.shape.fine.count, most_planes(plan));
-  };
-  choose();
-  if (const std::optional<container::Model> other = plan_for_rich_tiles(plan, rate.planes(), rules)) {
-    plan = *other;
-    choose();
-  }
-  plan.shape = plan.shape.with_planes(rate.planes());
-  return rate;
-}
-
 Trained train_plan(const Material& material, container::Model& plan, const FitSettings& settings,
                    const ProgressCallback& progress, const PlanRules& rules) {
   const Schedule schedule = schedule_for(plan, settings);
@@ -49,7 +33,7 @@ Trained train_plan(const Material& material, container::Model& plan, const FitSe
   const TrainingSet set(material, plan, settings.perceptual);
   TrainingGoals goals = goals_for(material, settings.seed);
   if (plan.shape.tiled) {
-    goals.rate = choose_planes(set, plan, rules);
+    goals.rate = settle_plan(set, plan, rules);
     settings.device.prepare(plan);
   }
   return train(set, plan.shape, schedule, goals, progress, settings.device.make_backend);
@@ -84,6 +68,21 @@ Schedule schedule_for(const container::Model& plan, const FitSettings& settings)
       plan.shape.tiled ? static_cast<int>(std::lround(mean_planes(plan))) : plan.shape.fine.bytes());
   schedule.epochs = settings.epochs.value_or(schedule.epochs);
   return schedule;
+}
+
+RateControl settle_plan(const TrainingSet& set, container::Model& plan, const PlanRules& rules) {
+  RateControl rate(set);
+  const auto choose = [&] {
+    rate.choose_planes([&](int planes) { return slices_beside(plan, planes, rules.extras); },
+                       plan.shape.fine.count, most_planes(plan));
+  };
+  choose();
+  if (const std::optional<container::Model> other = plan_for_rich_tiles(plan, rate.planes(), rules)) {
+    plan = *other;
+    choose();
+  }
+  plan.shape = plan.shape.with_planes(rate.planes());
+  return rate;
 }
 
 Fit fit(const Material& material, container::Model plan, const FitSettings& settings,

@@ -24,8 +24,11 @@ struct Fit {
 
 [[nodiscard]] Schedule schedule_for(const container::Model& plan, const FitSettings& settings);
 
-// A tiled plan may get more planes, or another shape, as far as `rules` allow. Its file and their extra
-// sections stay within the plan's size.
+// Gives a tiled plan the planes that suit the material, and another shape if that is better and `rules` allow
+// it. The file and their extra sections stay within the plan's size.
+[[nodiscard]] RateControl settle_plan(const TrainingSet& set, container::Model& plan, const PlanRules& rules);
+
+// `rules` are for settle_plan().
 [[nodiscard]] Fit fit(const Material& material, container::Model plan, const FitSettings& settings,
                       const ProgressCallback& progress, const PlanRules& rules = {});
 

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <cmath>
 #include <numeric>
-#include "encoder/knob.h"
 
 #include "encoder/cpu/cpu_pass.h"
 #include "encoder/math/random.h"
@@ -19,7 +18,7 @@ namespace {
 
 constexpr double kHardTile = 2;  // Times the mean error.
 // One basis for a prop's many planes would take a fifth of the time.
-const int kTiledBasisColumns = knob("BASIS", 48);
+constexpr int kTiledBasisColumns = 48;
 
 // A thread starts on the same jobs at every step, whose memory is still in its core's cache. Then it takes
 // the others' from the end, where the short ones are.

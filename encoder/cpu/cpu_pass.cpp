@@ -1,7 +1,6 @@
 #include "encoder/cpu/cpu_pass.h"
 
 #include <numeric>
-#include "encoder/knob.h"
 
 #include "encoder/train/perception.h"
 

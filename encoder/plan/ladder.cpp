@@ -4,7 +4,6 @@
 
 #include <bit>
 #include <cmath>
-#include "encoder/knob.h"
 
 namespace weft::encoder {
 namespace {
@@ -143,12 +142,8 @@ const std::vector<NamedShape>& ladder() {
 
 const std::vector<NamedShape>& tiled_shapes() {
   const auto tiled = [](uint8_t slots, int coarse_bytes, int synthesis, std::initializer_list<int> hidden) {
-    Shape shape{grid_of(1, knob("SLOTS", slots)),
-                grid_of(knob("C", coarse_bytes), 2),
-                (int)knob("S", synthesis),
-                {},
-                true};
-    for (const int units : hidden) shape.hidden.push(knob("H", units));
+    Shape shape{grid_of(1, slots), grid_of(coarse_bytes, 2), synthesis, {}, true};
+    for (const int units : hidden) shape.hidden.push(units);
     return shape;
   };
   using enum NetworkSize;

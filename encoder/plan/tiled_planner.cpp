@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "encoder/knob.h"
 #include "formats/container/writer.h"
 
 namespace weft::encoder {
@@ -14,7 +13,7 @@ using container::Shape;
 using container::Tier;
 
 // What a network loses without synthesis, in dB.
-const double kBlendLoss = knob("BLENDLOSS", 4);
+constexpr double kBlendLoss = 4;
 // The 8 features of tiled-m carry this many planes, and fall behind by so many dB for each further one.
 constexpr double kUncrowdedPlanes = 10;
 constexpr double kCrowdingLoss = 0.08;

@@ -1,7 +1,6 @@
 #include "encoder/train/loss_balance.h"
 
 #include <cmath>
-#include "encoder/knob.h"
 
 namespace weft::encoder {
 namespace {

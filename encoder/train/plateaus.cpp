@@ -1,7 +1,6 @@
 #include "encoder/train/plateaus.h"
 
 #include <map>
-#include "encoder/knob.h"
 
 namespace weft::encoder {
 namespace {

@@ -1,17 +1,15 @@
 #include "encoder/train/rate_control.h"
 
 #include <limits>
-#include "encoder/knob.h"
 
 namespace weft::encoder {
 namespace {
 
 // The first guess overrates a spread of classes, and the weights of a plane that few tiles hold learn slowly.
 // So a further plane must promise this share of the error.
-const double kPlaneToll = knob("TOLL", 0.004);
-// What an error from mip 3 down counts for. Those mips take few bytes, and fill the screen at a distance.
-constexpr int kFirstDistantMip = 3;
-const float kDistantWorth = knob("TIERW", 4);
+constexpr double kPlaneToll = 0.004;
+// What a tier's error counts for, by its first mip. Distant mips take few bytes, and fill much of a screen.
+constexpr std::array kTierWorth{1.0F, 1.0F, 2.0F, 8.0F};
 
 // Steps widen, since a card compiles its kernels anew for each number of planes.
 int next_planes(int planes) {
@@ -23,15 +21,11 @@ int next_planes(int planes) {
 void RateControl::choose_planes(const SliceBudget& budget, int fewest, int most) {
   const Bids guessed = bids();
   double least = std::numeric_limits<double>::infinity();
-  if (knob("N", 0) > 0) fewest = most = knob("N", 0);
   for (int planes = fewest; planes <= most; planes = next_planes(planes)) {
     const size_t slices = budget(planes);
     if (slices == 0 && planes > fewest) break;
     const double error =
         allocate_slices(guessed, slices, planes).error * (1 + kPlaneToll * (planes - fewest));
-    if (knob("V", 0) > 1)
-      std::fprintf(stderr, "N=%d %.3f dB\n", planes,
-                   -10 * std::log10(allocate_slices(guessed, slices, planes).error));
     if (error >= least) continue;
     least = error;
     planes_ = planes;
@@ -43,10 +37,8 @@ Bids RateControl::bids() const {
   Bids all;
   for (const TrainingTier& tier : set_->tiers) {
     const std::span own = std::span(hardness_.values()).subspan(tier.first_tile, tier.tile_count);
-    for (float& bid : all.emplace_back(own.begin(), own.end()))
-      bid *= tier.first_mip >= kFirstDistantMip             ? kDistantWorth
-             : knob("NEARW", 1) == 1 || tier.first_mip == 0 ? 1
-                                                            : knob("NEARW", 1);
+    const float worth = kTierWorth[std::min<size_t>(tier.first_mip, kTierWorth.size() - 1)];
+    for (float& bid : all.emplace_back(own.begin(), own.end())) bid *= worth;
   }
   return all;
 }
@@ -54,16 +46,6 @@ Bids RateControl::bids() const {
 void RateControl::assign(std::vector<TierLatents>& latents) const {
   Allocation allocation = allocate_slices(bids(), slices_, planes_);
   for (size_t t = 0; t < latents.size(); ++t) latents[t].fine.classes = std::move(allocation.tiers[t]);
-  if (knob("V", 0) > 0) {
-    std::fprintf(stderr, "CLASSES");
-    for (auto& l : latents) {
-      std::fprintf(stderr, " |");
-      for (int c = 0; c < 4; ++c)
-        std::fprintf(stderr, " %d:%.0f%%", l.fine.classes.planes[c],
-                     100.0 * std::ranges::count(l.fine.classes.of_tiles, c) / l.fine.classes.of_tiles.size());
-    }
-    std::fprintf(stderr, "\n");
-  }
 }
 
 void RateControl::revise(std::span<const float> errors, std::vector<TierLatents>& latents) {

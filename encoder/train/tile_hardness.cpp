@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <numeric>
-#include "encoder/knob.h"
 
 namespace weft::encoder {
 namespace {
@@ -13,9 +12,10 @@ using container::kCellSide;
 using container::kCorners;
 using CellValues = std::array<float, kTileCells>;
 
-// Error falls as a power of a record's bytes, with the coarse grid counted as this many.
-const double kBaseBytes = knob("BASE", 2);
-const double kFallPower = knob("POWER", 3);
+// Error is taken to fall with the cube of a record's bytes, with the coarse grid counted as this many. It
+// really falls more slowly, but then the classes spread, and the first planes' weights serve rich and poor
+// tiles badly.
+constexpr int kBaseBytes = 2;
 // What the rounding of an 8-bit source leaves in a cell, in its steps squared.
 constexpr float kRoundingResidual = 1;
 
@@ -59,14 +59,8 @@ float side_share(int cell, bool next) { return cell + 1 == kTileSide ? 0.5F : ne
 }  // namespace
 
 float error_share(int planes) {
-  // In single precision, so that a power's last bit decides nothing.
-  static const auto shares = [] {
-    std::array<float, container::kMaxTiledPlanes + 1> all{};
-    for (size_t i = 0; i < all.size(); ++i)
-      all[i] = static_cast<float>(std::pow(static_cast<double>(i) + kBaseBytes, -kFallPower));
-    return all;
-  }();
-  return shares[planes];
+  const int bytes = planes + kBaseBytes;
+  return 1 / static_cast<float>(bytes * bytes * bytes);
 }
 
 TileHardness::TileHardness(const TrainingSet& set) : reaches_(set.tiles.size()) {

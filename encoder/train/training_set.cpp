@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "codes/description.h"
-#include "encoder/knob.h"
 #include "encoder/train/plateaus.h"
 #include "platform/pages.h"
 #include "quality/visibility.h"

@@ -130,7 +130,7 @@ TEST(PassKernels, InterpolationAndItsGradientSumInOneOrder) {
   });
 }
 
-TEST(PassKernels, TheLossForgivesOvershootAtTheEndsOfARange) {
+TEST(PassKernels, TheLossForgivesOvershootAtTheEndsOfARangeAndWeighsSpecks) {
   test::for_each_fused_target([] {
     constexpr int kOutputs = 9;
     OutputScaling scaling{0.3F};
@@ -140,21 +140,24 @@ TEST(PassKernels, TheLossForgivesOvershootAtTheEndsOfARange) {
     std::vector<uint8_t> importance(codes.size());
     for (uint32_t i = 0; i < codes.size(); ++i) {
       codes[i] = mix(i) % 3;
-      importance[i] = static_cast<uint8_t>(mix(~i));
+      importance[i] = i % 3 == 0 ? kOnPlateau : static_cast<uint8_t>(mix(~i));
     }
     const Values weights = random_values(kOutputs, 7, 1);
     const Values predictions = random_values(kOutputs * kPassCells, 8);
     Values gradients = predictions;
     Values squares(codes.size(), 1);
     pass_kernels().loss({&scaling, weights.data(), 2, codes.data(), importance.data(), kOutputs,
-                         gradients.data(), squares.data()});
+                         gradients.data(), squares.data(), 5});
     for (size_t i = 0; i < codes.size(); ++i) {
       const size_t value = i / kTileCells * kPassCells + i % kTileCells;
       const float code = codes[i];
-      float error = predictions[value] - std::fma(code, 0.3F, -0.4F);
-      if (code == (error < 0 ? 0 : 2)) error = 0;
-      const float weighted = error * (static_cast<float>(importance[i]) * (1.0F / 255));
-      EXPECT_EQ(gradients[value], weighted * (2 * weights[i / kTileCells]));
+      const float miss = predictions[value] - std::fma(code, 0.3F, -0.4F);
+      const auto clamped = [&](float by) { return code == (by < 0 ? 0 : 2) ? 0 : by; };
+      const float error = clamped(miss);
+      const bool flat = importance[i] == kOnPlateau;
+      const float weighted = flat ? error : error * (static_cast<float>(importance[i]) * (1.0F / 255));
+      const float speck = flat ? clamped(miss + (1 - code) * (257 * 0.3F)) : 0;
+      EXPECT_EQ(gradients[value], std::fma(speck, 5.0F, weighted) * (2 * weights[i / kTileCells]));
       EXPECT_EQ(squares[i], std::fma(weighted, error, 1.0F));
     }
   });

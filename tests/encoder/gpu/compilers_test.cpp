@@ -10,16 +10,19 @@
 namespace weft::encoder {
 namespace {
 
-gpu::Source source_for(const char* shape, int outputs) {
-  return kernel_source(NetworkLayout(FloatNetwork(find_shape(shape)->shape, outputs, 0)));
+// `planes` are a tiled shape's.
+gpu::Source source_for(const char* name, int outputs, int planes = 0) {
+  const container::Shape& shape = find_shape(name)->shape;
+  return kernel_source(
+      NetworkLayout(FloatNetwork(shape.tiled ? shape.with_planes(planes) : shape, outputs, 0)));
 }
 
-void expect_clean(const std::string& architecture, const char* shape, int outputs) {
+void expect_clean(const std::string& architecture, const char* shape, int outputs, int planes = 0) {
   SCOPED_TRACE(architecture);
   const gpu::Architecture traits = gpu::describe_architecture(architecture);
   const bool nvidia = traits.kind == gpu::Kind::kCuda;
   auto compiled = emulator::compile_with(nvidia ? emulator::Tool::kNvrtc : emulator::Tool::kClangHip,
-                                         source_for(shape, outputs), architecture);
+                                         source_for(shape, outputs, planes), architecture);
   if (!compiled) GTEST_SKIP() << "the compiler is not installed";
   ASSERT_TRUE(compiled->ok) << compiled->log;
   EXPECT_EQ(compiled->log, "");
@@ -44,8 +47,10 @@ void expect_clean(const std::string& architecture, const char* shape, int output
   EXPECT_LE(compiled->kernels["run_pass"].instructions, 2500);
 }
 
-TEST(SlowGpuCompilers, TheDefaultShapeUsesMatrixInstructionsAndNeverSpills) {
-  for (const char* architecture : emulator::kArchitectures) expect_clean(architecture, "cell-l-f8c4", 10);
+TEST(SlowGpuCompilers, TheDefaultShapesUseMatrixInstructionsAndNeverSpill) {
+  for (const char* architecture : emulator::kArchitectures) expect_clean(architecture, "tiled-m", 10, 10);
+  expect_clean("sm_90", "tiled-l", 11, 20);
+  expect_clean("sm_90", "cell-l-f8c4", 10);
 }
 
 TEST(SlowGpuCompilers, SoDoTheLargestShapes) {
@@ -62,7 +67,13 @@ TEST(SlowGpuCompilers, HiprtcCompilesTheKernels) {
 
 // The kernels assert the same of their own arrays, but there are too many shapes to compile each.
 TEST(SlowGpuLayout, EveryShapeFitsInSharedMemoryAndGivesEachParameterItsOwnPlace) {
-  for (const NamedShape& named : ladder()) {
+  std::vector<NamedShape> shapes = ladder();
+  for (NamedShape named : tiled_shapes()) {
+    named.shape = named.shape.with_planes(
+        std::min(container::kMaxTiledPlanes, container::kMaxTiledFields / named.shape.fine[0].slots));
+    shapes.push_back(named);
+  }
+  for (const NamedShape& named : shapes) {
     for (const int outputs : {1, container::kMaxChannels}) {
       const FloatNetwork network(named.shape, outputs, 0);
       const NetworkLayout layout(network);

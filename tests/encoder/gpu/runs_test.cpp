@@ -11,6 +11,7 @@ using namespace test;
 Encoded encode_on(const TrainingDevice& device, const Material& material, const char* shape, int epochs,
                   uint32_t seed = 0) {
   EncodeOptions options = quick(epochs, shape);
+  if (!fixes_size(options)) options.bpp = 16;
   options.fit.seed = seed;
   options.fit.device = device;
   return encode(material, options);
@@ -37,6 +38,19 @@ void expect_cpu_quality(const Material& material, const char* shape, const char*
 
 TEST(SlowGpuRuns, TheCellFamilyLandsNearTheCpu) {
   expect_cpu_quality(three_channels(80, 64), kSmallShape, "sm_90", 40);
+}
+
+// A third of it is a plateau, whose tiles get few planes.
+TEST(SlowGpuRuns, ATiledShapeLandsNearTheCpu) {
+  std::vector<Map> maps = three_channels(80, 64).maps;
+  maps[0].levels.resize(1);
+  for (int i = 0; i < 3 * 28 * 64; ++i)
+    maps[0].levels[0].set(i / 3 % 28, i / 3 / 28, i % 3, i % 3 == 0 ? 0 : 0.3F);
+  expect_cpu_quality(with_mips(maps), "tiled-s", "sm_90", 40);
+}
+
+TEST(SlowGpuRuns, BlendedSynthesisStaysAsItIs) {
+  expect_cpu_quality(three_channels(48, 32), "tiled-xs", "gfx1100", 40);
 }
 
 TEST(SlowGpuRuns, TheUniformFamilyLandsNearTheCpu) {

@@ -1,7 +1,0 @@
-#pragma once
-#include <cstdio>
-#include <cstdlib>
-inline double knob(const char* name, double fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : fallback;
-}
