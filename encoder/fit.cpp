@@ -77,7 +77,7 @@ RateControl settle_plan(const TrainingSet& set, container::Model& plan, const Pl
                        plan.shape.fine.count, most_planes(plan));
   };
   choose();
-  if (const std::optional<container::Model> other = plan_for_rich_tiles(plan, rate.planes(), rules)) {
+  if (const std::optional<container::Model> other = plan_for_rich_tiles(plan, rate.hard_planes(), rules)) {
     plan = *other;
     choose();
   }

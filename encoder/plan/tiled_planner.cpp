@@ -16,7 +16,7 @@ using container::Tier;
 constexpr double kBlendLoss = 4;
 // The 8 features of tiled-m carry this many planes, and fall behind by so many dB for each further one.
 constexpr double kUncrowdedPlanes = 10;
-constexpr double kCrowdingLoss = 0.08;
+constexpr double kCrowdingLoss = 0.1;
 // Of the budget,
 constexpr double kSlightShortfall = 0.005;
 // and of the slices.
@@ -193,7 +193,7 @@ int most_planes(const Model& plan) {
   return std::clamp(most, plan.shape.fine.count, plane_limit(plan.shape));
 }
 
-std::optional<Model> plan_for_rich_tiles(const Model& plan, int planes, const PlanRules& rules) {
+std::optional<Model> plan_for_rich_tiles(const Model& plan, double planes, const PlanRules& rules) {
   const NamedShape* own = find_shape(plan.shape_name);
   const NamedShape& wider = *std::ranges::find(tiled_shapes(), NetworkSize::cell_l, &NamedShape::size);
   if (rules.shape != nullptr || own == nullptr || own->size != NetworkSize::cell_m ||

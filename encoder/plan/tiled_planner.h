@@ -36,9 +36,9 @@ class TiledPlanner {
 [[nodiscard]] double mean_planes(const container::Model& plan);
 // The most that training may give the richest class.
 [[nodiscard]] int most_planes(const container::Model& plan);
-// A plan of the same size and tiers, if another shape is better for a material whose richest class wants
+// A plan of the same size and tiers, if another shape is better for a material whose hard tiles hold
 // `planes`.
-[[nodiscard]] std::optional<container::Model> plan_for_rich_tiles(const container::Model& plan, int planes,
+[[nodiscard]] std::optional<container::Model> plan_for_rich_tiles(const container::Model& plan, double planes,
                                                                   const PlanRules& rules);
 // The slices that fit in the plan's size, if its network had that many planes.
 [[nodiscard]] size_t slices_beside(const container::Model& plan, int planes,

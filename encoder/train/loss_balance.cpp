@@ -8,16 +8,19 @@ namespace {
 // The error that a mip may have, over mip 0's: 0.2 dB in the first tier, and 7.3 dB below it.
 constexpr double kSameTierSlack = 1.05;
 constexpr double kDeepSlack = 5.4;
-// Format 2 gives mip 0 more of the network: 0.6 dB.
-constexpr double kTiledSameTierSlack = 1.15;
 constexpr float kLaterMipWeight = 0.25F;
+// Format 2 gives mip 0 more of the network, and lets the next two fall 0.6 dB behind.
+constexpr double kTiledSameTierSlack = 1.15;
+constexpr float kTiledLaterMipWeight = 0.1F;
 constexpr float kHeaviestMip = 64;
 constexpr float kHeaviestMap = 64;
 // A mip smaller than this is not worth any of mip 0's quality.
 constexpr int kSmallestSteeredTexels = 16 * 16;
 constexpr double kFloorMargin = 0.95;
 
-float least_weight(int depth) { return depth == 0 ? 1 : kLaterMipWeight; }
+float least_weight(const TrainingSet& set, const TrainingTier& tier, int depth) {
+  return depth == 0 ? 1 : set.tiled && tier.first_mip == 0 ? kTiledLaterMipWeight : kLaterMipWeight;
+}
 
 }  // namespace
 
@@ -26,7 +29,7 @@ LossBalance::LossBalance(const TrainingSet& set, const TrainingGoals& goals, int
   weights_.outputs = set.loss_weights;
   for (const TrainingTier& tier : set.tiers) {
     for (int depth = 0; depth < tier.mips; ++depth)
-      weights_.mips[tier.first_mip + depth] = least_weight(depth);
+      weights_.mips[tier.first_mip + depth] = least_weight(set, tier, depth);
   }
 }
 
@@ -79,8 +82,8 @@ void LossBalance::follow_mips(const EpochErrors& errors) {
                                                          : kSameTierSlack);
       // However far behind, a mip counts for no more in all than mip 0.
       const float most = std::min(static_cast<float>(1 << (2 * mip)), kHeaviestMip);
-      weights_.mips[mip] =
-          steered(weights_.mips[mip], mean_error(errors, tier, depth) / allowed, least_weight(depth), most);
+      weights_.mips[mip] = steered(weights_.mips[mip], mean_error(errors, tier, depth) / allowed,
+                                   least_weight(set_, tier, depth), most);
     }
   }
 }

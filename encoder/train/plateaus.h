@@ -5,20 +5,22 @@
 
 namespace weft::encoder {
 
-// A cell is on a plateau if all its texels have one code, and many other such cells have that code too. The
-// steps of a gentle slope are flat as well, but none of them is common.
+// A texel is on a plateau if all within four texels of it have its code, and that code is common. The steps
+// of a gentle slope are flat too, but none of them is common. Nearer an edge, flatness would cost the edge
+// too much.
 class Plateaus {
  public:
+  // A bit for each texel of a row.
+  using TileMask = std::array<uint16_t, kTileTexels>;
+
   explicit Plateaus(const TrainingSet& set);
 
-  // 1 or 0, as [output][cell].
-  [[nodiscard]] std::vector<uint8_t> in_tile(size_t tile) const;
+  // In the first mip of the tile's tier.
+  [[nodiscard]] TileMask in_tile(size_t tile, int output) const;
 
  private:
-  [[nodiscard]] std::vector<uint8_t> flat_cells(size_t tile) const;
-
   const TrainingSet& set_;
-  std::vector<std::vector<uint16_t>> codes_;  // Of each output's plateaus, in rising order.
+  std::vector<std::vector<uint16_t>> codes_;  // Each output's common ones.
 };
 
 }  // namespace weft::encoder

@@ -9,7 +9,7 @@ namespace {
 // So a further plane must promise this share of the error.
 constexpr double kPlaneToll = 0.004;
 // What a tier's error counts for, by its first mip. Distant mips take few bytes, and fill much of a screen.
-constexpr std::array kTierWorth{1.0F, 1.0F, 2.0F, 8.0F};
+constexpr std::array kTierWorth{1.0F, 1.0F, 1.5F, 4.0F};
 
 // Steps widen, since a card compiles its kernels anew for each number of planes.
 int next_planes(int planes) {
@@ -31,6 +31,18 @@ void RateControl::choose_planes(const SliceBudget& budget, int fewest, int most)
     planes_ = planes;
     slices_ = slices;
   }
+}
+
+double RateControl::hard_planes() const {
+  const Bids all = bids();
+  const TierClasses classes = allocate_slices(all, slices_, planes_).tiers.front();
+  double weighted = 0;
+  double sum = 0;
+  for (size_t tile = 0; tile < all.front().size(); ++tile) {
+    weighted += double{all.front()[tile]} * classes.planes_of(tile);
+    sum += all.front()[tile];
+  }
+  return weighted / sum;
 }
 
 Bids RateControl::bids() const {

@@ -19,6 +19,8 @@ class RateControl {
   void choose_planes(const SliceBudget& budget, int fewest, int most);
 
   [[nodiscard]] int planes() const { return planes_; }
+  // The mean planes of mip 0's tiles, each counted by its hardness.
+  [[nodiscard]] double hard_planes() const;
   void assign(std::vector<TierLatents>& latents) const;
   // From each tile's error in the last epoch.
   void revise(std::span<const float> errors, std::vector<TierLatents>& latents);

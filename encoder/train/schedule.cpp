@@ -67,7 +67,7 @@ constexpr int kRevisions = 5;
 // A speck on flat ground shows far more than the same error in grain. Counted from the start, it would drown
 // the other channels' gradients in the latents' noise.
 constexpr Span kSpecksCount{0.65F, 0.85F};
-constexpr float kSpeckWeight = 20;
+constexpr float kSpeckWeight = 12;
 constexpr Span kWeightRateFalls{0.4F, 1};
 constexpr Span kCoarseFreezes{0.6F, 0.8F};
 constexpr Span kFineFreezes{0.75F, 0.99F};

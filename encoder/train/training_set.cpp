@@ -187,14 +187,19 @@ uint8_t* TrainingSet::own_importance(size_t tile) {
 void TrainingSet::mark_plateaus() {
   const Plateaus plateaus(*this);
   tbb::parallel_for(size_t{0}, tiles.size(), [&](size_t tile) {
-    const std::vector<uint8_t> flat = plateaus.in_tile(tile);
-    if (std::ranges::count(flat, 0) == std::ssize(flat)) return;
-    uint8_t* values = own_importance(tile);
-    for (int position = 0; position < container::kPositions; ++position, values += flat.size()) {
-      const uint16_t* first = codes(tile, 0);
-      const uint16_t* own = codes(tile, position);
-      for (size_t i = 0, count = flat.size(); i < count; ++i)
-        values[i] = flat[i] != 0 && own[i] == first[i] && values[i] != 0 ? kOnPlateau : values[i];
+    for (int o = 0; o < outputs; ++o) {
+      const Plateaus::TileMask mask = plateaus.in_tile(tile, o);
+      if (mask == Plateaus::TileMask{}) continue;
+      uint8_t* values = own_importance(tile) + o * kTileCells;
+      for (int index = 0; index < container::kPositions; ++index, values += offset(0, 1)) {
+        const Position position = Position::of(index);
+        for (int cell = 0; cell < kTileCells; ++cell) {
+          // A later mip's texel goes by the one at its centre.
+          const int x = cell % kTileSide * kCellSide + position.centre_x() / 2;
+          const int y = cell / kTileSide * kCellSide + position.centre_y() / 2;
+          if ((mask[y] >> x & 1) != 0 && values[cell] != 0) values[cell] = kOnPlateau;
+        }
+      }
     }
   });
 }
