@@ -13,7 +13,7 @@ using container::Shape;
 using container::Tier;
 
 // What a network loses without synthesis, in dB.
-constexpr double kBlendLoss = 4;
+constexpr double kBlendLoss = 5;
 // The 8 features of tiled-m carry this many planes, and fall behind by so many dB for each further one.
 constexpr double kUncrowdedPlanes = 10;
 constexpr double kCrowdingLoss = 0.1;

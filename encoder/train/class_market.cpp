@@ -73,7 +73,7 @@ ClassPlanes best_classes(const SortedBids& tier, double price, int most_planes) 
         const size_t staying = tier.staying(from, to, price);
         const double cost =
             chains[from].cost + tier.cost(staying, from, price) - tier.cost(staying, to, price);
-        if (cost > best.cost) continue;
+        if (cost >= best.cost) continue;
         best = {cost, chains[from].planes};
         std::fill(best.planes.begin() + step, best.planes.end(), static_cast<uint8_t>(to));
       }
