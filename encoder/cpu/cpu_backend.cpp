@@ -17,8 +17,14 @@ namespace weft::encoder {
 namespace {
 
 constexpr double kHardTile = 2;  // Times the mean error.
-// One basis for a prop's many planes would take a fifth of the time.
-constexpr int kTiledBasisColumns = 48;
+
+// One basis for a prop's many planes would take a fifth of the time, so they share out several.
+int basis_columns(const FloatNetwork& network, const FloatLayer& layer) {
+  constexpr int kWidest = 128;
+  if (!network.shape.tiled || layer.kind != container::LayerKind::synthesis) return layer.columns;
+  const int bases = (layer.columns + kWidest - 1) / kWidest;
+  return padded((layer.columns + bases - 1) / bases);
+}
 
 // A thread starts on the same jobs at every step, whose memory is still in its core's cache. Then it takes
 // the others' from the end, where the short ones are.
@@ -51,10 +57,7 @@ class CpuBackend final : public Backend {
     std::iota(order_.begin(), order_.end(), 0);
     for (TierLatents& tier : parameters.latents)
       latents_.push_back({GridState(tier.fine), GridState(tier.coarse)});
-    for (FloatLayer& layer : network_.layers) {
-      const bool tiled = network_.shape.tiled && layer.kind == container::LayerKind::synthesis;
-      optimisers_.emplace_back(layer, tiled ? kTiledBasisColumns : layer.columns);
-    }
+    for (FloatLayer& layer : network_.layers) optimisers_.emplace_back(layer, basis_columns(network_, layer));
     for (int l = static_cast<int>(optimisers_.size()) - 1; l >= (network_.shape.blended ? 1 : 0); --l) {
       for (int matrix = 0; matrix < network_.layers[l].matrices; ++matrix) updates_.push_back({l, matrix});
     }

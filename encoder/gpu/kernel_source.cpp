@@ -43,6 +43,7 @@ std::string sizes(const NetworkLayout& layout) {
   }
   text += "\n";
   text += constant("kSynthesis", layout.shape.synthesis);
+  text += constant("kTiled", layout.shape.tiled ? 1 : 0);
   text += constant("kFineFields", layout.shape.fine.fields());
   text += constant("kCoarseFields", layout.shape.coarse.fields());
   text += constant("kOutputs", layout.outputs);

@@ -84,6 +84,19 @@ void fill_evenly(Model& plan, size_t budget, const std::vector<ExtraPlanner>& ex
   share_evenly(plan, std::min(slices_for(planes), tiles * planes));
 }
 
+// Spends what the planes cannot.
+void store_more_mips_plain(Model& plan, size_t budget, const std::vector<ExtraPlanner>& extras) {
+  for (int t = plan.tiers.count - 1; t > 0; --t) {
+    if (!plan.tiers[t].has_network()) continue;
+    Model plainer = plan;
+    const int first = plan.tiers[t].first_mip;
+    plainer.tiers.count = t;
+    plainer.tiers.push({first, plan.mip_count() - first, container::kNoWeights, {}});
+    if (size_with(plainer, extras) > budget) return;
+    plan = plainer;
+  }
+}
+
 // With `richest` planes in the tiles that matter most.
 double merit_of(const NamedShape& named, const Model& plan, double richest) {
   double merit = named.merit + latent_merit(mean_planes(plan), plan.shape.coarse.bytes());
@@ -139,6 +152,7 @@ Model TiledPlanner::even_plan(const NamedShape& named, bool blended, size_t budg
   fill(1);
   fill(plan.shape.fine.count);
   if (size_of(plan) > budget) fill(0);
+  store_more_mips_plain(plan, budget, extras_);
   return plan;
 }
 

@@ -9,8 +9,7 @@ namespace {
 constexpr double kSameTierSlack = 1.05;
 constexpr double kDeepSlack = 5.4;
 constexpr float kLaterMipWeight = 0.25F;
-// Format 2 gives mip 0 more of the network, and lets the next two fall 0.6 dB behind.
-constexpr double kTiledSameTierSlack = 1.15;
+// Format 2 gives mip 0 more of the network.
 constexpr float kTiledLaterMipWeight = 0.1F;
 constexpr float kHeaviestMip = 64;
 constexpr float kHeaviestMap = 64;
@@ -77,9 +76,7 @@ void LossBalance::follow_mips(const EpochErrors& errors) {
       const int mip = tier.first_mip + depth;
       const int texels = mip_side(tier.width, depth) * mip_side(tier.height, depth);
       if (mip == 0 || first == 0 || errors.tiles[mip] == 0 || texels < kSmallestSteeredTexels) continue;
-      const double allowed = first * (tier.first_mip > 0 ? kDeepSlack
-                                      : set_.tiled       ? kTiledSameTierSlack
-                                                         : kSameTierSlack);
+      const double allowed = first * (tier.first_mip == 0 ? kSameTierSlack : kDeepSlack);
       // However far behind, a mip counts for no more in all than mip 0.
       const float most = std::min(static_cast<float>(1 << (2 * mip)), kHeaviestMip);
       weights_.mips[mip] = steered(weights_.mips[mip], mean_error(errors, tier, depth) / allowed,

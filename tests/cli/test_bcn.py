@@ -116,7 +116,9 @@ class Compare(BcnTest):
                          [48 * CHAIN_BLOCKS, 48 * CHAIN_BLOCKS, 24 * CHAIN_BLOCKS])
         self.assertEqual(rows["bc7"]["mips"][2]["gpu_bytes"], 48 * 18)
         sections = self.report("info", "a.weft")["sections"]
-        self.assertEqual(rows["weft"]["gpu_bytes"], sum(s["bytes"] for s in sections if s["tag"] in ("WGHT", "TIER")))
+        # The buffer's table takes 3,328 bytes, and its weights are padded.
+        self.assertGreater(rows["weft"]["gpu_bytes"], 3328 + sum(s["bytes"] for s in sections if s["tag"] in ("WGHT", "TIER")))
+        self.assertEqual((rows["weft"]["gpu_bytes"], rows["weft"]["gpu_bytes"] % 64), (made["gpu_bytes"], 0))
         self.assertTrue(0.8 < rows["bc7-same-memory"]["gpu_bytes"] / rows["weft"]["gpu_bytes"] <= 1)
         self.assertEqual(rows["weft-to-bcn"]["disk_bytes"], made["bytes"])
         self.assertLess(rows["bc7"]["zstd_bytes"], rows["bc7"]["disk_bytes"])

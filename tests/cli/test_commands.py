@@ -64,13 +64,29 @@ class RoundTrip(CommandTest):
         self.weft("info", "real.weft")
 
     def test_layouts_count_against_the_budget(self):
-        write_png(self.root / "floor_Color.png", 192, 192, color)
+        write_png(self.root / "floor_Color.png", 256, 256, color)
         made = self.report("compress", "floor_Color.png", "-o", "a.weft", "--bpp", 5, "--layout", "sm_89", "--epochs", 1)["materials"][0]
         self.assertEqual(made["bytes"], (self.root / "a.weft").stat().st_size)
         self.assertLessEqual(made["bpp"], 5)
         self.assertTrue(self.report("info", "a.weft")["layouts"])
         self.weft("pack", "a.weft", "-o", "b.weft", "--layout", "none")
         self.assertLess((self.root / "b.weft").stat().st_size, made["bytes"])
+
+    def test_the_format_follows_its_option_or_the_shape(self):
+        write_png(self.root / "floor_Color.png", 256, 256, color)
+        for options, version, shape in ((("--bpp", 6.3), 2, "tiled-m"), (("--format-version", 1), 1, "cell-"),
+                                        (("--shape", "cell-xs-f2c1"), 1, "cell-xs-f2c1"), (("--shape", "tiled-s", "--bpp", 6.3), 2, "tiled-s")):
+            with self.subTest(options):
+                self.weft("compress", "floor_Color.png", "-o", "a.weft", "--epochs", 1, *options)
+                info = self.report("info", "a.weft")
+                self.assertEqual((info["format_version"], info["shape"]["name"][:len(shape)]), (version, shape))
+                if version == 2:
+                    self.assertTrue(0.99 * 6.3 <= info["bpp"] <= 6.3, info["bpp"])
+                    self.assertEqual(sum(group["tiles"] for group in info["tiers"][0]["classes"]), 16 * 16)
+        for options, cause in ((("--shape", "cell-xs-f2c1", "--bpp", 3), "fixed size"), (("--match", "bc1", "--shape", "cell-xs-f2c1"), "fixed size"),
+                               (("--shape", "tiled-s", "--format-version", 1), "format version 2"), (("--format-version", 3), "format-version")):
+            self.assertIn(cause, self.weft("compress", "floor_Color.png", "-o", "b.weft", *options, status=2).stderr)
+        self.assertEqual([shape["name"] for shape in self.report("shapes")["shapes"][:3]], ["tiled-m", "tiled-l", "tiled-xs"])
 
     def test_one_mip_as_exr(self):
         self.weft("compress", self.source / "wall_Color.png", "-o", "a.weft", *QUICK)
@@ -124,7 +140,7 @@ class Failures(CommandTest):
         self.weft("compress", self.source, "-o", "a.weft", *QUICK)
         good = (self.root / "a.weft").read_bytes()
         for data, cause in ((good[:-1], "truncated"), (good[:-1] + bytes([good[-1] ^ 1]), "checksum"), (b"", "empty"),
-                            (good[:8] + b"\2" + good[9:], "version 2 is newer"), (b"GIF89a" * 99, "not a .weft file")):
+                            (good[:8] + b"\3" + good[9:], "version 3 is newer"), (b"GIF89a" * 99, "not a .weft file")):
             (self.root / "b.weft").write_bytes(data)
             for command in (("info", "b.weft"), ("decompress", "b.weft", "-o", "out")):
                 self.assertRegex(self.weft(*command, status=1).stderr, f"b.weft: .*{cause}")

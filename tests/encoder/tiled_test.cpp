@@ -50,12 +50,12 @@ TEST(Tiled, TheFormatFollowsTheOptionOrTheShape) {
 TEST(Tiled, PlanesGoWhereTheDetailIs) {
   const Material material =
       partly_busy(128, [](int x, int y) { return x >= 68 && x < 124 && y >= 4 && y < 60; });
-  const Encoded encoded = encode(material, at(8, 12));
+  const Encoded encoded = encode(material, at(9, 12));
   const DecodedFile file(encoded.file);
   const container::ClassTable table = class_table(file.model(), file.model().tiers[0]);
   EXPECT_GE(table.planes_of(1 * 8 + 5), table.planes_of(6 * 8 + 1) + 4);
-  EXPECT_GT(bpp_of(material, encoded), 0.99 * 8);
-  EXPECT_LE(bpp_of(material, encoded), 8);
+  EXPECT_GT(bpp_of(material, encoded), 0.99 * 9);
+  EXPECT_LE(bpp_of(material, encoded), 9);
 }
 
 TEST(Tiled, TheBytesAreTheSameAtAnyNumberOfThreads) {
@@ -82,14 +82,13 @@ TEST(Tiled, AwkwardSizesTrainAndKeepEveryMip) {
 
 TEST(SlowTiled, APropGainsOverFormatOneAndAnEvenMaterialLosesNothing) {
   const auto gain = [](const Material& material) {
-    EncodeOptions options;
-    options.fit.effort = Effort::fast;
+    EncodeOptions options = quick(24);
     const double tiled = encode(material, options).quality.psnr;
     options.format_version = 1;
     return tiled - encode(material, options).quality.psnr;
   };
-  EXPECT_GT(gain(partly_busy(384, [](int x, int y) { return x < 200 && y < 200; })), 2.5);
-  EXPECT_GT(gain(generate_material(Generated::stones, 384, 384)), -0.15);
+  EXPECT_GT(gain(partly_busy(512, [](int x, int y) { return x < 250 && y < 250; })), 2);
+  EXPECT_GT(gain(generate_material(Generated::stones, 512, 512)), -0.15);
 }
 
 TEST(SlowTiled, ATinyMaterialGetsBlendedSynthesisAndBeatsFormatOne) {

@@ -73,7 +73,7 @@ WEFT_DEVICE void weigh_samples(const TeamWork& work, int unit, float (&values)[k
                          : code == targets.max_codes[output] ? -kPlateauOvershoot
                                                              : 0;
     const float speck = output_error(targets, output, values[i] + margin * targets.scale, code);
-    const bool flat = importance == kOnPlateau;
+    const bool flat = kTiled && importance == kOnPlateau;
     const float weighted =
         flat ? errors[i] : errors[i] * (static_cast<float>(importance) * (1.0F / kFullImportance));
     values[i] = flat ? weighted + work.buffers.epoch[work.fresh].speck_weight * speck : weighted;

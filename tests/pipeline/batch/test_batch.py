@@ -8,6 +8,7 @@ from batch_case import AWKWARD, QUICK, BatchCase, counts, files_under, model_of,
 
 # A use of each of compress's options that changes the file.
 SAMPLES = {
+    "format-version": 1,
     "bpp": 20, "psnr": 30, "shape": "cell-l-f9c6", "mips-per-tier": 1, "effort": "fast", "epochs": 5, "perceptual": True,
     "seed": 7, "source-normals": "directx", "normals": "directx", "microsurface": "gloss", "pack": "ORM",
     "wrap": "repeat", "alpha-cutoff": 0.25, "discard-hidden": True, "weight": "normal=2", "min-psnr": "normal=20",
@@ -92,8 +93,16 @@ class Settings(BatchCase):
     def options_of(self, command):
         return set(re.findall(r"^  (?:-\w,)?--([a-z-]+)", self.weft(command, "--help"), re.MULTILINE))
 
+    def test_a_budget_replaces_a_shape_of_format_1_and_goes_with_a_tiled_one(self):
+        self.material("wall", side=64)
+        for shape, made in (("cell-s-f4c3", "tiled-xs"), ("tiled-s", "tiled-s")):
+            write_json(self.assets / "weft.json", {"options": {"epochs": 1, "shape": shape}, "rules": [{"match": "wall", "options": {"bpp": 14}}]})
+            [row] = self.batch(quick=())["materials"]
+            self.assertEqual(row["shape"], made)
+            self.assertLessEqual(row["bpp"], 14)
+
     def test_every_option_of_compress_works_on_the_command_line_and_in_the_file_and_is_in_the_key(self):
-        self.assertEqual(self.options_of("compress") - OF_THE_RUN - {"depfile", "replace", "strict"}, set(SAMPLES),
+        self.assertEqual(self.options_of("compress") - OF_THE_RUN - {"depfile", "replace", "strict", "discard-unmapped"}, set(SAMPLES),
                          "give each option a sample")
         self.assertLessEqual(OF_THE_RUN, self.options_of("batch"))
         self.material("wall", side=8)
