@@ -106,6 +106,12 @@ class Compress(BcnTest):
 
 
 class Compare(BcnTest):
+    def test_the_scaled_set_takes_wefts_memory(self):
+        write_png(self.root / "floor_Color.png", 256, 192, lambda x, y: (x, y, x ^ y))
+        self.weft("compress", "floor_Color.png", "-o", "b.weft", "--epochs", 1)
+        rows = {row["codec"]: row["gpu_bytes"] for row in self.report("compare", "floor_Color.png", "b.weft")["rows"]}
+        self.assertTrue(0.9 < rows["bc7-same-memory"] / rows["weft"] <= 1, rows)
+
     def test_rows_have_the_sets_sizes_and_the_pictures_psnr(self):
         made = self.compress()
         rows = self.rows()
@@ -119,7 +125,8 @@ class Compare(BcnTest):
         # The buffer's table takes 3,328 bytes, and its weights are padded.
         self.assertGreater(rows["weft"]["gpu_bytes"], 3328 + sum(s["bytes"] for s in sections if s["tag"] in ("WGHT", "TIER")))
         self.assertEqual((rows["weft"]["gpu_bytes"], rows["weft"]["gpu_bytes"] % 64), (made["gpu_bytes"], 0))
-        self.assertTrue(0.8 < rows["bc7-same-memory"]["gpu_bytes"] / rows["weft"]["gpu_bytes"] <= 1)
+        # So for a material this small, it takes more than the whole BC7 set.
+        self.assertEqual(rows["bc7-same-memory"]["gpu_bytes"], rows["bc7"]["gpu_bytes"])
         self.assertEqual(rows["weft-to-bcn"]["disk_bytes"], made["bytes"])
         self.assertLess(rows["bc7"]["zstd_bytes"], rows["bc7"]["disk_bytes"])
         self.assertGreater(rows["bc7"]["psnr"], max(rows["bc1"]["psnr"], rows["bc7-same-memory"]["psnr"]))

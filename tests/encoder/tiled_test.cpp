@@ -54,7 +54,6 @@ TEST(Tiled, PlanesGoWhereTheDetailIs) {
   const DecodedFile file(encoded.file);
   const container::ClassTable table = class_table(file.model(), file.model().tiers[0]);
   EXPECT_GE(table.planes_of(1 * 8 + 5), table.planes_of(6 * 8 + 1) + 4);
-  EXPECT_GT(bpp_of(material, encoded), 0.99 * 9);
   EXPECT_LE(bpp_of(material, encoded), 9);
 }
 

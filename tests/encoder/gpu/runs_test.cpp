@@ -17,7 +17,8 @@ Encoded encode_on(const TrainingDevice& device, const Material& material, const 
   return encode(material, options);
 }
 
-void expect_cpu_quality(const Material& material, const char* shape, const char* architecture, int epochs) {
+void expect_cpu_quality(const Material& material, const char* shape, const char* architecture, int epochs,
+                        double slack = 0.3) {
   TrainingDevice cpu;
   cpu.processor = Processor::gpu;
   const TrainingDevice card = training_card(test_device(architecture), "");
@@ -32,7 +33,7 @@ void expect_cpu_quality(const Material& material, const char* shape, const char*
     EXPECT_TRUE(encoded.warnings.empty());
   }
   std::printf("%s: %.2f dB, and %.2f dB on the CPU\n", shape, found, wanted);
-  EXPECT_NEAR(found, wanted, 0.3);
+  EXPECT_NEAR(found, wanted, slack);
   EXPECT_GT(wanted, encode_on(cpu, material, shape, 2).quality.psnr + 3) << "the run must be worth comparing";
 }
 
@@ -40,13 +41,13 @@ TEST(SlowGpuRuns, TheCellFamilyLandsNearTheCpu) {
   expect_cpu_quality(three_channels(80, 64), kSmallShape, "sm_90", 40);
 }
 
-// A third of it is a plateau, whose tiles get few planes.
+// A third of it is a plateau, whose tiles get few planes. With 20 tiles, one class more or less shows.
 TEST(SlowGpuRuns, ATiledShapeLandsNearTheCpu) {
   std::vector<Map> maps = three_channels(80, 64).maps;
   maps[0].levels.resize(1);
   for (int i = 0; i < 3 * 28 * 64; ++i)
     maps[0].levels[0].set(i / 3 % 28, i / 3 / 28, i % 3, i % 3 == 0 ? 0 : 0.3F);
-  expect_cpu_quality(with_mips(maps), "tiled-s", "sm_90", 40);
+  expect_cpu_quality(with_mips(maps), "tiled-s", "sm_90", 40, 0.6);
 }
 
 TEST(SlowGpuRuns, BlendedSynthesisStaysAsItIs) {
