@@ -25,6 +25,8 @@ constexpr double kTrustedDoublings = 0.5;
 constexpr double kNetworkCeilingDb = 48;
 // After two runs, another must promise to save this much.
 constexpr double kWorthAnotherRun = 0.12;
+// Format 2 nearly always has a slightly smaller file to try. It takes up to three runs to come this near.
+constexpr double kWorthAFinerRun = 0.04;
 
 // What one run showed: its size, and by how many dB it cleared its tightest target.
 struct Observation {
@@ -122,6 +124,12 @@ class Search {
                     fmt::format("{} at {:.2f} bpp", stage, job_.bpp_of(choices_[choice].bytes)));
   }
 
+  [[nodiscard]] double least_saving(size_t choice, size_t runs) const {
+    const bool tiled = choices_[choice].shape != nullptr && choices_[choice].shape->shape.tiled;
+    if (tiled) return runs < 3 ? kWorthAFinerRun : kWorthAnotherRun;
+    return runs < 2 ? 0 : kWorthAnotherRun;
+  }
+
   // Nothing if a map was set aside, which changes the choices.
   std::optional<size_t> first_choice() {
     size_t choice = predict({std::log2(static_cast<double>(job_.bytes_at(kFirstBpp)) + 1), 0}, 0);
@@ -170,7 +178,7 @@ class Search {
                                                  : predict(seen, kSafetyDb * static_cast<double>(runs));
       choice = std::max(choice, lowest);
       if (passed && choice >= smallest) return passed;
-      if (passed && runs >= 2 && doublings(smallest) - doublings(choice) < kWorthAnotherRun) return passed;
+      if (passed && doublings(smallest) - doublings(choice) < least_saving(choice, runs)) return passed;
     }
   }
 

@@ -9,7 +9,7 @@ using container::kCellSide;
 
 // A common code fills this share of all cells.
 constexpr double kLeastPlateauShare = 0.03;
-constexpr size_t kSampledTiles = 2048;
+constexpr size_t kCountedTiles = 2048;
 constexpr int kMargin = kCellSide;
 constexpr int kWindow = kTileTexels + 2 * kMargin;
 
@@ -55,7 +55,7 @@ Plateaus::Plateaus(const TrainingSet& set) : set_(set), codes_(set.outputs) {
     std::map<uint16_t, int> counts;
     int cells = 0;
     // An odd step, so that the sample does not keep to a few columns.
-    for (size_t tile = 0; tile < tiles; tile += tiles / kSampledTiles | 1, cells += kTileCells) {
+    for (size_t tile = 0; tile < tiles; tile += tiles / kCountedTiles | 1, cells += kTileCells) {
       const unsigned flat = flat_cells(set, tile, o);
       for (int cell = 0; cell < kTileCells; ++cell) {
         if ((flat >> cell & 1) != 0) ++counts[set.codes(tile, 0)[o * kTileCells + cell]];

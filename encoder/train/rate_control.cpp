@@ -11,21 +11,38 @@ constexpr double kPlaneToll = 0.004;
 // What a tier's error counts for, by its first mip. Distant mips take few bytes, and fill much of a screen.
 constexpr std::array kTierWorth{1.0F, 1.0F, 1.5F, 4.0F};
 
+constexpr size_t kSampledTiles = 32'768;
+
 // Steps widen, since a card compiles its kernels anew for each number of planes.
 int next_planes(int planes) {
   return planes < 10 ? planes + 1 : planes < 16 ? planes / 2 * 2 + 2 : planes / 4 * 4 + 4;
 }
 
+// One in so many tiles of each tier, evenly by rank.
+Bids thinned(Bids bids, size_t step) {
+  for (std::vector<float>& tier : bids) {
+    std::ranges::sort(tier);
+    std::vector<float> kept;
+    for (size_t i = std::min(step, tier.size()) / 2; i < tier.size(); i += step) kept.push_back(tier[i]);
+    tier = std::move(kept);
+  }
+  return bids;
+}
+
 }  // namespace
 
 void RateControl::choose_planes(const SliceBudget& budget, int fewest, int most) {
-  const Bids guessed = bids();
+  // A sample is enough to compare a dozen markets.
+  const size_t step = 1 + set_->tiles.size() / kSampledTiles;
+  const Bids guessed = thinned(bids(), step);
+  size_t sampled = 0;
+  for (const std::vector<float>& tier : guessed) sampled += tier.size();
   double least = std::numeric_limits<double>::infinity();
   for (int planes = fewest; planes <= most; planes = next_planes(planes)) {
     const size_t slices = budget(planes);
     if (slices == 0 && planes > fewest) break;
-    const double error =
-        allocate_slices(guessed, slices, planes).error * (1 + kPlaneToll * (planes - fewest));
+    const double error = allocate_slices(guessed, slices * sampled / set_->tiles.size(), planes).error *
+                         (1 + kPlaneToll * (planes - fewest));
     if (error >= least) continue;
     least = error;
     planes_ = planes;

@@ -109,8 +109,9 @@ class Compare(BcnTest):
     def test_the_scaled_set_takes_wefts_memory(self):
         write_png(self.root / "floor_Color.png", 256, 192, lambda x, y: (x, y, x ^ y))
         self.weft("compress", "floor_Color.png", "-o", "b.weft", "--epochs", 1)
-        rows = {row["codec"]: row["gpu_bytes"] for row in self.report("compare", "floor_Color.png", "b.weft")["rows"]}
-        self.assertTrue(0.9 < rows["bc7-same-memory"] / rows["weft"] <= 1, rows)
+        rows = {row["codec"]: row for row in self.report("compare", "floor_Color.png", "b.weft")["rows"]}
+        self.assertTrue(0.9 < rows["bc7-same-memory"]["gpu_bytes"] / rows["weft"]["gpu_bytes"] <= 1)
+        self.assertGreater(rows["bc7"]["psnr"], rows["bc7-same-memory"]["psnr"])
 
     def test_rows_have_the_sets_sizes_and_the_pictures_psnr(self):
         made = self.compress()
@@ -129,7 +130,7 @@ class Compare(BcnTest):
         self.assertEqual(rows["bc7-same-memory"]["gpu_bytes"], rows["bc7"]["gpu_bytes"])
         self.assertEqual(rows["weft-to-bcn"]["disk_bytes"], made["bytes"])
         self.assertLess(rows["bc7"]["zstd_bytes"], rows["bc7"]["disk_bytes"])
-        self.assertGreater(rows["bc7"]["psnr"], max(rows["bc1"]["psnr"], rows["bc7-same-memory"]["psnr"]))
+        self.assertGreater(rows["bc7"]["psnr"], rows["bc1"]["psnr"])
         for level, psnr in zip(rows["weft"]["mips"], made["mip_psnr"], strict=True):
             self.assertAlmostEqual(level["psnr"], psnr, places=6)
         angle = next(m["angular_error"] for m in made["maps"] if "angular_error" in m)
