@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(weft VERSION 0.1.0 DESCRIPTION "Neural texture compression" LANGUAGES C CXX)
+project(weft VERSION 0.2.0 DESCRIPTION "Neural texture compression" LANGUAGES C CXX)
 
 option(WEFT_BUILD_TOOLS "Build the encoder and the weft program, not only the decoder" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_INSTALL "Add the rules to install and package Weft" ${PROJECT_IS_TOP_LEVEL})

@@ -40,6 +40,7 @@ Fit fit_fixed_size(Job& job) {
 Fit fit_budget(Job& job, std::optional<double> stated) {
   const double bpp = stated.value_or(kDefaultBpp);
   const size_t budget = job.bytes_at(bpp) + (stated ? 0 : job.fixed_bytes());
+  job.keep_format_within(budget);
   const size_t smallest = job.menu().within(0).bytes;
   if (stated && smallest > budget && smallest - job.fixed_bytes() <= budget) {
     throw std::runtime_error(fmt::format(
@@ -92,7 +93,8 @@ Encoded encode(const Material& material, const EncodeOptions& options) {
   Job job(material, options);
   if (Visibility(material, 0).hides_everything()) {
     throw std::runtime_error(
-        "its opacity hides every texel, so discarding hidden texels would leave nothing; check its alpha");
+        "its opacity hides every texel that is used, so discarding hidden texels would leave nothing; check "
+        "its alpha");
   }
   Fit result = fit_material(job);
   Encoded encoded{with_extras(std::move(result.file), options.extras), result.quality, job.warnings, {}};

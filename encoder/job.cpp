@@ -42,6 +42,16 @@ Job::Job(const Material& of, const EncodeOptions& with)
 
 PlanMenu Job::menu() const { return {described_, rules_}; }
 
+void Job::keep_format_within(size_t budget) {
+  if (options.format_version || rules_.shape != nullptr || menu().within(0).bytes <= budget) return;
+  PlanRules older = rules_;
+  older.format_version = 1;
+  if (PlanMenu(described_, older).within(0).bytes > budget) return;
+  rules_ = older;
+  warnings.emplace_back(
+      "it is written in format 1, since format 2's weights and their layouts do not fit its budget");
+}
+
 size_t Job::bytes_at(double bpp) const {
   return static_cast<size_t>(bpp * material.width * material.height / 8);
 }

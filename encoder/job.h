@@ -11,6 +11,8 @@ class Job {
   Job(const Material& of, const EncodeOptions& with);
 
   [[nodiscard]] PlanMenu menu() const;
+  // Turns to format 1 if only that has a file so small, and the options name no format.
+  void keep_format_within(size_t budget);
   [[nodiscard]] size_t bytes_at(double bpp) const;
   [[nodiscard]] double bpp_of(size_t bytes) const;
   [[nodiscard]] int epochs(const ShapeCandidate& candidate) const;

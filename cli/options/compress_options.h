@@ -9,11 +9,11 @@ class App;
 
 namespace weft {
 
-// Every option that says what a material's file should be. One that is added here also reaches weft.json,
-// the farm's tasks and the cache's key. `options` must outlive the parsing.
 // A shape of format 1 sets the size too, and so excludes these.
 inline constexpr std::array kSizeOptions{"bpp", "psnr", "match"};
 
+// Every option that says what a material's file should be. One that is added here also reaches weft.json,
+// the farm's tasks and the cache's key. `options` must outlive the parsing.
 void add_compress_options(CLI::App& command, CompressOptions& options);
 
 // One line on standard error, unless the CPU was asked for.

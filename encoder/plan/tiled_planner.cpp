@@ -14,13 +14,17 @@ using container::Tier;
 
 // What a network loses without synthesis, in dB.
 constexpr double kBlendLoss = 5;
-// The 8 features of tiled-m carry this many planes, and fall behind by so many dB for each further one.
+// So few features carry this many planes, and fall behind by so many dB for each further one, up to a point.
+constexpr int kFewFeatures = 8;
 constexpr double kUncrowdedPlanes = 10;
 constexpr double kCrowdingLoss = 0.1;
+constexpr double kMostCrowdingLoss = 1;
 // Of the budget,
 constexpr double kSlightShortfall = 0.005;
 // and of the slices.
 constexpr double kCostlyPlane = 0.15;
+// From 512x512, a file always fills its budget.
+constexpr size_t kManyTiles = 1024;
 // From this many planes on, tiled-xl is worth its cost.
 constexpr double kFewestWidePlanes = 20;
 // The richest class may have this many planes, which keep it under 7,000 multiply-adds, or from about 6 bpp
@@ -77,9 +81,9 @@ void fill_evenly(Model& plan, size_t budget, const std::vector<ExtraPlanner>& ex
     const size_t next = slices_for(planes + 1);
     const bool slight =
         static_cast<double>((room - full) * kSliceBytes) < kSlightShortfall * static_cast<double>(budget);
-    if (next <= full &&
-        (slight || static_cast<double>(room - next) > kCostlyPlane * static_cast<double>(room)))
-      break;
+    const bool costly =
+        tiles<kManyTiles&& static_cast<double>(room - next)> kCostlyPlane * static_cast<double>(room);
+    if (next <= full && (slight || costly)) break;
   }
   share_evenly(plan, std::min(slices_for(planes), tiles * planes));
 }
@@ -101,7 +105,8 @@ void store_more_mips_plain(Model& plan, size_t budget, const std::vector<ExtraPl
 double merit_of(const NamedShape& named, const Model& plan, double richest) {
   double merit = named.merit + latent_merit(mean_planes(plan), plan.shape.coarse.bytes());
   if (plan.shape.blended) merit -= kBlendLoss;
-  if (named.size == NetworkSize::cell_m) merit -= kCrowdingLoss * std::max(0.0, richest - kUncrowdedPlanes);
+  if (plan.shape.synthesis <= kFewFeatures)
+    merit -= std::clamp(kCrowdingLoss * (richest - kUncrowdedPlanes), 0.0, kMostCrowdingLoss);
   // Rounded, so that a logarithm's last bit decides nothing.
   return std::round(merit * 1024) / 1024;
 }

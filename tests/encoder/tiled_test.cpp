@@ -47,6 +47,19 @@ TEST(Tiled, TheFormatFollowsTheOptionOrTheShape) {
   EXPECT_TRUE(fails_with([&] { return version(3, ""); }, {"no format version 3"}));
 }
 
+TEST(Tiled, ABudgetThatOnlyFormatOneMeetsGetsIt) {
+  const Material material = generate_material(Generated::stones, 64, 64);
+  EncodeOptions options = quick(1);
+  options.extras = {[](const container::Model& plan) {
+    return std::vector<ExtraSection>{{{}, 0, plan.shape.tiled ? size_t{4000} : 0, {}}};
+  }};
+  const Encoded encoded = encode(material, options);
+  EXPECT_EQ(encoded.file[8], 1);
+  EXPECT_TRUE(any_has(encoded.warnings, "written in format 1"));
+  options.format_version = 2;
+  EXPECT_TRUE(any_has(encode(material, options).warnings, "writing the smallest"));
+}
+
 TEST(Tiled, PlanesGoWhereTheDetailIs) {
   const Material material =
       partly_busy(128, [](int x, int y) { return x >= 68 && x < 124 && y >= 4 && y < 60; });

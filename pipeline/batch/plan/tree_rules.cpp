@@ -1,5 +1,7 @@
 #include "pipeline/batch/plan/tree_rules.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "formats/limits.h"
@@ -62,7 +64,14 @@ std::shared_ptr<const MaterialOptions> TreeRules::options_for(const fs::path& fo
   const std::lock_guard lock(mutex_);
   used_.insert(matched.begin(), matched.end());
   std::shared_ptr<const MaterialOptions>& options = parsed_[values];
-  if (!options) options = std::make_shared<const MaterialOptions>(parser_.parse(values));
+  try {
+    if (!options) options = std::make_shared<const MaterialOptions>(parser_.parse(values));
+  } catch (const std::runtime_error& error) {
+    // Each file's own options were checked as it was read.
+    throw std::runtime_error(
+        fmt::format("{}: the options that reach it from weft.json and the command line disagree: {}",
+                    names.back().generic_string(), error.what()));
+  }
   return options;
 }
 

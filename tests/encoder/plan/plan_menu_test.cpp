@@ -31,13 +31,13 @@ TEST(PlanMenu, MeetsAnyBudgetToOnePercent) {
       for (const Effort effort : {Effort::fast, Effort::standard}) {
         const container::Model model = blank_model(width, height, 9);
         const PlanMenu menu(model, {.mips_per_tier = mips_per_tier, .effort = effort});
-        for (int step = 0; step < 60; ++step) {
-          const double bpp = 2 + 0.37 * step;
+        for (int step = 0; step < 63; ++step) {
+          const double bpp = 1.06 + 0.37 * step;
           const size_t budget = budget_at(model, bpp);
           const size_t bytes = container::file_size(menu.plan(menu.within(budget)));
           EXPECT_LE(bytes, budget);
           // There, one plane's weights are too large a step.
-          if (width == 256 && bpp < 5) continue;
+          if (width == 256 && bpp < 5.2) continue;
           EXPECT_GE(100 * bytes, 99 * budget) << width << " at " << bpp << ", " << mips_per_tier;
         }
       }

@@ -101,6 +101,11 @@ class Settings(BatchCase):
             self.assertEqual(row["shape"], made)
             self.assertLessEqual(row["bpp"], 14)
 
+    def test_options_that_disagree_name_the_material(self):
+        self.material("wall", side=8)
+        write_json(self.assets / "weft.json", {"options": {"format-version": 1}, "rules": [{"match": "wall", "options": {"shape": "tiled-xs"}}]})
+        self.assertRegex(self.start_batch(quick=()).communicate()[1], "wall.*weft.json.*format version 2")
+
     def test_every_option_of_compress_works_on_the_command_line_and_in_the_file_and_is_in_the_key(self):
         self.assertEqual(self.options_of("compress") - OF_THE_RUN - {"depfile", "replace", "strict", "discard-unmapped"}, set(SAMPLES),
                          "give each option a sample")
