@@ -14,7 +14,8 @@ void on_interrupt(int /*signal*/) { interrupted = true; }
 const std::atomic<bool>& catch_interrupts() {
   struct sigaction action {};
   action.sa_handler = on_interrupt;
-  action.sa_flags = SA_RESETHAND;
+  // A library whose read was cut short would report a fault of its own, in place of the interruption.
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   return interrupted;

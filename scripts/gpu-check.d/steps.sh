@@ -47,7 +47,9 @@ step_compress() {
 
 # Writes $work/FAMILY.weft. Speed does not depend on how well a material is trained.
 train_briefly() {
-  [[ -e $work/$1.weft ]] || weft compress "$material" -o "$work/$1.weft" --device cpu --shape "$1-l-f8c4" --epochs 1
+  # The cell family is timed in format 2, with the shape that most materials get.
+  local -A shapes=([cell]=tiled-m [uniform]=uniform-l-f8c4)
+  [[ -e $work/$1.weft ]] || weft compress "$material" -o "$work/$1.weft" --device cpu --shape "${shapes[$1]}" --epochs 1
 }
 
 build_decode_bench() {
@@ -124,6 +126,7 @@ step_operations() { gtests gpu_tests '*OnHardware*'; }
 step decoding 120 "the CPU decoder's bits, from generated code"
 step_decoding() {
   same_images tests/fixtures/v1/mixed.weft --mip all
+  same_images tests/fixtures/v2/tiled.weft --mip all
   WEFT_TEST_ROUNDS=$(sized 3 1) gtests codegen_tests \
     '*Bits*/sm_80:*Generated.*:SlowEmulated/SlowSampling*/0-*CooperativeVectors*'
 }

@@ -148,16 +148,16 @@ class Desktop(PageTest):
 
     def test_every_figure_is_of_the_chosen_mip(self):
         self.open_wall()
-        browser.select("mip", 3)
-        weft, bc7 = (self.rows[row]["mips"][3] for row in (0, 2))
+        browser.select("mip", 2)
+        weft, bc7 = (self.rows[row]["mips"][2] for row in (0, 2))
         psnr = f"{weft['psnr']:.1f} dB"
         self.assertNotEqual(psnr, f"{self.rows[0]['psnr']:.1f} dB")
-        self.assertRegex(browser.text("#verdict-subject"), f"{psnr} .* mip 3")
+        self.assertRegex(browser.text("#verdict-subject"), f"{psnr} .* mip 2")
         self.assertIn(f"{abs(weft['psnr'] - bc7['psnr']):.1f} dB", browser.text("#verdicts div"))
         for place in ("#right-side p", "#legend", "#totals"):
             self.assertIn(psnr, browser.text(place))
         for place in ("#plot-subject", "#worst-subject", "#totals th", "#maps th"):
-            self.assertIn("mip 3", browser.text(place).lower())
+            self.assertIn("mip 2", browser.text(place).lower())
 
     def test_no_view_changes_a_sides_codec(self):
         self.open_wall()
