@@ -44,7 +44,8 @@ def mean_point(measure: str) -> tuple[float, float]:
 
 def by_size() -> None:
     axes = plt.figure(figsize=(7, 4)).gca()
-    line(axes, [mean_point(f"quality:{bpp}:default") for bpp in (2.5, 5, 9.5)], "Weft, all mips", "o-")
+    line(axes, [mean_point(f"quality:{bpp}:default") for bpp in (2.5, 5, 8.67)], "Weft, all mips", "o-")
+    line(axes, [mean_point(f"quality:{bpp}:default:format-version=1") for bpp in (2.5, 5, 9.5)], "Weft's format 1", "o:")
     line(axes, YARDSTICK, "yardstick, three mips", "s--")
     line(axes, list(BLOCK_FORMATS.values()), "block formats, mip 0 alone", "k^")
     for name, point in BLOCK_FORMATS.items():
@@ -55,12 +56,12 @@ def by_size() -> None:
 
 def by_time() -> None:
     axes = plt.figure(figsize=(7, 4)).gca()
-    rows = {effort: RESULTS[f"quality:5:{effort}"][TIMED_MATERIAL] for effort in ("fast", "default", "best")}
+    rows = {effort: RESULTS[f"quality:5:{effort}:format-version=1"][TIMED_MATERIAL] for effort in ("fast", "default", "best")}
     points = {effort: (row["core_seconds"], row["psnr"]) for effort, row in rows.items()}
-    line(axes, list(points.values()), "Weft", "o-")
+    line(axes, list(points.values()), "Weft's format 1", "o-")
     for effort, point in points.items():
         label_point(axes, effort, point)
-    line(axes, [(RESULTS["speed"][TIMED_MATERIAL]["yardstick"]["seconds"], ITS_YARDSTICK_PSNR)], "yardstick", "s")
+    line(axes, [(RESULTS["speed in format 1"][TIMED_MATERIAL]["yardstick"]["seconds"], ITS_YARDSTICK_PSNR)], "yardstick", "s")
     finish(axes, f"{TIMED_MATERIAL} at 5 bpp", "seconds on one core", [5, 10, 20, 50, 100, 200, 400])
     save(axes.figure, "quality-by-time.svg")
 

@@ -9,7 +9,7 @@ from command_case import CommandTest
 CORPUS = Path(os.environ["WEFT_CORPUS"])
 HELMET = CORPUS / "models/FlightHelmet/FlightHelmet.gltf"
 BENCHMARK = json.loads((Path(__file__).resolve().parents[2] / "bench/results.json").read_text())
-# In dB. The benchmark's figures for mips are rounded to 0.1, and a processor with no fused multiply-add trains differently.
+# In dB. A processor with no fused multiply-add trains differently.
 SLACK = 0.2
 
 
@@ -37,7 +37,7 @@ class Uses(CorpusTest):
     def test_a_cut_out_keeps_its_quality_its_edge_and_its_mips(self):
         [leaves] = self.compress(CORPUS / "materials/LeafSet021", "--bpp", 5, "--alpha-cutoff", 0.5)
         self.assertLessEqual(leaves["bpp"], 5)
-        self.assertGreater(leaves["psnr"], 44.21)
+        self.assertGreater(leaves["psnr"], 47.5)
         self.assertLess(max(m.get("flipped_share", 0) for m in leaves["maps"]), 0.002)
         self.assertGreater(min(leaves["mip_psnr"][1:3]), leaves["psnr"] - 1)
         self.assertGreater(min(leaves["mip_psnr"][3:5]), leaves["psnr"] - 8)
