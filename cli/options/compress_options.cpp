@@ -1,5 +1,7 @@
 #include "cli/options/compress_options.h"
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 
 #include "cli/commands/codegen_commands.h"
@@ -33,7 +35,7 @@ std::string check_shape(const CLI::App& command, const std::string& name) {
     return name + " is a shape of format version " + version;
   for (const std::string size : kSizeOptions) {
     if (!shape->shape.tiled && command.count("--" + size) > 0)
-      return name + " has a fixed size, so --shape excludes --" + size;
+      return fmt::format("{} has a fixed size, so --shape excludes --{}", name, size);
   }
   return "";
 }

@@ -75,7 +75,8 @@ class RoundTrip(CommandTest):
     def test_the_format_follows_its_option_or_the_shape(self):
         write_png(self.root / "floor_Color.png", 256, 256, color)
         for options, version, shape in ((("--bpp", 6.3), 2, "tiled-m"), (("--format-version", 1), 1, "cell-"),
-                                        (("--shape", "cell-xs-f2c1"), 1, "cell-xs-f2c1"), (("--shape", "tiled-s", "--bpp", 6.3), 2, "tiled-s")):
+                                        (("--shape", "cell-xs-f2c1"), 1, "cell-xs-f2c1"),
+                                        (("--shape", "tiled-s", "--bpp", 6.3), 2, "tiled-s")):
             with self.subTest(options):
                 self.weft("compress", "floor_Color.png", "-o", "a.weft", "--epochs", 1, *options)
                 info = self.report("info", "a.weft")
@@ -83,8 +84,10 @@ class RoundTrip(CommandTest):
                 if version == 2:
                     self.assertTrue(0.99 * 6.3 <= info["bpp"] <= 6.3, info["bpp"])
                     self.assertEqual(sum(group["tiles"] for group in info["tiers"][0]["classes"]), 16 * 16)
-        for options, cause in ((("--shape", "cell-xs-f2c1", "--bpp", 3), "fixed size"), (("--match", "bc1", "--shape", "cell-xs-f2c1"), "fixed size"),
-                               (("--shape", "tiled-s", "--format-version", 1), "format version 2"), (("--format-version", 3), "format-version")):
+        for options, cause in ((("--shape", "cell-xs-f2c1", "--bpp", 3), "fixed size"),
+                               (("--match", "bc1", "--shape", "cell-xs-f2c1"), "fixed size"),
+                               (("--shape", "tiled-s", "--format-version", 1), "format version 2"),
+                               (("--format-version", 3), "format-version")):
             self.assertIn(cause, self.weft("compress", "floor_Color.png", "-o", "b.weft", *options, status=2).stderr)
         self.assertEqual([shape["name"] for shape in self.report("shapes")["shapes"][:3]], ["tiled-m", "tiled-l", "tiled-xs"])
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <functional>
 #include <mutex>
+#include <utility>
 
 #include "gpu/vendor_api.h"
 #include "tests/emulator/host_compiler.h"

@@ -96,14 +96,16 @@ class Settings(BatchCase):
     def test_a_budget_replaces_a_shape_of_format_1_and_goes_with_a_tiled_one(self):
         self.material("wall", side=64)
         for shape, made in (("cell-s-f4c3", "tiled-xs"), ("tiled-s", "tiled-s")):
-            write_json(self.assets / "weft.json", {"options": {"epochs": 1, "shape": shape}, "rules": [{"match": "wall", "options": {"bpp": 14}}]})
+            write_json(self.assets / "weft.json",
+                       {"options": {"epochs": 1, "shape": shape}, "rules": [{"match": "wall", "options": {"bpp": 14}}]})
             [row] = self.batch(quick=())["materials"]
             self.assertEqual(row["shape"], made)
             self.assertLessEqual(row["bpp"], 14)
 
     def test_options_that_disagree_name_the_material(self):
         self.material("wall", side=8)
-        write_json(self.assets / "weft.json", {"options": {"format-version": 1}, "rules": [{"match": "wall", "options": {"shape": "tiled-xs"}}]})
+        write_json(self.assets / "weft.json",
+                   {"options": {"format-version": 1}, "rules": [{"match": "wall", "options": {"shape": "tiled-xs"}}]})
         self.assertRegex(self.start_batch(quick=()).communicate()[1], "wall.*weft.json.*format version 2")
 
     def test_every_option_of_compress_works_on_the_command_line_and_in_the_file_and_is_in_the_key(self):
