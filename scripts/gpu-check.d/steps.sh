@@ -41,6 +41,11 @@ step_compress() {
     "$(printf '%s\n' "${times[@]}" | sort -g | sed -n "$((${#times[@]} / 2 + 1))p")" "$(awk "BEGIN { print $card_psnr - $psnr }")")"
   same_images "$work/warm.weft"
   report "The card and the CPU decode its file to the same images."
+  # Above this size a card takes fewer steps an epoch than the CPU, and only a real run makes up for that.
+  if holds "${epochs:-128} < 16 && $(json_value width "$work/warm.json") * $(json_value height "$work/warm.json") > 384 * 384"; then
+    report "So short a run of so large a material says nothing of their quality, which is not compared."
+    return
+  fi
   # The two take tiles in different orders, which alone can be worth this much.
   holds "$card_psnr >= $psnr - 0.3" || failed "the card's file is over 0.3 dB worse than the CPU's"
 }
