@@ -68,6 +68,9 @@ constexpr int kRevisions = 5;
 // the other channels' gradients in the latents' noise.
 constexpr Span kSpecksCount{0.65F, 0.85F};
 constexpr float kSpeckWeight = 12;
+// Below 512x512 the weights leave fewer bytes for the latents, and specks are larger.
+constexpr int kFewTiles = 1024;
+constexpr float kSmallSpeckWeight = 40;
 constexpr Span kWeightRateFalls{0.4F, 1};
 constexpr Span kCoarseFreezes{0.6F, 0.8F};
 constexpr Span kFineFreezes{0.75F, 0.99F};
@@ -154,7 +157,8 @@ EpochPlan Schedule::epoch(int index) const {
                                       : 1 + static_cast<int>(kClassesRevised.progress(at) * (kRevisions - 1));
   };
   plan.measures_tiles = revisions_by(time) > revisions_by(share(index)) && time < kCoarseFreezes.from;
-  plan.speck_weight = kSpeckWeight * kSpecksCount.progress(time);
+  const bool small = steps_per_epoch * tiles_per_step < kFewTiles;
+  plan.speck_weight = (small ? kSmallSpeckWeight : kSpeckWeight) * kSpecksCount.progress(time);
   plan.learns_latents = time < kFineFreezes.to;
   plan.first_weight_rate = weight_rate(index);
   plan.last_weight_rate = weight_rate(index + 1);

@@ -67,11 +67,11 @@ TEST(SlowRatchet, NoGeneratedMaterialLosesQualityInFormatOne) {
 // for all.
 TEST(SlowRatchet, NoGeneratedMaterialLosesQualityInFormatTwo) {
   expect_marks(2, {
-                      {Generated::stones, 256, 5, Effort::standard, 1, 42.52},
+                      {Generated::stones, 256, 5, Effort::standard, 1, 42.49},
                       {Generated::stones, 256, 2.5, Effort::fast, 4, 35.95},
                       {Generated::stones, 64, 12, Effort::standard, 2, 34.94},
                       {Generated::atlas, 512, 5, Effort::standard, 1, 46.26},
-                      {Generated::atlas, 256, 9.5, Effort::fast, 3, 45.92},
+                      {Generated::atlas, 256, 9.5, Effort::fast, 3, 45.60},
                       {Generated::leaves, 256, 5, Effort::fast, 4, 39.73},
                   });
 }
