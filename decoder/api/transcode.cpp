@@ -13,13 +13,9 @@ namespace weft::decoder {
 namespace {
 
 using bcn::kBatchBlocks;
-using bcn::kBlockTexels;
 using container::block_bytes;
 using container::blocks_along;
 using container::kBlockSide;
-
-// A tile fills the network's widest batch.
-constexpr int kTileBlocks = kMaxBatchCells;
 
 bcn::Lanes lanes_of(weft_target target) {
   if (target == WEFT_TARGET_AVX512_VNNI) return bcn::Lanes::sixteen;
@@ -58,29 +54,29 @@ void copy_kept(const container::Model& model, container::Bytes kept, const weft_
   }
 }
 
-// Decodes a tile that stays in the cache, and encodes every output from it. Samples are codes for
-// BC6H's sake, or else 8 bits, which is quicker.
-template <class Sample>
+// Decodes a batch of blocks, and encodes every output from it.
 class Transcoder {
  public:
-  Transcoder(const weft_material& material, const weft_block_region& region, uint32_t first_channel,
-             uint32_t end_channel)
+  // Samples are codes for BC6H's sake, or else 8 bits, which is quicker.
+  Transcoder(const weft_material& material, const weft_block_region& region, uint32_t channels, bool any_half)
       : material_(material),
         model_(material.runtime.model),
         region_(region),
-        tile_{region.mip, 0, 0, 0, 0, first_channel, end_channel - first_channel} {}
+        tile_{static_cast<int>(region.mip), 0, 0, 0, 0, channels, !any_half} {}
 
   void run(std::span<const weft_block_output> outputs) {
-    const int across = std::min(blocks_along(static_cast<int>(region_.width)), kTileBlocks);
-    const uint32_t width = across * kBlockSide;
-    const uint32_t height = kTileBlocks / across * kBlockSide;
-    for (tile_.y = region_.y; tile_.y < region_.y + region_.height; tile_.y += height) {
-      for (tile_.x = region_.x; tile_.x < region_.x + region_.width; tile_.x += width) {
-        tile_.width = std::min(width, region_.x + region_.width - tile_.x);
-        tile_.height = std::min(height, region_.y + region_.height - tile_.y);
-        decode_region(material_.runtime, tile_, sizeof(Sample) == 1 ? WEFT_FORMAT_U8 : WEFT_FORMAT_U16,
-                      reinterpret_cast<uint8_t*>(samples_.data()),
-                      sizeof(Sample) * tile_.width * tile_.channel_count);
+    const auto left = static_cast<int>(region_.x);
+    const auto top = static_cast<int>(region_.y);
+    const auto right = static_cast<int>(region_.x + region_.width);
+    const auto bottom = static_cast<int>(region_.y + region_.height);
+    // A batch is square where it can be, which suits the network's tiles.
+    const int most_down = kBatchBlocks / std::min(blocks_along(right - left), container::kTileRecords);
+    for (tile_.y = top; tile_.y < bottom; tile_.y += tile_.height) {
+      tile_.height = std::min(most_down * kBlockSide, bottom - tile_.y);
+      const int width = kBatchBlocks / blocks_along(tile_.height) * kBlockSide;
+      for (tile_.x = left; tile_.x < right; tile_.x += width) {
+        tile_.width = std::min(width, right - tile_.x);
+        decode_blocks(material_.runtime, tile_, samples_.data());
         for (const weft_block_output& output : outputs) {
           if (kept_section(model_, output.texture).empty()) encode_tile(output);
         }
@@ -91,54 +87,41 @@ class Transcoder {
  private:
   void encode_tile(const weft_block_output& output) {
     const weft_texture& texture = output.texture;
-    const int across = blocks_along(static_cast<int>(tile_.width));
-    const int blocks = across * blocks_along(static_cast<int>(tile_.height));
+    const int across = blocks_along(tile_.width);
+    const int down = blocks_along(tile_.height);
+    batch_.count = across * down;
+    if (texture.format == WEFT_BLOCK_BC1) batch_.alpha_threshold = alpha_threshold(model_, texture);
+    for (int slot = 0; slot < bcn::format_channels(texture.format); ++slot)
+      fill_slot(texture.channels[slot], texture.format == WEFT_BLOCK_BC6H, batch_.samples[slot]);
+    bcn::EncodedBatch encoded;
+    bcn::encode_blocks(lanes_of(material_.target), texture.format, bcn::kFastSearch, batch_, encoded);
+
     const size_t bytes = block_bytes(texture.format);
     const size_t stride = stride_of(output, region_);
     uint8_t* corner = static_cast<uint8_t*>(output.blocks) + (tile_.y - region_.y) / kBlockSide * stride +
                       (tile_.x - region_.x) / kBlockSide * bytes;
-    if (texture.format == WEFT_BLOCK_BC1) batch_.alpha_threshold = alpha_threshold(model_, texture);
-    for (int first = 0; first < blocks; first += kBatchBlocks) {
-      batch_.count = std::min(kBatchBlocks, blocks - first);
-      gather(texture, first, across);
-      bcn::EncodedBatch encoded;
-      bcn::encode_blocks(lanes_of(material_.target), texture.format, bcn::kFastSearch, batch_, encoded);
-      for (int b = 0; b < batch_.count; ++b)
-        std::memcpy(corner + (first + b) / across * stride + (first + b) % across * bytes, &encoded[b],
-                    bytes);
+    for (int y = 0; y < down; ++y) {
+      for (int x = 0; x < across; ++x) {
+        // Copies of a fixed size need no call.
+        for (size_t at = 0; at < bytes; at += 8) std::memcpy(corner + y * stride + x * bytes + at, &encoded[y * across + x][at], 8);
+      }
     }
   }
 
-  void gather(const weft_texture& texture, int first, int across) {
-    // A block that overhangs the mip repeats its last texels.
-    std::array<std::array<uint32_t, kBatchBlocks>, kBlockSide> columns;
-    std::array<std::array<uint32_t, kBatchBlocks>, kBlockSide> rows;
-    for (int b = 0; b < kBatchBlocks; ++b) {
-      const uint32_t block = first + std::min(b, batch_.count - 1);
-      for (uint32_t i = 0; i < kBlockSide; ++i) {
-        columns[i][b] = std::min(block % across * kBlockSide + i, tile_.width - 1) * tile_.channel_count;
-        rows[i][b] =
-            std::min(block / across * kBlockSide + i, tile_.height - 1) * tile_.width * tile_.channel_count;
-      }
+  void fill_slot(uint32_t channel, bool half, BlockSamples& slot) const {
+    if (channel >= WEFT_CHANNEL_ZERO) {
+      const uint16_t value = channel == WEFT_CHANNEL_ZERO ? 0 : half ? bcn::to_unsigned_half(1) : 255;
+      for (auto& lanes : slot) lanes.fill(value);
+      return;
     }
-    const bool half = texture.format == WEFT_BLOCK_BC6H;
-    for (int slot = 0; slot < bcn::format_channels(texture.format); ++slot) {
-      const uint32_t channel = texture.channels[slot];
-      for (int i = 0; i < kBlockTexels; ++i) {
-        auto& lanes = batch_.samples[slot][i];
-        if (channel >= WEFT_CHANNEL_ZERO) {
-          lanes.fill(channel == WEFT_CHANNEL_ZERO ? 0 : half ? bcn::to_unsigned_half(1) : 255);
-          continue;
-        }
-        const Sample* from = &samples_[channel - tile_.first_channel];
-        for (int b = 0; b < kBatchBlocks; ++b) lanes[b] = from[rows[i / 4][b] + columns[i % 4][b]];
-        if constexpr (sizeof(Sample) > 1) {
-          if (half) {
-            codes_to_halves(model_.channels.items[channel], lanes);
-          } else {
-            for (uint16_t& code : lanes) code = container::code_to_8_bits(code);
-          }
-        }
+    // Compilers copy so many bytes at once with an instruction that is slow to start.
+    WEFT_UNROLL for (size_t i = 0; i < slot.size(); ++i) slot[i] = samples_[channel][i];
+    if (tile_.to_8_bits) return;
+    for (auto& lanes : slot) {
+      if (half) {
+        codes_to_halves(model_.channels.items[channel], lanes);
+      } else {
+        for (uint16_t& code : lanes) code = container::code_to_8_bits(code);
       }
     }
   }
@@ -146,9 +129,9 @@ class Transcoder {
   const weft_material& material_;
   const container::Model& model_;
   const weft_block_region& region_;
-  weft_region tile_;
-  std::array<Sample, kTileBlocks * kBlockTexels * container::kMaxChannels> samples_;
-  bcn::BlockBatch batch_;
+  CodeRegion tile_;
+  alignas(64) std::array<BlockSamples, container::kMaxChannels> samples_;
+  alignas(64) bcn::BlockBatch batch_;
 };
 
 weft_status check_span(uint32_t first, uint32_t count, uint32_t side) {
@@ -181,8 +164,7 @@ weft_status check_output(const container::Model& model, const weft_block_region&
 void transcode(const weft_material& material, const weft_block_region& region,
                std::span<const weft_block_output> outputs) {
   const container::Model& model = material.runtime.model;
-  uint32_t first = container::kMaxChannels;
-  uint32_t end = 0;
+  uint32_t channels = 0;
   bool any_left = false;
   bool any_half = false;
   for (const weft_block_output& output : outputs) {
@@ -194,17 +176,10 @@ void transcode(const weft_material& material, const weft_block_region& region,
     any_left = true;
     any_half |= texture.format == WEFT_BLOCK_BC6H;
     for (const uint32_t channel : std::span(texture.channels, bcn::format_channels(texture.format))) {
-      if (channel >= WEFT_CHANNEL_ZERO) continue;
-      first = std::min(first, channel);
-      end = std::max(end, channel + 1);
+      if (channel < WEFT_CHANNEL_ZERO) channels |= 1U << channel;
     }
   }
-  first = std::min(first, end);
-  if (any_half) {
-    Transcoder<uint16_t>(material, region, first, end).run(outputs);
-  } else if (any_left) {
-    Transcoder<uint8_t>(material, region, first, end).run(outputs);
-  }
+  if (any_left) Transcoder(material, region, channels, any_half).run(outputs);
 }
 
 }  // namespace

@@ -10,11 +10,10 @@ namespace weft::decoder {
 template <class Products>
 struct Neon {
   using Vec = int32x4_t;
+  using Codes = uint16x8_t;
   static constexpr int kLanes = 4;
-  static constexpr int kVectors = 4;
-  static constexpr int kRows = 4;
+  static constexpr int kGroupRows = 4;
   static constexpr Operands kOperands = Operands::signed_bytes;
-  static constexpr int kFieldRun = container::kMaxFineFields;
 
   static Vec load(const int32_t* from) { return vld1q_s32(from); }
   static void store(int32_t* to, Vec v) { vst1q_s32(to, v); }
@@ -27,15 +26,17 @@ struct Neon {
   static Vec min(Vec a, Vec b) { return vminq_s32(a, b); }
   static Vec max(Vec a, Vec b) { return vmaxq_s32(a, b); }
   static Vec bit_and(Vec a, Vec b) { return vandq_s32(a, b); }
-  static Vec bit_or(Vec a, Vec b) { return vorrq_s32(a, b); }
   static Vec bit_xor(Vec a, Vec b) { return veorq_s32(a, b); }
-  static Vec shift_left(Vec v, int bits) { return vshlq_s32(v, splat(bits)); }
-  static Vec shift_right(Vec v, int bits) { return vshlq_s32(v, splat(-bits)); }
-  static Vec dot(Vec sum, Vec activations, Vec weights) {
-    return Products::add(sum, vreinterpretq_s8_s32(activations), vreinterpretq_s8_s32(weights));
+  static Vec shift_right(Vec v, Vec bits) { return vshlq_s32(v, vnegq_s32(bits)); }
+  static Codes codes_of(Vec a, Vec b) { return vqmovun_high_s32(vqmovun_s32(a), b); }
+  static Vec pack(Vec a, Vec b, Vec c, Vec d) {
+    const int8x16_t bytes = vqmovn_high_s16(vqmovn_s16(vqmovn_high_s32(vqmovn_s32(a), b)), vqmovn_high_s32(vqmovn_s32(c), d));
+    const uint8x16_t order{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    return vreinterpretq_s32_s8(vqtbl1q_s8(bytes, order));
   }
-  static Vec dot_fields(Vec run, Vec fields, Vec weights) { return dot(run, fields, weights); }
-  static Vec end_run(Vec sum, Vec run) { return add(sum, run); }
+  static Vec dot(Vec sum, Vec bytes, Vec weights) {
+    return Products::add(sum, vreinterpretq_s8_s32(bytes), vreinterpretq_s8_s32(weights));
+  }
   // NEON has no product of unsigned and signed bytes, so the fields take an offset of 128.
   static Vec blend(Vec shares, Vec fields) {
     const uint8x16_t a = vreinterpretq_u8_s32(shares);

@@ -6,8 +6,6 @@
 
 namespace weft::decoder {
 
-using namespace container;
-
 namespace {
 
 bool processor_has([[maybe_unused]] weft_target target) {
@@ -21,34 +19,6 @@ bool processor_has([[maybe_unused]] weft_target target) {
 #else
   return target == WEFT_TARGET_NEON;
 #endif
-}
-
-void prepare_row(const LayerLayout& layer, int position, int row, const uint8_t* set, Operands operands,
-                 uint8_t* prepared) {
-  const auto* weights = reinterpret_cast<const int8_t*>(set + layer.row_offset(position, row));
-  uint8_t* to = prepared + 2 * layer.row_offset(position, row);
-  // The sum may wrap here; the products that are added to it wrap it back.
-  auto bias = load<uint32_t>(set + layer.bias_offset(position, row));
-  for (int i = 0; i < layer.columns; ++i) {
-    if (operands == Operands::signed_pairs) {
-      store(to + 2 * i, int16_t{weights[i]});
-    } else {
-      store(to + i, weights[i]);
-    }
-    if (operands == Operands::unsigned_bytes) bias -= static_cast<uint32_t>(128 * weights[i]);
-  }
-  store(prepared + 2 * layer.bias_offset(position, row), bias);
-}
-
-void prepare_tiled_biases(const GridShape& grid, const LayerLayout& layer, int position, int row,
-                          const uint8_t* set, uint8_t* prepared) {
-  const auto* weights = reinterpret_cast<const int8_t*>(set + layer.row_offset(position, row));
-  auto bias = load<int32_t>(set + layer.bias_offset(position, row));
-  grid.for_each_field([&](int index, const Field& field) {
-    for (int corner = 0; corner < kCorners; ++corner)
-      bias -= field.slot.top() * weights[kCorners * index + corner];
-    store(prepared + tiled_bias_offset(layer, position, row, field.plane + 1), bias);
-  });
 }
 
 }  // namespace
@@ -79,23 +49,6 @@ weft_target best_target() {
     if (target_supported(target)) return target;
   }
   return WEFT_TARGET_SCALAR;
-}
-
-size_t prepared_size(const WeightLayout& layout) { return 2 * layout.size; }
-
-void prepare_weights(const Shape& shape, const WeightLayout& layout, const uint8_t* set, Operands operands,
-                     uint8_t* prepared) {
-  for (const LayerLayout& layer : layout.layers) {
-    // Fields are small enough to be signed and unsigned bytes alike.
-    const Operands kind = layer.kind == LayerKind::synthesis ? Operands::signed_bytes : operands;
-    for (int position = 0; position < layer.bias_sets; ++position) {
-      for (int row = 0; row < layer.rows; ++row) {
-        prepare_row(layer, position, row, set, kind, prepared);
-        if (shape.tiled && layer.kind == LayerKind::synthesis)
-          prepare_tiled_biases(shape.fine, layer, position, row, set, prepared);
-      }
-    }
-  }
 }
 
 }  // namespace weft::decoder

@@ -29,7 +29,7 @@ void run_avx512_vnni(const TierNetwork& network, const CellBatch& batch, const C
 WEFT_END_TARGET
 
 weft::decoder::Kernel weft::decoder::avx512_vnni_kernel() {
-  return {BatchKernel<NativeVnni>::kCells, NativeVnni::kOperands, run_avx512_vnni};
+  return {NativeVnni::kOperands, run_avx512_vnni};
 }
 
 #else

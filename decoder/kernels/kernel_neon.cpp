@@ -19,7 +19,7 @@ struct WideningProducts {
 
 Kernel neon_kernel() {
   using Isa = Neon<WideningProducts>;
-  return {BatchKernel<Isa>::kCells, Isa::kOperands, BatchKernel<Isa>::run};
+  return {Isa::kOperands, BatchKernel<Isa>::run};
 }
 
 }  // namespace weft::decoder

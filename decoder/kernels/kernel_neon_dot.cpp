@@ -32,7 +32,7 @@ void run_neon_dot(const TierNetwork& network, const CellBatch& batch, const Code
 WEFT_END_TARGET
 
 weft::decoder::Kernel weft::decoder::neon_dot_kernel() {
-  return {BatchKernel<NeonDot>::kCells, NeonDot::kOperands, run_neon_dot};
+  return {NeonDot::kOperands, run_neon_dot};
 }
 
 #else

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/container/weights.h"
+#include "decoder/kernels/prepared.h"
 
 namespace weft::decoder {
 
@@ -12,7 +12,7 @@ struct TierNetwork {
   const uint8_t* latents = nullptr;
   container::GridLayout fine;
   container::GridLayout coarse;
-  const uint8_t* prepared = nullptr;  // The weights as the material's vector kernel wants them.
+  const PreparedSet* prepared = nullptr;  // For the material's vector kernel.
   // For a tiled shape.
   container::ClassTable classes{};
   int tiles_across = 0;
@@ -24,9 +24,8 @@ struct TiledRecord {
   int planes = 0;
 };
 
-// The records at the corners of the cell (x, y).
-[[nodiscard]] std::array<TiledRecord, container::kCorners> tiled_corners(const TierNetwork& network, int x,
-                                                                         int y);
+// The records at the corners of the square of `side` cells that starts with the cell (x, y).
+[[nodiscard]] std::array<TiledRecord, container::kCorners> tiled_corners(const TierNetwork& network, int x, int y, int side = 1);
 
 // The record at one corner of the cell (x, y) of a grid.
 [[nodiscard]] inline const uint8_t* corner_record(const uint8_t* latents, const container::GridShape& grid,

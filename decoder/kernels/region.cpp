@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "decoder/kernels/specification.h"
+#include "decoder/kernels/region_walk.h"
 #include "formats/container/blended.h"
 
 namespace weft::decoder {
@@ -11,178 +11,108 @@ using namespace container;
 
 namespace {
 
-// Below this many texels, a batch of mostly idle lanes is slower than the scalar code.
-constexpr int kFewTexels = 8;
+using Halves = uint16_t __attribute__((vector_size(16)));
 
-template <class Sample>
-Sample to_sample(const StoredChannel& channel, int32_t unclamped) {
-  const auto code = static_cast<uint16_t>(std::clamp<int32_t>(unclamped, channel.min_code, channel.max_code));
-  if constexpr (std::is_same_v<Sample, uint8_t>) {
-    return code_to_8_bits(code);
-  } else if constexpr (std::is_same_v<Sample, uint16_t>) {
-    return code;
-  } else {
-    return channel.value(code);
+// Three rounds of interleaving turn eight rows of eight into their columns.
+[[gnu::always_inline]] inline void transpose(std::array<Halves, 8>& rows) {
+  WEFT_UNROLL for (int round = 0; round < 3; ++round) {
+    const std::array<Halves, 8> before = rows;
+    WEFT_UNROLL for (int i = 0; i < 4; ++i) {
+      rows[2 * i] = __builtin_shufflevector(before[i], before[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
+      rows[2 * i + 1] = __builtin_shufflevector(before[i], before[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+    }
   }
 }
 
+// The caller's rows of interleaved samples.
 template <class Sample>
-class RegionDecoder {
+class TexelRows {
  public:
-  RegionDecoder(const Runtime& runtime, const weft_region& region, uint8_t* out, size_t row_stride)
-      : runtime_(runtime),
-        model_(runtime.model),
-        mip_(static_cast<int>(region.mip)),
-        tier_(model_.tiers[model_.tier_of(mip_)]),
-        layout_(runtime.tier_layouts[model_.tier_of(mip_)]),
-        left_(static_cast<int>(region.x)),
-        top_(static_cast<int>(region.y)),
-        right_(static_cast<int>(region.x + region.width)),
-        bottom_(static_cast<int>(region.y + region.height)),
-        first_channel_(static_cast<int>(region.first_channel)),
-        channel_count_(static_cast<int>(region.channel_count)),
+  using Walk = RegionWalk<TexelRows>;
+
+  TexelRows(const Model& model, const weft_region& region, uint8_t* out, size_t row_stride)
+      : model_(model),
+        first_(static_cast<int>(region.first_channel)),
+        count_(static_cast<int>(region.channel_count)),
+        region_{static_cast<int>(region.mip), static_cast<int>(region.x), static_cast<int>(region.y),
+                static_cast<int>(region.width), static_cast<int>(region.height),
+                static_cast<uint32_t>(((uint64_t{1} << count_) - 1) << first_), std::is_same_v<Sample, uint8_t>},
         out_(out),
         row_stride_(row_stride) {}
 
-  void decode() {
-    int output = 0;
-    for (int c = 0; c < first_channel_ + channel_count_; ++c) {
-      const bool from_network = model_.channels[c].storage == Storage::network && tier_.has_network();
-      if (c >= first_channel_ && from_network) wanted_.push({output, c});
-      if (c >= first_channel_ && !from_network) copy_stored(c);
-      if (from_network) ++output;
-    }
-    if (wanted_.count == 0) return;
-    if (runtime_.kernel.run == nullptr || (right_ - left_) * (bottom_ - top_) <= kFewTexels) {
-      run_texels();
-    } else {
-      run_batches();
+  void decode(const Runtime& runtime) { Walk(runtime, region_, *this).run(); }
+
+  void put(int x, int y, int c, uint16_t code) const { store(texel(x, y) + sizeof(Sample) * (c - first_), sample(c, code)); }
+
+  // A chunk's parts follow each other along a cell's rows, so a lane's samples are a few unbroken runs of bytes.
+  void take(const Walk& walk, const Chunk& chunk) const {
+    // A copy, since any byte that is written might be a member.
+    const TexelRows rows = *this;
+    const CodeRegion& region = rows.region_;
+    const int side = kCellSide >> walk.batch().depth;
+    const bool long_runs = sizeof(Sample) <= 2 && sizeof(Sample) * side * count_ >= sizeof(Halves);
+    for (int first = 0; first < kChunkParts; first += side) {
+      const CellGroup& group = walk.batch().groups[chunk[first].group];
+      const int row = Position::of(chunk[first].position).y;
+      std::array<uint8_t, sizeof(Sample) * kCellSide * kMaxChannels> spare;
+      Runs runs;
+      for (int lane = 0; lane < kGroupCells; ++lane) {
+        const int left = group.x[lane] * side;
+        const int y = group.y[lane] * side + row;
+        const bool in_row = y >= region.y && y < region.bottom();
+        const bool whole = long_runs && in_row && left >= region.x && left + side <= region.right();
+        runs[lane] = whole ? rows.texel(left, y) : spare.data();
+        if (whole || !in_row) continue;
+        for (int x = std::max(left, region.x); x < std::min(left + side, region.right()); ++x)
+          write_texel(walk, (first + x - left) * kGroupCells + lane, rows.texel(x, y));
+      }
+      if constexpr (sizeof(Sample) <= 2) {
+        if (long_runs) write_runs(walk, first, side, runs);
+      }
     }
   }
 
  private:
-  struct Wanted {
-    int output;
-    int channel;
-  };
+  using Runs = std::array<uint8_t*, kGroupCells>;
 
   [[nodiscard]] uint8_t* texel(int x, int y) const {
-    return out_ + (y - top_) * row_stride_ + sizeof(Sample) * (x - left_) * channel_count_;
-  }
-  [[nodiscard]] size_t sample_offset(int channel) const {
-    return sizeof(Sample) * (channel - first_channel_);
+    return out_ + (y - region_.y) * row_stride_ + sizeof(Sample) * (x - region_.x) * count_;
   }
 
-  [[nodiscard]] TierNetwork network() const {
-    const size_t prepared = tier_.weight_set * prepared_size(runtime_.weight_layout);
-    return {&model_.shape,
-            &runtime_.weight_layout,
-            model_.weight_sets[tier_.weight_set].data(),
-            tier_.data.data(),
-            layout_.fine,
-            layout_.coarse,
-            runtime_.prepared == nullptr ? nullptr : runtime_.prepared + prepared,
-            {tier_.data.data() + layout_.tiles.table, tier_.class_planes},
-            layout_.tiles.across};
+  [[nodiscard]] Sample sample([[maybe_unused]] int c, uint16_t code) const {
+    if constexpr (std::is_same_v<Sample, float>) return model_.channels[c].value(code);
+    return static_cast<Sample>(code);
   }
 
-  void copy_stored(int c) const {
-    const StoredChannel channel = model_.channels[c];
-    const int bytes = layout_.plain[c] == TierLayout::kAbsent ? 0 : model_.sample_bytes(c);
-    const size_t first = texels_before(model_, tier_, mip_);
-    for (int y = top_; y < bottom_; ++y) {
-      const size_t row = first + static_cast<size_t>(y) * model_.mip_width(mip_);
-      for (int x = left_; x < right_; ++x) {
-        int32_t code = channel.min_code;
-        if (bytes == 1) code = 257 * tier_.data[layout_.plain[c] + row + x];
-        if (bytes == 2) code = load<uint16_t>(&tier_.data[layout_.plain[c] + 2 * (row + x)]);
-        store(texel(x, y) + sample_offset(c), to_sample<Sample>(channel, code));
+  void write_texel(const Walk& walk, int index, uint8_t* to) const {
+    for (int c = first_, end = first_ + count_; c < end; ++c, to += sizeof(Sample)) store(to, sample(c, walk.codes(c)[index]));
+  }
+
+  // Writes 16 bytes of every run at once. The last 16 may overlap those before.
+  void write_runs(const Walk& walk, int first_part, int side, const Runs& runs) const {
+    constexpr int kSamples = sizeof(Halves) / sizeof(Sample);
+    const int length = side * count_;
+    std::array<const uint16_t*, kCellSide * kMaxChannels> sources;
+    for (int part = 0, count = count_; part < side; ++part) {
+      for (int c = 0; c < count; ++c) sources[part * count + c] = &walk.codes(first_ + c)[(first_part + part) * kGroupCells];
+    }
+    for (int done = 0; done < length; done += kSamples) {
+      const int first = std::min(done, length - kSamples);
+      for (int lane = 0; lane < kGroupCells; lane += 8) {
+        const auto source = [&](int i) { return load<Halves>(reinterpret_cast<const uint8_t*>(sources[first + i] + lane)); };
+        std::array<Halves, 8> halves;
+        WEFT_UNROLL for (int i = 0; i < 8; ++i) halves[i] = sizeof(Sample) == 2 ? source(i) : source(2 * i) | source(2 * i + 1) << 8;
+        transpose(halves);
+        WEFT_UNROLL for (int i = 0; i < 8; ++i) store(runs[lane + i] + sizeof(Sample) * first, halves[i]);
       }
     }
   }
 
-  void run_texels() const {
-    const TierNetwork source = network();
-    std::array<uint16_t, kMaxChannels> codes{};
-    for (int y = top_; y < bottom_; ++y) {
-      for (int x = left_; x < right_; ++x) {
-        run_network(source, mip_ - tier_.first_mip, x, y, codes.data());
-        for (const auto [output, c] : wanted_) {
-          store(texel(x, y) + sample_offset(c), to_sample<Sample>(model_.channels[c], codes[output]));
-        }
-      }
-    }
-  }
-
-  void run_batches() {
-    const TierNetwork source = network();
-    CodeSink sink{[](void* self, int position, const int32_t* codes) {
-                    static_cast<RegionDecoder*>(self)->write_position(position, codes);
-                  },
-                  this};
-    sink.to_8_bits = std::is_same_v<Sample, uint8_t>;
-    for (const auto [output, c] : wanted_) {
-      sink.min_codes[output] = model_.channels[c].min_code;
-      sink.max_codes[output] = model_.channels[c].max_code;
-    }
-    batch_.depth = mip_ - tier_.first_mip;
-    const int side = kCellSide >> batch_.depth;
-    // A batch pays for its richest tile, so it goes down each column of a row of tiles before the next.
-    const int band = model_.shape.tiled ? kTileRecords : 1;
-    // Lanes past filled_ keep an earlier cell, or cell (0, 0).
-    for (int first = top_ / side; first * side < bottom_; first += band - first % band) {
-      for (int x = left_ / side; x * side < right_; ++x) {
-        for (int y = first; y / band == first / band && y * side < bottom_; ++y) {
-          batch_.x[filled_] = x;
-          batch_.y[filled_] = y;
-          if (++filled_ < runtime_.kernel.cells) continue;
-          runtime_.kernel.run(source, batch_, sink);
-          filled_ = 0;
-        }
-      }
-    }
-    if (filled_ > 0) runtime_.kernel.run(source, batch_, sink);
-  }
-
-  void write_position(int index, const int32_t* codes) const {
-    const Position position = Position::of(index);
-    const int side = kCellSide >> position.depth;
-    const int cells = runtime_.kernel.cells;
-    // Texels outside the region go to a spare one, which keeps branches out of the loops below.
-    std::array<uint8_t, sizeof(Sample) * kMaxChannels> spare;
-    std::array<uint8_t*, kMaxBatchCells> texels;
-    for (int lane = 0; lane < cells; ++lane) {
-      const int x = batch_.x[lane] * side + position.x;
-      const int y = batch_.y[lane] * side + position.y;
-      const bool inside = lane < filled_ && x >= left_ && x < right_ && y >= top_ && y < bottom_;
-      texels[lane] = inside ? texel(x, y) : spare.data();
-    }
-    for (const auto [output, c] : wanted_) {
-      [[maybe_unused]] const StoredChannel& channel = model_.channels[c];
-      const size_t offset = sample_offset(c);
-      const int32_t* from = codes + output * cells;
-      _Pragma("GCC unroll 8") for (int lane = 0; lane < cells; ++lane) {
-        if constexpr (std::is_same_v<Sample, float>) {
-          store(texels[lane] + offset, channel.value(static_cast<uint16_t>(from[lane])));
-        } else {
-          store(texels[lane] + offset, static_cast<Sample>(from[lane]));
-        }
-      }
-    }
-  }
-
-  const Runtime& runtime_;
   const Model& model_;
-  int mip_;
-  const Tier& tier_;
-  const TierLayout& layout_;
-  int left_, top_, right_, bottom_;
-  int first_channel_, channel_count_;
+  int first_, count_;
+  CodeRegion region_;
   uint8_t* out_;
   size_t row_stride_;
-  List<Wanted, kMaxChannels> wanted_;
-  CellBatch batch_;
-  int filled_ = 0;
 };
 
 }  // namespace
@@ -192,25 +122,25 @@ size_t Runtime::lay_out(const Kernel& chosen) {
   for (int t = 0; t < model.tiers.count; ++t) tier_layouts[t] = tier_layout(model, model.tiers[t]);
   if (model.weight_sets.count > 0) weight_layout = unblended_layout(model);
   return unblended_bytes(model) +
-         (kernel.run == nullptr ? 0 : model.weight_sets.count * prepared_size(weight_layout));
+         (kernel.run == nullptr ? 0 : model.weight_sets.count * prepared_size(model.shape, weight_layout, kernel.operands));
 }
 
 void Runtime::prepare(uint8_t* memory) {
   const size_t unblended = unblended_bytes(model);
   unblend(model, memory);
   if (kernel.run == nullptr) return;
-  prepared = memory += unblended;
-  for (const Bytes set : model.weight_sets) {
-    prepare_weights(model.shape, weight_layout, set.data(), kernel.operands, memory);
-    memory += prepared_size(weight_layout);
+  memory += unblended;
+  for (int set = 0; set < model.weight_sets.count; ++set) {
+    prepared[set] = prepare_weights(model.shape, weight_layout, model.weight_sets[set].data(), kernel.operands, memory);
+    memory += prepared_size(model.shape, weight_layout, kernel.operands);
   }
 }
 
 void decode_region(const Runtime& runtime, const weft_region& region, weft_format format, uint8_t* out,
                    size_t row_stride) {
-  if (format == WEFT_FORMAT_U8) RegionDecoder<uint8_t>(runtime, region, out, row_stride).decode();
-  if (format == WEFT_FORMAT_U16) RegionDecoder<uint16_t>(runtime, region, out, row_stride).decode();
-  if (format == WEFT_FORMAT_F32) RegionDecoder<float>(runtime, region, out, row_stride).decode();
+  if (format == WEFT_FORMAT_U8) TexelRows<uint8_t>(runtime.model, region, out, row_stride).decode(runtime);
+  if (format == WEFT_FORMAT_U16) TexelRows<uint16_t>(runtime.model, region, out, row_stride).decode(runtime);
+  if (format == WEFT_FORMAT_F32) TexelRows<float>(runtime.model, region, out, row_stride).decode(runtime);
 }
 
 }  // namespace weft::decoder

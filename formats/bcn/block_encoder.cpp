@@ -9,6 +9,7 @@
 #include "formats/bcn/block_packing.h"
 #include "formats/bcn/bptc.h"
 #include "formats/bcn/target_region.h"
+#include "formats/bcn/unroll.h"
 
 namespace weft::bcn {
 namespace {

@@ -1,4 +1,4 @@
-// The BCn encoders. One search serves both the fast and the thorough ones: only its reach differs.
+// The BCn encoders: fast ones for transcoding, and a thorough search.
 #pragma once
 
 #include <array>
@@ -31,9 +31,10 @@ struct LineSearch {
 };
 
 struct BlockSearch {
-  LineSearch bc1;
-  LineSearch bc4;
-  bool rare_modes = false;         // BC1's three colours, and more of BC4's and BC6H's modes.
+  bool fast = false;  // The 8-bit formats take their fast encoders, and the rest of this concerns only BC6H.
+  LineSearch bc1{};
+  LineSearch bc4{};
+  bool rare_modes = false;         // More of BC6H's modes.
   uint64_t partitions = 0;         // A bit for each one to rank.
   std::array<int, 8> bc7_tries{};  // For each mode, how many of its best partitions or rotations to fit.
   int bc6h_tries = 0;              // Likewise.
@@ -42,10 +43,8 @@ struct BlockSearch {
 };
 
 // Its partitions are the six straight cuts, and two slanted ones.
-inline constexpr BlockSearch kFastSearch{.bc1 = {1, 2, 1, 0},
-                                         .bc4 = {1, 2, 1, 0},
+inline constexpr BlockSearch kFastSearch{.fast = true,
                                          .partitions = 0xE40F,
-                                         .bc7_tries = {0, 1, 0, 0, 0, 1, 1, 1},
                                          .bc6h_tries = 1,
                                          .trial = {1, 1, 1, 0}};
 

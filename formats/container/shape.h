@@ -56,7 +56,7 @@ struct PlaneShape {
   uint8_t slots = 0;  // Fields in each byte, from its lowest bits up: 8, 4+4, 3+3+2 or 2+2+2+2.
 
   [[nodiscard]] constexpr Slot slot(int index) const {
-    const int bits = (7 + slots) / slots;
+    const int bits = slots == 1 ? 8 : 6 - slots;
     return {index * bits, std::min(bits, 8 - index * bits)};
   }
   bool operator==(const PlaneShape& other) const { return bytes == other.bytes && slots == other.slots; }
@@ -152,8 +152,8 @@ struct Position {
   [[nodiscard]] static constexpr int first(int depth) { return depth == 0 ? 0 : depth == 1 ? 16 : 20; }
   [[nodiscard]] static constexpr Position of(int index) {
     const int depth = index < first(1) ? 0 : index < first(2) ? 1 : 2;
-    const int side = kCellSide >> depth;
-    return {depth, (index - first(depth)) % side, (index - first(depth)) / side};
+    const int place = index - first(depth);
+    return {depth, place & ((kCellSide >> depth) - 1), place >> (2 - depth)};
   }
   [[nodiscard]] constexpr int index() const { return first(depth) + y * (kCellSide >> depth) + x; }
   // The texel's centre, in eighths of its cell.

@@ -2,8 +2,8 @@
 #include <set>
 #include <thread>
 
+#include "tests/decoder/tight_model.h"
 #include "tests/support/open_material.h"
-#include "tests/support/random_model.h"
 
 extern "C" int first_sample_from_c(const void* file, size_t size);
 
@@ -136,6 +136,25 @@ TEST(Decoder, EveryVectorTargetGivesTheSpecificationsBits) {
     }
   }
   EXPECT_GT(codes_seen.size(), 30000U) << "outputs that all saturate would hide errors";
+}
+
+TEST(Decoder, SumsAtTheLimitsOf16BitsStillGiveTheSpecificationsBits) {
+  if (vector_targets().empty()) GTEST_SKIP() << "this processor has no vector target";
+  std::set<uint16_t> codes_seen;
+  for (uint32_t seed = 0; seed < 45; ++seed) {
+    const TightModel tight(seed);
+    const std::vector<uint8_t> file = tight.file();
+    const OpenMaterial scalar = open_material(file, WEFT_TARGET_SCALAR);
+    for (int mip = 0; mip < tight.model.mip_count(); ++mip) {
+      const std::vector<uint16_t> wanted = decode<uint16_t>(scalar, whole_mip(scalar, mip));
+      if (mip == 1) codes_seen.insert(wanted.begin(), wanted.end());
+      for (const weft_target target : vector_targets()) {
+        ASSERT_EQ(decode<uint16_t>(open_material(file, target), whole_mip(scalar, mip)), wanted)
+            << weft_target_name(target) << ", seed " << seed << ", mip " << mip;
+      }
+    }
+  }
+  EXPECT_GT(codes_seen.size(), 20000U) << "outputs that all saturate would hide errors";
 }
 
 template <class Sample>

@@ -10,48 +10,60 @@
 #include <simde/x86/avx512/max.h>
 #include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/mullo.h>
-#include <simde/x86/avx512/or.h>
+#include <simde/x86/avx512/packs.h>
+#include <simde/x86/avx512/packus.h>
+#include <simde/x86/avx512/permutexvar.h>
+#include <simde/x86/avx512/set.h>
 #include <simde/x86/avx512/set1.h>
-#include <simde/x86/avx512/slli.h>
+#include <simde/x86/avx512/set4.h>
+#include <simde/x86/avx512/shuffle.h>
 #include <simde/x86/avx512/storeu.h>
 #include <simde/x86/avx512/xor.h>
 
 // SIMDe 0.7.4 lacks this one.
-static __m512i _mm512_srai_epi32(__m512i v, int bits) {
+static __m512i _mm512_srav_epi32(__m512i v, __m512i bits) {
   int32_t lanes[16];
+  int32_t counts[16];
+  _mm512_storeu_si512(counts, bits);
   _mm512_storeu_si512(lanes, v);
-  for (int32_t& lane : lanes) lane >>= bits;
+  for (int lane = 0; lane < 16; ++lane) lanes[lane] >>= counts[lane];
   return _mm512_loadu_si512(lanes);
 }
 
 #include "decoder/kernels/batch_kernel.h"
 #include "decoder/kernels/isa_avx512_vnni.h"
 #include "decoder/kernels/region.h"
+#include "tests/decoder/tight_model.h"
 #include "tests/support/open_material.h"
-#include "tests/support/random_model.h"
 
 namespace weft::decoder {
 namespace {
 
-TEST(SlowDecoder, TheVnniKernelGivesTheSpecificationsBitsOnPortableIntrinsics) {
+void expect_specifications_bits(const test::RandomModel& random) {
   using Isa = Avx512Vnni<struct Portable>;
+  Runtime runtime;
+  runtime.model = random.model;
+  std::vector<uint8_t> prepared(runtime.lay_out({Isa::kOperands, BatchKernel<Isa>::run}));
+  runtime.prepare(prepared.data());
+  const std::vector<uint8_t> file = random.file();
+  const test::OpenMaterial scalar = test::open_material(file, WEFT_TARGET_SCALAR);
+  for (int mip = 0; mip < random.model.mip_count(); ++mip) {
+    const weft_region region = test::whole_mip(scalar, mip);
+    const std::vector<uint16_t> wanted = test::decode<uint16_t>(scalar, region);
+    std::vector<uint16_t> got(wanted.size());
+    decode_region(runtime, region, WEFT_FORMAT_U16, reinterpret_cast<uint8_t*>(got.data()), 2 * region.width * region.channel_count);
+    ASSERT_EQ(got, wanted) << "mip " << mip;
+    std::vector<uint8_t> bytes(wanted.size());
+    decode_region(runtime, region, WEFT_FORMAT_U8, bytes.data(), region.width * region.channel_count);
+    ASSERT_TRUE(std::equal(bytes.begin(), bytes.end(), wanted.begin(), [](uint8_t byte, uint16_t code) { return byte == container::code_to_8_bits(code); })) << "mip " << mip;
+  }
+}
+
+TEST(SlowDecoder, TheVnniKernelGivesTheSpecificationsBitsOnPortableIntrinsics) {
   for (uint32_t seed = 0; seed < 44; ++seed) {
-    const test::RandomModel random(seed, seed < 30 ? 1 : 2);
-    Runtime runtime;
-    runtime.model = random.model;
-    std::vector<uint8_t> prepared(
-        runtime.lay_out({BatchKernel<Isa>::kCells, Isa::kOperands, BatchKernel<Isa>::run}));
-    runtime.prepare(prepared.data());
-    const std::vector<uint8_t> file = random.file();
-    const test::OpenMaterial scalar = test::open_material(file, WEFT_TARGET_SCALAR);
-    for (int mip = 0; mip < random.model.mip_count(); ++mip) {
-      const weft_region region = test::whole_mip(scalar, mip);
-      const std::vector<uint16_t> wanted = test::decode<uint16_t>(scalar, region);
-      std::vector<uint16_t> got(wanted.size());
-      decode_region(runtime, region, WEFT_FORMAT_U16, reinterpret_cast<uint8_t*>(got.data()),
-                    2 * region.width * region.channel_count);
-      ASSERT_EQ(got, wanted) << "seed " << seed << ", mip " << mip;
-    }
+    SCOPED_TRACE(seed);
+    expect_specifications_bits(test::RandomModel(seed, seed < 30 ? 1 : 2));
+    if (seed < 6) expect_specifications_bits(test::TightModel(seed));
   }
 }
 

@@ -117,6 +117,40 @@ TEST(Transcode, ARectangleIsThatPartOfTheWhole) {
     expect_part(material, part, whole);
 }
 
+// The encoders on weft_decode's texels, with the last column and row repeated.
+std::vector<uint8_t> encoded_texels(const OpenMaterial& material, uint32_t mip, uint32_t channel) {
+  weft_region region = whole_mip(material, static_cast<int>(mip));
+  region.first_channel = channel;
+  region.channel_count = 1;
+  const std::vector<uint8_t> texels = decode<uint8_t>(material, region);
+  std::vector<uint8_t> blocks;
+  for (uint32_t y = 0; y < region.height; y += 4) {
+    for (uint32_t x = 0; x < region.width; x += 4) {
+      bcn::BlockBatch batch{{}, 1};
+      for (uint32_t i = 0; i < bcn::kBlockTexels; ++i)
+        batch.samples[0][i][0] = texels[std::min(y + i / 4, region.height - 1) * region.width + std::min(x + i % 4, region.width - 1)];
+      bcn::EncodedBatch encoded;
+      bcn::encode_blocks(bcn::Lanes::four, WEFT_BLOCK_BC4, bcn::kFastSearch, batch, encoded);
+      blocks.insert(blocks.end(), encoded[0].begin(), encoded[0].begin() + 8);
+    }
+  }
+  return blocks;
+}
+
+TEST(Transcode, EncodesTheTexelsThatDecodingGives) {
+  for (uint32_t seed = 0; seed < 16; ++seed) {
+    const RandomModel random(seed, seed < 4 ? 1 : 2);
+    const std::vector<uint8_t> file = random.file();
+    const OpenMaterial material = open_material(file);
+    for (int mip = 0; mip < random.model.mip_count(); ++mip) {
+      for (const uint32_t channel : {0, random.model.channels.count - 1}) {
+        ASSERT_EQ(transcoded(material, {WEFT_BLOCK_BC4, 0, {channel}}, all_blocks(material, mip)), encoded_texels(material, mip, channel))
+            << "seed " << seed << ", mip " << mip << ", channel " << channel;
+      }
+    }
+  }
+}
+
 TEST(Transcode, PadsOnlyBlocks) {
   size_t bytes = 0;
   for (int mip = 0; mip < 6; ++mip)

@@ -30,11 +30,11 @@ inline void add_fixed_index(Line& line, const Samples& marks, float digit) {
     members[i] = 1 - holes[i];
     any_hole += holes[i];
   }
-  if (alpha_threshold && (search.rare_modes || any(any_hole))) {
+  if (alpha_threshold) {
     Line line;
     fit_line<3>(texels.data(), members, {{5, 6, 5}, 3, 2}, search.bc1, line);
     add_fixed_index(line, holes, 3);
-    const Vec gain = search.rare_modes ? most(any_hole, best.error - line.error) : any_hole;
+    const Vec gain = most(any_hole, best.error - line.error);
     take_line(best, line, gain);
     levels = gain > 0 ? all(3) : levels;
   }
@@ -63,7 +63,7 @@ inline void add_fixed_index(Line& line, const Samples& marks, float digit) {
       fixed_error += miss * miss;
     }
     // Six levels sometimes beat eight even where no texel is fixed.
-    const Vec worth = best.error * (search.rare_modes && reach == 5 ? all(1) : fixed);
+    const Vec worth = best.error * (reach == 5 ? all(1) : fixed);
     if (any(worth)) {
       Line line;
       fit_line<1>(&texels, members, {{8}, 6, 5}, search.bc4, line);
@@ -74,7 +74,6 @@ inline void add_fixed_index(Line& line, const Samples& marks, float digit) {
       take_line(best, line, gain);
       levels = gain > 0 ? all(6) : levels;
     }
-    if (!search.rare_modes) break;
   }
   store_halves(best, levels, pack_bc4, blocks, offset);
 }

@@ -6,6 +6,7 @@
 
 using Vec = float __attribute__((vector_size(4 * kLanes)));
 using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
+using Words = uint32_t __attribute__((vector_size(4 * kLanes)));
 using Shorts = uint16_t __attribute__((vector_size(2 * kLanes)));
 
 // A value for each of a block's texels.
@@ -18,6 +19,9 @@ constexpr float kNever = 1e30F;
 inline Vec all(float value) { return value - Vec{}; }
 inline Vec least(Vec a, Vec b) { return a < b ? a : b; }
 inline Vec most(Vec a, Vec b) { return a > b ? a : b; }
+// A mask's lanes are all ones or all zeros.
+inline Vec choose(Ints mask, Vec set, Vec clear) { return mask < 0 ? set : clear; }
+inline Vec only(Ints mask, Vec value) { return reinterpret_cast<Vec>(mask & reinterpret_cast<Ints>(value)); }
 // Processors disagree on converting a number that is out of range, so this comes before conversions.
 inline Vec up_to(Vec value, float top) { return least(most(value, Vec{}), all(top)); }
 inline Ints to_ints(Vec value) { return __builtin_convertvector(value, Ints); }
@@ -27,9 +31,12 @@ inline Vec whole(Vec value) { return to_floats(to_ints(value)); }
 
 // Whether some lane is above zero. It may only skip work whose result every lane would discard.
 inline bool any(Vec value) {
-  bool found = false;
-  for (int lane = 0; lane < kLanes; ++lane) found |= value[lane] > 0;
-  return found;
+  const Ints above = value > 0;
+  std::array<uint64_t, kLanes / 2> pairs;
+  std::memcpy(pairs.data(), &above, sizeof above);
+  uint64_t found = 0;
+  WEFT_UNROLL for (const uint64_t pair : pairs) found |= pair;
+  return found != 0;
 }
 
 inline void fill(Samples& values, float value) {

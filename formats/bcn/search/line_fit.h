@@ -17,20 +17,19 @@ class LineFit {
     for (int i = 0; i < kBlockTexels; ++i) {
       for (int c = 0; c < kChannels; ++c) centred_[c][i] = members[i] * (texels[c][i] - mean_[c]);
     }
-    place_on(main_axis());
+    place_on(direction());
   }
 
   void run(const Palette& palette, const LineSearch& search, Line& best) {
     top_ = static_cast<float>(palette.levels - 1);
     unit_ = static_cast<float>(palette.weight_unit);
-    parity_ = palette.parity;
-    for (int c = 0; c < kChannels; ++c) codes_[c].set(palette, palette.bits[c]);
+    codes_ = palette.codes.data();
     Line line;
     line.ends = Ends{};
     for (int start = 0; start < search.starts; ++start) {
       Sums sums = guess(start);
       for (int round = 0; round < search.rounds; ++round) {
-        solve(sums, search.choices, line);
+        Bowl<kChannels>(count_, share_, mean_, sums).round(palette, search.choices, line.ends);
         assign<false>(line, round + 1 < search.rounds ? &sums : nullptr);
         if (start + round == 0) best = line;
         if (start + round > 0) take_line(best, line, best.error - line.error);
@@ -40,22 +39,14 @@ class LineFit {
   }
 
  private:
-  using Color = std::array<Vec, kChannels>;
+  using Color = ColorOf<kChannels>;
+  using Sums = WeightSums<kChannels>;
 
-  // Keeps the least squares solvable when every texel has one index.
-  static constexpr float kTiny = 1.0F / 1024;
-
-  // Over the members, where t is a texel's weight and x its centred colour.
-  struct Sums {
-    Vec t, tt;
-    Color tx;
-  };
-
-  [[nodiscard]] Color main_axis() const {
+  [[nodiscard]] Color direction() const {
     Color axis;
     axis[0] = all(1);
     if constexpr (kChannels > 1) {
-      std::array<Color, kChannels> covariance{};
+      Covariance<kChannels> covariance{};
       for (int i = 0; i < kBlockTexels; ++i) {
         for (int a = 0; a < kChannels; ++a) {
           for (int b = 0; b <= a; ++b) covariance[a][b] += centred_[a][i] * centred_[b][i];
@@ -64,21 +55,7 @@ class LineFit {
       for (int a = 0; a < kChannels; ++a) {
         for (int b = 0; b < a; ++b) covariance[b][a] = covariance[a][b];
       }
-      axis = covariance[0];
-      Vec largest = covariance[0][0];
-      for (int a = 1; a < kChannels; ++a) {
-        for (int b = 0; b < kChannels; ++b) axis[b] = covariance[a][a] > largest ? covariance[a][b] : axis[b];
-        largest = most(largest, covariance[a][a]);
-      }
-      const Vec scale = 1 / (largest + 1);
-      for (int a = 0; a < kChannels; ++a) axis[a] *= scale;
-      for (int round = 0; round < 2; ++round) {
-        Color next{};
-        for (int a = 0; a < kChannels; ++a) {
-          for (int b = 0; b < kChannels; ++b) next[a] += covariance[a][b] * axis[b];
-        }
-        for (int a = 0; a < kChannels; ++a) axis[a] = next[a] * scale;
-      }
+      axis = main_axis<kChannels>(covariance);
     }
     return axis;
   }
@@ -129,60 +106,6 @@ class LineFit {
       add(sums, i, weight(whole(up_to(index, top_))));
     }
     return sums;
-  }
-
-  // With the indices fixed, a channel's error is a quadratic in how far its endpoints are from the best.
-  struct Bowl {
-    Vec first, cross, second;
-    Vec first_slope, second_slope;  // How each best endpoint moves with the other.
-    std::array<Color, 2> bottom;
-  };
-
-  Vec round_channel(const Bowl& bowl, int c, std::array<float, 2> parities, int choices, Ends& ends) const {
-    const Codes& codes = codes_[c];
-    const Vec overshoot = up_to(bowl.bottom[1][c], codes.half ? 65535 : 255) - bowl.bottom[1][c];
-    const Vec wanted = bowl.bottom[0][c] - bowl.first_slope * overshoot;
-    Vec best = all(kNever);
-    for (int choice = 0; choice < choices; ++choice) {
-      const Vec first = codes.nearest(wanted, parities[0], static_cast<float>(2 * choice + 1 - choices) / 2);
-      const Vec a = codes.value(first) - bowl.bottom[0][c];
-      const Vec second = codes.nearest(bowl.bottom[1][c] - bowl.second_slope * a, parities[1], 0);
-      const Vec b = codes.value(second) - bowl.bottom[1][c];
-      const Vec cost = a * (bowl.first * a + 2 * bowl.cross * b) + bowl.second * b * b;
-      ends[0][c] = cost < best ? first : ends[0][c];
-      ends[1][c] = cost < best ? second : ends[1][c];
-      best = least(cost, best);
-    }
-    return best;
-  }
-
-  void solve(const Sums& sums, int choices, Line& line) const {
-    Bowl bowl;
-    bowl.first = count_ - 2 * sums.t + sums.tt + kTiny;
-    bowl.cross = sums.t - sums.tt;
-    bowl.second = sums.tt + kTiny;
-    bowl.first_slope = bowl.cross / bowl.first;
-    bowl.second_slope = bowl.cross / bowl.second;
-    const Vec middle = sums.t * share_;
-    const Vec scale = 1 / most(sums.tt - sums.t * middle, all(kTiny));
-    for (int c = 0; c < kChannels; ++c) {
-      const Vec length = sums.tx[c] * scale;
-      bowl.bottom[0][c] = mean_[c] - length * middle;
-      bowl.bottom[1][c] = bowl.bottom[0][c] + length;
-    }
-    Vec best = all(kNever);
-    Ends rounded = line.ends;
-    const int last = parity_ == Parity::none ? 0 : 3;
-    for (int bits = parity_ == Parity::one ? 3 : 0; bits <= last; bits += parity_ == Parity::shared ? 3 : 1) {
-      const std::array<float, 2> parities{static_cast<float>(bits & 1), static_cast<float>(bits >> 1)};
-      Vec cost{};
-      for (int c = 0; c < kChannels; ++c) cost += round_channel(bowl, c, parities, choices, rounded);
-      for (int c = 0; c < kChannels; ++c) {
-        for (int end = 0; end < 2; ++end)
-          line.ends[end][c] = cost < best ? rounded[end][c] : line.ends[end][c];
-      }
-      best = least(cost, best);
-    }
   }
 
   // Gives the line its indices and its error, as a decoder would round. The level nearest to a texel's
@@ -253,10 +176,9 @@ class LineFit {
   Color mean_;
   std::array<Samples, kChannels> centred_;
   Samples places_;
-  std::array<Codes, kChannels> codes_;
+  const Codes* codes_ = nullptr;
   float top_ = 0;
   float unit_ = 0;
-  Parity parity_ = Parity::none;
 };
 
 template <int kChannels>

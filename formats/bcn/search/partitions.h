@@ -41,16 +41,6 @@ template <int kChannels>
   }
 }
 
-// The squared distances of texels from their lines, and along them.
-struct Spread {
-  Vec across, along;
-
-  // The error to expect with that many levels.
-  [[nodiscard]] Vec error(int levels) const {
-    return across + along * (1.0F / static_cast<float>(levels * levels));
-  }
-};
-
 // Hands out variants, best first.
 struct Ranking {
   std::array<Vec, kPartitions> errors;
@@ -116,7 +106,6 @@ class Moments {
     _Pragma("GCC unroll 14") for (size_t t = 0; t < sum.size(); ++t) sum[t] += sign * terms[t];
   }
 
-  // The covariance's 2x2 minors sum to about its largest eigenvalue times the rest.
   [[gnu::always_inline]] static void add_spread(const Terms& sum, int count, int apart, Spread& spread) {
     const float share = 1 / static_cast<float>(count);
     Vec trace{};
@@ -134,11 +123,7 @@ class Moments {
         }
       }
     }
-    const Vec scale = 1 / most(trace, all(0.01F));
-    const Vec rough = minors * scale;
-    const Vec across = rough + rough * rough * scale;
-    spread.across += across;
-    spread.along += trace - across;
+    spread.add_line(trace, minors);
   }
 
   std::array<Terms, kBlockTexels> texels_;
