@@ -103,7 +103,8 @@ class Transcoder {
     for (int y = 0; y < down; ++y) {
       for (int x = 0; x < across; ++x) {
         // Copies of a fixed size need no call.
-        for (size_t at = 0; at < bytes; at += 8) std::memcpy(corner + y * stride + x * bytes + at, &encoded[y * across + x][at], 8);
+        for (size_t at = 0; at < bytes; at += 8)
+          std::memcpy(corner + y * stride + x * bytes + at, &encoded[y * across + x][at], 8);
       }
     }
   }

@@ -26,7 +26,8 @@ class BatchKernel {
       kernel.fields_.read(batch.groups[g]);
       for (int done = 0; done < positions; done += kChunkParts) {
         const int end = g + 1 == batch.groups.count ? kChunkParts : std::min(filled + positions, kChunkParts);
-        for (int part = filled; part < end; ++part) kernel.chunk_[part] = {g, first + (positions == 1 ? 0 : done + part)};
+        for (int part = filled; part < end; ++part)
+          kernel.chunk_[part] = {g, first + (positions == 1 ? 0 : done + part)};
         kernel.make_features(batch.groups[g], filled, end);
         filled = end % kChunkParts;
         if (filled == 0) kernel.run_chunk();
@@ -39,14 +40,14 @@ class BatchKernel {
   using Math = Rows<Isa>;
   static constexpr int kGroupVectors = Math::kGroupVectors;
 
-  BatchKernel(const TierNetwork& network, const CodeSink& sink) : fields_(network), network_(network), sink_(sink) {}
+  BatchKernel(const TierNetwork& network, const CodeSink& sink)
+      : fields_(network), network_(network), sink_(sink) {}
 
   // The four corners' shares, a byte each, for a point given in sixteenths.
   static Vec corner_shares(Vec u, Vec v) {
     const Vec across = Isa::add(Isa::mul(u, Isa::splat(0xFF)), Isa::splat(16));
     return Isa::mul(across, Isa::add(Isa::mul(v, Isa::splat(0xFFFF)), Isa::splat(16)));
   }
-
 
   static Vec within_coarse_cell(Vec cells, int centre) {
     return Isa::add(Isa::mul(Isa::bit_and(cells, Isa::splat(1)), Isa::splat(8)), Isa::splat(centre));
@@ -62,9 +63,12 @@ class BatchKernel {
     for (int part = first_part; part < end_part; ++part) {
       const container::Position position = container::Position::of(chunk_[part].position);
       WEFT_UNROLL for (int v = 0; v < kGroupVectors; ++v) {
-        if (fine_features > 0) shares[0][part * kGroupVectors + v] = corner_shares(Isa::splat(2 * position.centre_x()), Isa::splat(2 * position.centre_y()));
-        shares[1][part * kGroupVectors + v] = corner_shares(within_coarse_cell(Math::at(group.x.data(), v), position.centre_x()),
-                                              within_coarse_cell(Math::at(group.y.data(), v), position.centre_y()));
+        if (fine_features > 0)
+          shares[0][part * kGroupVectors + v] =
+              corner_shares(Isa::splat(2 * position.centre_x()), Isa::splat(2 * position.centre_y()));
+        shares[1][part * kGroupVectors + v] =
+            corner_shares(within_coarse_cell(Math::at(group.x.data(), v), position.centre_x()),
+                          within_coarse_cell(Math::at(group.y.data(), v), position.centre_y()));
       }
     }
     for (int first = 0; first < interpolated; first += 4) {
@@ -76,10 +80,11 @@ class BatchKernel {
           corners[i] = first + i < interpolated ? Math::at(fields[first + i], v) : Isa::splat(0);
           own[i] = shares[first + i < fine_features ? 0 : 1];
         }
-        for (int vector = first_part * kGroupVectors + v; vector < end_part * kGroupVectors; vector += kGroupVectors) {
+        for (int vector = first_part * kGroupVectors + v; vector < end_part * kGroupVectors;
+             vector += kGroupVectors) {
           Vec features[4];
-          WEFT_UNROLL for (int i = 0; i < 4; ++i)
-            features[i] = Isa::shift_right(Isa::add(Isa::blend(own[i][vector], corners[i]), Isa::splat(128)), Isa::splat(8));
+          WEFT_UNROLL for (int i = 0; i < 4; ++i) features[i] = Isa::shift_right(
+              Isa::add(Isa::blend(own[i][vector], corners[i]), Isa::splat(128)), Isa::splat(8));
           Math::put(out, vector, Math::activations_of(features[0], features[1], features[2], features[3]));
         }
       }
@@ -96,7 +101,9 @@ class BatchKernel {
     const size_t words = fields_.synthesis_words();
     const size_t row_bytes = layer.row_bytes;
     const uint8_t* weights = layer.weights + position * features * row_bytes;
-    const int32_t* biases = layer.biases + (shape.tiled ? position * shape.fine.count + fields_.planes() - 1 : position) * features;
+    const int32_t* biases =
+        layer.biases +
+        (shape.tiled ? position * shape.fine.count + fields_.planes() - 1 : position) * features;
     const RowScale* scales = layer.scales + position * features;
     for (ChunkWord* out = activations_; out < activations_ + features / 4; out += kRows / 4) {
       const uint8_t* rows[kRows];

@@ -10,7 +10,10 @@ namespace {
 class BlockLanes {
  public:
   BlockLanes(const CodeRegion& region, BlockSamples* channels)
-      : region_(region), across_(blocks_along(region.width)), down_(blocks_along(region.height)), channels_(channels) {
+      : region_(region),
+        across_(blocks_along(region.width)),
+        down_(blocks_along(region.height)),
+        channels_(channels) {
     for (int c = 0; c < kMaxChannels; ++c) {
       if (region.wants(c)) wanted_.push(c);
     }
@@ -29,7 +32,9 @@ class BlockLanes {
     }
   }
 
-  void put(int x, int y, int c, uint16_t code) const { store(sample(c, place(x - region_.x, y - region_.y)), code); }
+  void put(int x, int y, int c, uint16_t code) const {
+    store(sample(c, place(x - region_.x, y - region_.y)), code);
+  }
 
   void take(const RegionWalk<BlockLanes>& walk, const Chunk& chunk) const {
     for (int part = 0; part < kChunkParts; ++part) {
@@ -38,7 +43,8 @@ class BlockLanes {
       // A region's cells end within its blocks, since a cell is never the larger.
       const int side = kCellSide >> position.depth;
       const auto find = [&](int lane) {
-        return place(group.x[lane] * side + position.x - region_.x, group.y[lane] * side + position.y - region_.y);
+        return place(group.x[lane] * side + position.x - region_.x,
+                     group.y[lane] * side + position.y - region_.y);
       };
       if (group.whole_tile) {
         if (side == 4) copy_tile<4>(walk, part, find(0));
@@ -66,7 +72,8 @@ class BlockLanes {
       } else {
         WEFT_UNROLL for (int lane = 0; lane < kGroupCells; ++lane) {
           const int y = lane / kTileRecords * kSide;
-          store(to + y / kBlockSide * block_row + place(lane % kTileRecords * kSide, y % kBlockSide), from[lane]);
+          store(to + y / kBlockSide * block_row + place(lane % kTileRecords * kSide, y % kBlockSide),
+                from[lane]);
         }
       }
     }
@@ -77,7 +84,9 @@ class BlockLanes {
     const uint32_t texel = y % kBlockSide * kBlockSide + x % kBlockSide;
     return sizeof(uint16_t) * (texel * kGroupCells + y / kBlockSide * across_ + x / kBlockSide);
   }
-  [[nodiscard]] uint8_t* sample(int c, size_t offset) const { return reinterpret_cast<uint8_t*>(&channels_[c]) + offset; }
+  [[nodiscard]] uint8_t* sample(int c, size_t offset) const {
+    return reinterpret_cast<uint8_t*>(&channels_[c]) + offset;
+  }
 
   const CodeRegion& region_;
   int across_, down_;

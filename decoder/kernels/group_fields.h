@@ -36,7 +36,8 @@ class GroupFields {
   // The fine grid's words, then the coarse grid's.
   [[nodiscard]] const GroupWord* words() const { return fields_; }
   [[nodiscard]] int fine_words() const { return fine_words_; }
-  // Of a tiled shape, synthesis reads only as many planes as the group's richest record has, and at least one.
+  // Of a tiled shape, synthesis reads only as many planes as the group's richest record has, and at least
+  // one.
   [[nodiscard]] int planes() const { return planes_; }
   [[nodiscard]] int synthesis_words() const { return synthesis_words_; }
 
@@ -48,7 +49,8 @@ class GroupFields {
 
   // Fills `out` with four fields a lane: one field's corners if `ByField`, else the synthesis columns.
   template <bool ByField>
-  void gather(const container::GridShape& grid, const container::GridLayout& layout, int shift, GroupWord* out) {
+  void gather(const container::GridShape& grid, const container::GridLayout& layout, int shift,
+              GroupWord* out) {
     for (int p = 0; p < grid.count; ++p) {
       const container::PlaneShape plane = grid[p];
       alignas(64) GroupWord words[16];
@@ -65,14 +67,14 @@ class GroupFields {
     }
   }
 
-
   // A tile lies in four of the coarse grid's cells.
   void gather_coarse_tile() {
     const container::GridShape& grid = network_.shape->coarse;
     GroupWord* out = fields_ + fine_words_;
     for (int p = 0; p < grid.count; ++p) {
       const container::PlaneShape plane = grid[p];
-      const uint8_t* first = corner_record(network_.latents, grid, network_.coarse, p, group_->x[0] / 2, group_->y[0] / 2, 0);
+      const uint8_t* first =
+          corner_record(network_.latents, grid, network_.coarse, p, group_->x[0] / 2, group_->y[0] / 2, 0);
       const size_t across = plane.bytes;
       const size_t down = across * network_.coarse.width;
       for (int b = 0; b < plane.bytes; ++b, ++first) {
@@ -108,7 +110,8 @@ class GroupFields {
         WEFT_UNROLL for (int corner = 0; corner < container::kCorners; ++corner) {
           const TiledRecord& record = records[cell][corner];
           const bool held = p < record.planes;
-          (held ? bytes : absent)[cell] |= (held ? record.first[p * container::kSliceBytes] : 0xFF) << 8 * corner;
+          (held ? bytes : absent)[cell] |= (held ? record.first[p * container::kSliceBytes] : 0xFF)
+                                           << 8 * corner;
         }
       }
       centre_plane(p, bytes, absent);
@@ -146,8 +149,9 @@ class GroupFields {
   // Each record of two of a tile's rows, beside the one to its right.
   template <int kAt>
   static SlicePairs pairs(Slice own, Slice next) {
-    return reinterpret_cast<SlicePairs>(__builtin_shufflevector(own, next, kAt, kAt + 16, kAt + 1, kAt + 17, kAt + 2, kAt + 18,
-        kAt + 3, kAt + 19, kAt + 4, kAt + 20, kAt + 5, kAt + 21, kAt + 6, kAt + 22, kAt + 7, kAt + 23));
+    return reinterpret_cast<SlicePairs>(__builtin_shufflevector(
+        own, next, kAt, kAt + 16, kAt + 1, kAt + 17, kAt + 2, kAt + 18, kAt + 3, kAt + 19, kAt + 4, kAt + 20,
+        kAt + 5, kAt + 21, kAt + 6, kAt + 22, kAt + 7, kAt + 23));
   }
 
   static void spread_corners(const Slice (&tiles)[container::kCorners], GroupWord& out) {
@@ -156,12 +160,14 @@ class GroupFields {
                                pairs<0>(tiles[2], one_across(tiles[2], tiles[3]))};
     WEFT_UNROLL for (int half = 0; half < 2; ++half) {
       const SlicePairs below = __builtin_shufflevector(rows[half], rows[half + 1], 4, 5, 6, 7, 8, 9, 10, 11);
-      const auto corners = __builtin_shufflevector(rows[half], below, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15);
+      const auto corners =
+          __builtin_shufflevector(rows[half], below, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15);
       std::memcpy(out + 8 * half, &corners, sizeof corners);
     }
   }
 
-  // Gives each centred field plus its top. `absent` is all ones in the byte of each corner that lacks the plane.
+  // Gives each centred field plus its top. `absent` is all ones in the byte of each corner that lacks the
+  // plane.
   void centre_plane(int p, const GroupWord& bytes, const GroupWord& absent) {
     const container::PlaneShape plane = network_.shape->fine[0];
     for (int s = 0; s < plane.slots; ++s) {
@@ -169,7 +175,8 @@ class GroupFields {
       const Vec tops = Isa::splat(slot.top() * 0x01010101);
       for (int v = 0; v < kVectors; ++v) {
         const Vec fields = Isa::bit_and(Isa::shift_right(Math::at(bytes, v), Isa::splat(slot.shift)), tops);
-        Math::put(fields_[p * plane.slots + s], v, Isa::add(Isa::add(fields, fields), Isa::bit_and(Math::at(absent, v), tops)));
+        Math::put(fields_[p * plane.slots + s], v,
+                  Isa::add(Isa::add(fields, fields), Isa::bit_and(Math::at(absent, v), tops)));
       }
     }
     synthesis_words_ = (p + 1) * plane.slots;
@@ -182,14 +189,15 @@ class GroupFields {
     for (int v = 0; v < kVectors; ++v) {
       const Vec fields = Isa::bit_and(Isa::shift_right(Math::at(words, v), Isa::splat(slot.shift)), mask);
       Math::put(out, v,
-          Stretch ? Isa::bit_xor(Isa::mul(fields, Isa::splat(slot.stretch())), Isa::splat(kByteSigns))
-                  : fields);
+                Stretch ? Isa::bit_xor(Isa::mul(fields, Isa::splat(slot.stretch())), Isa::splat(kByteSigns))
+                        : fields);
     }
   }
 
   // `above` and `below` each point at two records of `bytes` bytes.
   template <bool ByField>
-  static void gather_words(const uint8_t* above, const uint8_t* below, int bytes, GroupWord* words, int cell) {
+  static void gather_words(const uint8_t* above, const uint8_t* below, int bytes, GroupWord* words,
+                           int cell) {
     if (ByField || bytes == 1) {
       for (int b = 0; b < bytes; ++b) {
         words[b][cell] = static_cast<int32_t>(above[b] | above[bytes + b] << 8 | below[b] << 16 |
@@ -202,7 +210,6 @@ class GroupFields {
       }
     }
   }
-
 
   // Left uninitialised: each is written before it is read, and clearing them would cost a group's time.
   alignas(64) GroupWord fields_[container::kMaxFineFields + container::kMaxFeatures];

@@ -24,7 +24,10 @@ struct Avx512Vnni {
   static Vec bit_and(Vec a, Vec b) { return _mm512_and_si512(a, b); }
   static Vec bit_xor(Vec a, Vec b) { return _mm512_xor_si512(a, b); }
   static Vec shift_right(Vec v, Vec bits) { return _mm512_srav_epi32(v, bits); }
-  static Codes codes_of(Vec a, Vec b) { return reinterpret_cast<Codes>(_mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), _mm512_packus_epi32(a, b))); }
+  static Codes codes_of(Vec a, Vec b) {
+    return reinterpret_cast<Codes>(
+        _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), _mm512_packus_epi32(a, b)));
+  }
   static Vec pack(Vec a, Vec b, Vec c, Vec d) {
     return _mm512_shuffle_epi8(_mm512_packs_epi16(_mm512_packs_epi32(a, b), _mm512_packs_epi32(c, d)),
                                _mm512_set4_epi32(0x0F0B0703, 0x0E0A0602, 0x0D090501, 0x0C080400));

@@ -30,7 +30,8 @@ struct Neon {
   static Vec shift_right(Vec v, Vec bits) { return vshlq_s32(v, vnegq_s32(bits)); }
   static Codes codes_of(Vec a, Vec b) { return vqmovun_high_s32(vqmovun_s32(a), b); }
   static Vec pack(Vec a, Vec b, Vec c, Vec d) {
-    const int8x16_t bytes = vqmovn_high_s16(vqmovn_s16(vqmovn_high_s32(vqmovn_s32(a), b)), vqmovn_high_s32(vqmovn_s32(c), d));
+    const int8x16_t bytes =
+        vqmovn_high_s16(vqmovn_s16(vqmovn_high_s32(vqmovn_s32(a), b)), vqmovn_high_s32(vqmovn_s32(c), d));
     const uint8x16_t order{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
     return vreinterpretq_s32_s8(vqtbl1q_s8(bytes, order));
   }

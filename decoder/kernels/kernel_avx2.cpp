@@ -24,9 +24,7 @@ void run_avx2(const TierNetwork& network, const CellBatch& batch, const CodeSink
 }  // namespace weft::decoder
 WEFT_END_TARGET
 
-weft::decoder::Kernel weft::decoder::avx2_kernel() {
-  return {Avx2::kOperands, run_avx2};
-}
+weft::decoder::Kernel weft::decoder::avx2_kernel() { return {Avx2::kOperands, run_avx2}; }
 
 #else
 

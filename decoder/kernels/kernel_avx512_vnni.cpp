@@ -28,9 +28,7 @@ void run_avx512_vnni(const TierNetwork& network, const CellBatch& batch, const C
 }  // namespace weft::decoder
 WEFT_END_TARGET
 
-weft::decoder::Kernel weft::decoder::avx512_vnni_kernel() {
-  return {NativeVnni::kOperands, run_avx512_vnni};
-}
+weft::decoder::Kernel weft::decoder::avx512_vnni_kernel() { return {NativeVnni::kOperands, run_avx512_vnni}; }
 
 #else
 

@@ -31,9 +31,7 @@ void run_neon_dot(const TierNetwork& network, const CellBatch& batch, const Code
 }  // namespace weft::decoder
 WEFT_END_TARGET
 
-weft::decoder::Kernel weft::decoder::neon_dot_kernel() {
-  return {NeonDot::kOperands, run_neon_dot};
-}
+weft::decoder::Kernel weft::decoder::neon_dot_kernel() { return {NeonDot::kOperands, run_neon_dot}; }
 
 #else
 

@@ -2,7 +2,8 @@
 
 namespace weft::decoder {
 
-std::array<TiledRecord, container::kCorners> tiled_corners(const TierNetwork& network, int x, int y, int side) {
+std::array<TiledRecord, container::kCorners> tiled_corners(const TierNetwork& network, int x, int y,
+                                                           int side) {
   constexpr int kSide = container::kTileRecords;
   std::array<TiledRecord, container::kCorners> records;
   size_t found = SIZE_MAX;

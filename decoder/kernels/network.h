@@ -25,7 +25,8 @@ struct TiledRecord {
 };
 
 // The records at the corners of the square of `side` cells that starts with the cell (x, y).
-[[nodiscard]] std::array<TiledRecord, container::kCorners> tiled_corners(const TierNetwork& network, int x, int y, int side = 1);
+[[nodiscard]] std::array<TiledRecord, container::kCorners> tiled_corners(const TierNetwork& network, int x,
+                                                                         int y, int side = 1);
 
 // The record at one corner of the cell (x, y) of a grid.
 [[nodiscard]] inline const uint8_t* corner_record(const uint8_t* latents, const container::GridShape& grid,

@@ -30,12 +30,14 @@ LayerPlaces places_of(const Shape& shape, const LayerLayout& layer, Operands ope
   const int terms = grouped ? most_terms(words) : 0;
   const bool split = wide && layer.bias_sets == 1 && words <= kMaxSplitPairs;
   const int blocks = split ? round_up(layer.rows, kBlockRows) / kBlockRows : 0;
-  return {words, planes, split,
+  return {words,
+          planes,
+          split,
           take(sizeof(int32_t) * layer.bias_sets * planes, layer.rows),
           take(sizeof(RowScale) * layer.matrices, layer.rows),
           take(sizeof(int32_t) * words, wide ? layer.rows : 0),
- take(sizeof(SplitBlock), blocks),
- take(sizeof(uint32_t) * split_row_words(words), split ? layer.rows : 0),
+          take(sizeof(SplitBlock), blocks),
+          take(sizeof(uint32_t) * split_row_words(words), split ? layer.rows : 0),
           take(sizeof(Term) * terms, layer.rows),
           take(sizeof(TermGroup) * terms, layer.rows),
           start};
@@ -80,25 +82,31 @@ class LayerPreparer {
   }
 
   void prepare_scales(bool narrow) {
-    const auto rescale_of = [&](int row) { return load<Rescale>(set_ + layer_.rescales + sizeof(Rescale) * row); };
+    const auto rescale_of = [&](int row) {
+      return load<Rescale>(set_ + layer_.rescales + sizeof(Rescale) * row);
+    };
     prepared_.short_rescale = true;
     for (int row = 0; row < layer_.matrices * layer_.rows; ++row) {
       int largest = 1;  // Of what takes in the multiplier.
       for (int i = 0; layer_.kind == LayerKind::hidden && i < layer_.columns; ++i)
         largest = std::max(largest, std::abs(row_weights(0, row)[i]));
-      prepared_.short_rescale &= rescale_of(row).pre_shift == 0 && (!narrow || largest * rescale_of(row).multiplier <= INT16_MAX);
+      prepared_.short_rescale &=
+          rescale_of(row).pre_shift == 0 && (!narrow || largest * rescale_of(row).multiplier <= INT16_MAX);
     }
     for (int row = 0; row < layer_.matrices * layer_.rows; ++row) {
       const Rescale rescale = rescale_of(row);
-      at<RowScale>(places_.scales)[row] = {rescale.pre_shift, rescale.multiplier, rescale.rounding(), rescale.post_shift,
-                                           (narrow && prepared_.short_rescale ? rescale.multiplier : 1) * 0x10001};
+      at<RowScale>(places_.scales)[row] = {
+          rescale.pre_shift, rescale.multiplier, rescale.rounding(), rescale.post_shift,
+          (narrow && prepared_.short_rescale ? rescale.multiplier : 1) * 0x10001};
     }
   }
 
   void rescale_biases() const {
     for (int set = 0; set < layer_.bias_sets * places_.planes; ++set) {
-      const RowScale* scales = prepared_.scales + (layer_.matrices > 1 ? set / places_.planes * layer_.rows : 0);
-      for (int row = 0; row < layer_.rows; ++row) bias(set, row) = bias(set, row) * scales[row].multiplier + scales[row].rounding;
+      const RowScale* scales =
+          prepared_.scales + (layer_.matrices > 1 ? set / places_.planes * layer_.rows : 0);
+      for (int row = 0; row < layer_.rows; ++row)
+        bias(set, row) = bias(set, row) * scales[row].multiplier + scales[row].rounding;
     }
   }
 
@@ -154,7 +162,8 @@ class LayerPreparer {
     for (int row = 0; row < layer_.rows; ++row) {
       const int factor = prepared_.scales[row].factor & 0xFFFF;
       for (int i = 0; i < columns; ++i)
-        at<int16_t>(places_.weights)[row * columns + i] = static_cast<int16_t>(row_weights(0, row)[i] * factor);
+        at<int16_t>(places_.weights)[row * columns + i] =
+            static_cast<int16_t>(row_weights(0, row)[i] * factor);
     }
     prepared_.weights = at<uint8_t>(places_.weights);
     prepared_.row_bytes = 2 * columns;
@@ -163,7 +172,8 @@ class LayerPreparer {
   void split_hidden_rows() {
     prepared_.split_blocks = at<SplitBlock>(places_.split_blocks);
     prepared_.split_rows = at<uint32_t>(places_.split_rows);
-    split_rows(layer_, set_, places_.words, at<SplitBlock>(places_.split_blocks), at<uint32_t>(places_.split_rows));
+    split_rows(layer_, set_, places_.words, at<SplitBlock>(places_.split_blocks),
+               at<uint32_t>(places_.split_rows));
   }
 
   void group_output_rows() {
@@ -171,7 +181,8 @@ class LayerPreparer {
     prepared_.groups = at<TermGroup>(places_.groups);
     for (int row = 0; row < layer_.rows; ++row) {
       const int first = row * most_terms(places_.words);
-      bias(0, row) -= group_terms(row_weights(0, row), places_.words, at<Term>(places_.terms) + first, at<TermGroup>(places_.groups) + first);
+      bias(0, row) -= group_terms(row_weights(0, row), places_.words, at<Term>(places_.terms) + first,
+                                  at<TermGroup>(places_.groups) + first);
     }
   }
 

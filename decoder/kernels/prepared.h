@@ -28,8 +28,8 @@ struct PreparedLayer {
   // from one up: kernels add its top to each centred field, which makes it unsigned, and this takes it back.
   const int32_t* biases = nullptr;
   const RowScale* scales = nullptr;  // By matrix and row.
-  // No row shifts before its multiplier. With narrow sums, the multiplier and the rounding are then part of the
-  // biases and of the factors or 16-bit weights, so that only the last shift is left.
+  // No row shifts before its multiplier. With narrow sums, the multiplier and the rounding are then part of
+  // the biases and of the factors or 16-bit weights, so that only the last shift is left.
   bool short_rescale = false;
 
   // With narrow sums: how many of synthesis's words can be summed in 16 bits,

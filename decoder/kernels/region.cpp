@@ -34,17 +34,22 @@ class TexelRows {
       : model_(model),
         first_(static_cast<int>(region.first_channel)),
         count_(static_cast<int>(region.channel_count)),
-        region_{static_cast<int>(region.mip), static_cast<int>(region.x), static_cast<int>(region.y),
-                static_cast<int>(region.width), static_cast<int>(region.height),
-                static_cast<uint32_t>(((uint64_t{1} << count_) - 1) << first_), std::is_same_v<Sample, uint8_t>},
+        region_{
+            static_cast<int>(region.mip),    static_cast<int>(region.x),
+            static_cast<int>(region.y),      static_cast<int>(region.width),
+            static_cast<int>(region.height), static_cast<uint32_t>(((uint64_t{1} << count_) - 1) << first_),
+            std::is_same_v<Sample, uint8_t>},
         out_(out),
         row_stride_(row_stride) {}
 
   void decode(const Runtime& runtime) { Walk(runtime, region_, *this).run(); }
 
-  void put(int x, int y, int c, uint16_t code) const { store(texel(x, y) + sizeof(Sample) * (c - first_), sample(c, code)); }
+  void put(int x, int y, int c, uint16_t code) const {
+    store(texel(x, y) + sizeof(Sample) * (c - first_), sample(c, code));
+  }
 
-  // A chunk's parts follow each other along a cell's rows, so a lane's samples are a few unbroken runs of bytes.
+  // A chunk's parts follow each other along a cell's rows, so a lane's samples are a few unbroken runs of
+  // bytes.
   void take(const Walk& walk, const Chunk& chunk) const {
     // A copy, since any byte that is written might be a member.
     const TexelRows rows = *this;
@@ -85,7 +90,8 @@ class TexelRows {
   }
 
   void write_texel(const Walk& walk, int index, uint8_t* to) const {
-    for (int c = first_, end = first_ + count_; c < end; ++c, to += sizeof(Sample)) store(to, sample(c, walk.codes(c)[index]));
+    for (int c = first_, end = first_ + count_; c < end; ++c, to += sizeof(Sample))
+      store(to, sample(c, walk.codes(c)[index]));
   }
 
   // Writes 16 bytes of every run at once. The last 16 may overlap those before.
@@ -94,14 +100,18 @@ class TexelRows {
     const int length = side * count_;
     std::array<const uint16_t*, kCellSide * kMaxChannels> sources;
     for (int part = 0, count = count_; part < side; ++part) {
-      for (int c = 0; c < count; ++c) sources[part * count + c] = &walk.codes(first_ + c)[(first_part + part) * kGroupCells];
+      for (int c = 0; c < count; ++c)
+        sources[part * count + c] = &walk.codes(first_ + c)[(first_part + part) * kGroupCells];
     }
     for (int done = 0; done < length; done += kSamples) {
       const int first = std::min(done, length - kSamples);
       for (int lane = 0; lane < kGroupCells; lane += 8) {
-        const auto source = [&](int i) { return load<Halves>(reinterpret_cast<const uint8_t*>(sources[first + i] + lane)); };
+        const auto source = [&](int i) {
+          return load<Halves>(reinterpret_cast<const uint8_t*>(sources[first + i] + lane));
+        };
         std::array<Halves, 8> halves;
-        WEFT_UNROLL for (int i = 0; i < 8; ++i) halves[i] = sizeof(Sample) == 2 ? source(i) : source(2 * i) | source(2 * i + 1) << 8;
+        WEFT_UNROLL for (int i = 0; i < 8; ++i) halves[i] =
+            sizeof(Sample) == 2 ? source(i) : source(2 * i) | source(2 * i + 1) << 8;
         transpose(halves);
         WEFT_UNROLL for (int i = 0; i < 8; ++i) store(runs[lane + i] + sizeof(Sample) * first, halves[i]);
       }
@@ -122,7 +132,9 @@ size_t Runtime::lay_out(const Kernel& chosen) {
   for (int t = 0; t < model.tiers.count; ++t) tier_layouts[t] = tier_layout(model, model.tiers[t]);
   if (model.weight_sets.count > 0) weight_layout = unblended_layout(model);
   return unblended_bytes(model) +
-         (kernel.run == nullptr ? 0 : model.weight_sets.count * prepared_size(model.shape, weight_layout, kernel.operands));
+         (kernel.run == nullptr
+              ? 0
+              : model.weight_sets.count * prepared_size(model.shape, weight_layout, kernel.operands));
 }
 
 void Runtime::prepare(uint8_t* memory) {
@@ -131,7 +143,8 @@ void Runtime::prepare(uint8_t* memory) {
   if (kernel.run == nullptr) return;
   memory += unblended;
   for (int set = 0; set < model.weight_sets.count; ++set) {
-    prepared[set] = prepare_weights(model.shape, weight_layout, model.weight_sets[set].data(), kernel.operands, memory);
+    prepared[set] =
+        prepare_weights(model.shape, weight_layout, model.weight_sets[set].data(), kernel.operands, memory);
     memory += prepared_size(model.shape, weight_layout, kernel.operands);
   }
 }

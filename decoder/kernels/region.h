@@ -9,7 +9,7 @@ struct Runtime {
   container::Model model;
   container::WeightLayout weight_layout;
   std::array<container::TierLayout, container::kMaxMips> tier_layouts;
-  Kernel kernel;  // Empty to decode with the specification.
+  Kernel kernel;                                                   // Empty to decode with the specification.
   std::array<const PreparedSet*, container::kMaxMips> prepared{};  // For each weight set.
 
   // Works out the layouts, and gives the bytes that prepare() needs.
@@ -37,8 +37,8 @@ struct CodeRegion {
 // One channel of up to 16 blocks of 4x4 texels, as [texel][block], which is how the BCn encoders read them.
 using BlockSamples = std::array<std::array<uint16_t, kGroupCells>, 16>;
 
-// Fills `channels[c]` for each wanted channel, with the region's blocks row by row. The region starts on a block's
-// corner. A block that overhangs it repeats its last texels, and spare blocks are zero.
+// Fills `channels[c]` for each wanted channel, with the region's blocks row by row. The region starts on a
+// block's corner. A block that overhangs it repeats its last texels, and spare blocks are zero.
 void decode_blocks(const Runtime& runtime, const CodeRegion& region, BlockSamples* channels);
 
 }  // namespace weft::decoder

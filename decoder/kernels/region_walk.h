@@ -28,11 +28,13 @@ class RegionWalk {
     for (int c = 0, row = 0; c < model_.channels.count; ++c) {
       const container::StoredChannel& channel = model_.channels[c];
       const bool from_network = channel.storage == container::Storage::network && tier_.has_network();
-      if (from_network && region_.wants(c)) sink_.outputs.push({row, channel.min_code, channel.max_code, &codes_[c]});
+      if (from_network && region_.wants(c))
+        sink_.outputs.push({row, channel.min_code, channel.max_code, &codes_[c]});
       if (!from_network && region_.wants(c)) stored |= 1U << c;
       if (from_network) ++row;
     }
-    const bool batched = sink_.outputs.count > 0 && runtime_.kernel.run != nullptr && region_.width * region_.height > kFewTexels;
+    const bool batched = sink_.outputs.count > 0 && runtime_.kernel.run != nullptr &&
+                         region_.width * region_.height > kFewTexels;
     for (int c = 0; batched && c < model_.channels.count; ++c) {
       if ((stored >> c & 1) == 0) continue;
       codes_[c].fill(finished(c, 0));
@@ -54,7 +56,8 @@ class RegionWalk {
  private:
   [[nodiscard]] uint16_t finished(int c, int32_t unclamped) const {
     const container::StoredChannel& channel = model_.channels[c];
-    const auto code = static_cast<uint16_t>(std::clamp<int32_t>(unclamped, channel.min_code, channel.max_code));
+    const auto code =
+        static_cast<uint16_t>(std::clamp<int32_t>(unclamped, channel.min_code, channel.max_code));
     return region_.to_8_bits ? container::code_to_8_bits(code) : code;
   }
 
@@ -113,7 +116,8 @@ class RegionWalk {
     const int bottom = (region_.bottom() + side - 1) / side;
     for (int top = region_.y / side; top < bottom; top += kTile - top % kTile) {
       for (int left = region_.x / side; left < right; left += kTile - left % kTile)
-        add_cells(left, top, std::min(right - left, kTile - left % kTile), std::min(bottom - top, kTile - top % kTile));
+        add_cells(left, top, std::min(right - left, kTile - left % kTile),
+                  std::min(bottom - top, kTile - top % kTile));
     }
     end_group();
     if (batch_.groups.count > 0) runtime_.kernel.run(source_, batch_, sink_);
@@ -163,7 +167,8 @@ class RegionWalk {
   CodeSink sink_;
   CellBatch batch_;
   int filled_ = 0;
-  alignas(64) std::array<ChunkCodes, container::kMaxChannels> codes_;  // Only wanted ones are ever set or read.
+  alignas(
+      64) std::array<ChunkCodes, container::kMaxChannels> codes_;  // Only wanted ones are ever set or read.
 };
 
 }  // namespace weft::decoder

@@ -18,7 +18,8 @@ struct Rows {
   static Vec at(const int32_t* lanes, int vector) { return Isa::load(lanes + vector * Isa::kLanes); }
   static void put(int32_t* lanes, int vector, Vec value) { Isa::store(lanes + vector * Isa::kLanes, value); }
 
-  static std::array<const int32_t*, kChunkParts> part_biases(const container::LayerLayout& layout, const PreparedLayer& layer, const Chunk& chunk) {
+  static std::array<const int32_t*, kChunkParts> part_biases(const container::LayerLayout& layout,
+                                                             const PreparedLayer& layer, const Chunk& chunk) {
     std::array<const int32_t*, kChunkParts> biases{};
     for (int part = 0; part < kChunkParts; ++part)
       biases[part] = layer.biases + (layout.bias_sets > 1 ? chunk[part].position * layout.rows : 0);
@@ -31,7 +32,8 @@ struct Rows {
       WEFT_UNROLL for (Vec& sum : sums) sum = Isa::shift_right(sum, Isa::splat(scale.pre_shift));
     }
     if (!is_short || Isa::kOperands != Operands::narrow_sums) {
-      WEFT_UNROLL for (Vec& sum : sums) sum = Isa::add(Isa::mul(sum, Isa::splat(scale.multiplier)), Isa::splat(scale.rounding));
+      WEFT_UNROLL for (Vec& sum : sums) sum =
+          Isa::add(Isa::mul(sum, Isa::splat(scale.multiplier)), Isa::splat(scale.rounding));
     }
     WEFT_UNROLL for (Vec& sum : sums) sum = Isa::shift_right(sum, Isa::splat(scale.post_shift));
   }
@@ -42,16 +44,18 @@ struct Rows {
   }
 
   template <bool kShort, int kRows, int kWide>
-  [[gnu::always_inline]] static void put_units(Vec (&sums)[kRows][kWide], const RowScale* scales, ChunkWord* out, int vector) {
+  [[gnu::always_inline]] static void put_units(Vec (&sums)[kRows][kWide], const RowScale* scales,
+                                               ChunkWord* out, int vector) {
     WEFT_UNROLL for (int r = 0; r < kRows; ++r) rescale(sums[r], scales[r], kShort);
     WEFT_UNROLL for (int r = 0; r < kRows; r += 4) {
-      WEFT_UNROLL for (int v = 0; v < kWide; ++v)
-        put(out[r / 4], vector + v, activations_of(sums[r][v], sums[r + 1][v], sums[r + 2][v], sums[r + 3][v]));
+      WEFT_UNROLL for (int v = 0; v < kWide; ++v) put(
+          out[r / 4], vector + v, activations_of(sums[r][v], sums[r + 1][v], sums[r + 2][v], sums[r + 3][v]));
     }
   }
 
   template <int kWide>
-  [[gnu::always_inline]] static void put_codes(const Vec (&values)[kWide], const WantedOutput output, bool to_8_bits, int vector) {
+  [[gnu::always_inline]] static void put_codes(const Vec (&values)[kWide], const WantedOutput output,
+                                               bool to_8_bits, int vector) {
     using Codes = typename Isa::Codes;
     const Codes least = Codes{} + output.min_code;
     const Codes most = Codes{} + output.max_code;

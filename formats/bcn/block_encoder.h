@@ -43,10 +43,8 @@ struct BlockSearch {
 };
 
 // Its partitions are the six straight cuts, and two slanted ones.
-inline constexpr BlockSearch kFastSearch{.fast = true,
-                                         .partitions = 0xE40F,
-                                         .bc6h_tries = 1,
-                                         .trial = {1, 1, 1, 0}};
+inline constexpr BlockSearch kFastSearch{
+    .fast = true, .partitions = 0xE40F, .bc6h_tries = 1, .trial = {1, 1, 1, 0}};
 
 // Within reach of the best offline encoders. docs/bcn.md has the figures.
 inline constexpr BlockSearch kThoroughSearch{.bc1 = {8, 2, 3, 0},

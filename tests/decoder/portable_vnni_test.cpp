@@ -51,11 +51,15 @@ void expect_specifications_bits(const test::RandomModel& random) {
     const weft_region region = test::whole_mip(scalar, mip);
     const std::vector<uint16_t> wanted = test::decode<uint16_t>(scalar, region);
     std::vector<uint16_t> got(wanted.size());
-    decode_region(runtime, region, WEFT_FORMAT_U16, reinterpret_cast<uint8_t*>(got.data()), 2 * region.width * region.channel_count);
+    decode_region(runtime, region, WEFT_FORMAT_U16, reinterpret_cast<uint8_t*>(got.data()),
+                  2 * region.width * region.channel_count);
     ASSERT_EQ(got, wanted) << "mip " << mip;
     std::vector<uint8_t> bytes(wanted.size());
     decode_region(runtime, region, WEFT_FORMAT_U8, bytes.data(), region.width * region.channel_count);
-    ASSERT_TRUE(std::equal(bytes.begin(), bytes.end(), wanted.begin(), [](uint8_t byte, uint16_t code) { return byte == container::code_to_8_bits(code); })) << "mip " << mip;
+    ASSERT_TRUE(
+        std::equal(bytes.begin(), bytes.end(), wanted.begin(),
+                   [](uint8_t byte, uint16_t code) { return byte == container::code_to_8_bits(code); }))
+        << "mip " << mip;
   }
 }
 

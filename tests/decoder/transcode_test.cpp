@@ -61,7 +61,7 @@ TEST(Transcode, EveryProcessorGivesTheSameBlocks) {
       bcn::encode_blocks(lanes, format, bcn::kFastSearch, batch, blocks);
       for (const bcn::Block& block : blocks) checksum = container::crc32c(block, checksum);
     }
-    EXPECT_EQ(checksum, 2715336332U) << (4 << static_cast<int>(lanes)) << " lanes";
+    EXPECT_EQ(checksum, 4263649781U) << (4 << static_cast<int>(lanes)) << " lanes";
   }
 }
 
@@ -128,7 +128,8 @@ std::vector<uint8_t> encoded_texels(const OpenMaterial& material, uint32_t mip, 
     for (uint32_t x = 0; x < region.width; x += 4) {
       bcn::BlockBatch batch{{}, 1};
       for (uint32_t i = 0; i < bcn::kBlockTexels; ++i)
-        batch.samples[0][i][0] = texels[std::min(y + i / 4, region.height - 1) * region.width + std::min(x + i % 4, region.width - 1)];
+        batch.samples[0][i][0] = texels[std::min(y + i / 4, region.height - 1) * region.width +
+                                        std::min(x + i % 4, region.width - 1)];
       bcn::EncodedBatch encoded;
       bcn::encode_blocks(bcn::Lanes::four, WEFT_BLOCK_BC4, bcn::kFastSearch, batch, encoded);
       blocks.insert(blocks.end(), encoded[0].begin(), encoded[0].begin() + 8);
@@ -144,7 +145,8 @@ TEST(Transcode, EncodesTheTexelsThatDecodingGives) {
     const OpenMaterial material = open_material(file);
     for (int mip = 0; mip < random.model.mip_count(); ++mip) {
       for (const uint32_t channel : {0, random.model.channels.count - 1}) {
-        ASSERT_EQ(transcoded(material, {WEFT_BLOCK_BC4, 0, {channel}}, all_blocks(material, mip)), encoded_texels(material, mip, channel))
+        ASSERT_EQ(transcoded(material, {WEFT_BLOCK_BC4, 0, {channel}}, all_blocks(material, mip)),
+                  encoded_texels(material, mip, channel))
             << "seed " << seed << ", mip " << mip << ", channel " << channel;
       }
     }

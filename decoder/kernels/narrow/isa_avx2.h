@@ -23,12 +23,15 @@ struct Avx2 {
   static Vec bit_and(Vec a, Vec b) { return _mm256_and_si256(a, b); }
   static Vec bit_xor(Vec a, Vec b) { return _mm256_xor_si256(a, b); }
   static Vec shift_right(Vec v, Vec bits) { return _mm256_srav_epi32(v, bits); }
-  static Codes codes_of(Vec a, Vec b) { return reinterpret_cast<Codes>(_mm256_permute4x64_epi64(_mm256_packus_epi32(a, b), 0xD8)); }
+  static Codes codes_of(Vec a, Vec b) {
+    return reinterpret_cast<Codes>(_mm256_permute4x64_epi64(_mm256_packus_epi32(a, b), 0xD8));
+  }
   static Vec shuffle(Vec bytes, int32_t a, int32_t b, int32_t c, int32_t d) {
     return _mm256_shuffle_epi8(bytes, _mm256_setr_epi32(a, b, c, d, a, b, c, d));
   }
   static Vec pack(Vec a, Vec b, Vec c, Vec d) {
-    return shuffle(_mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d)), 0x0C080400, 0x0D090501, 0x0E0A0602, 0x0F0B0703);
+    return shuffle(_mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d)), 0x0C080400,
+                   0x0D090501, 0x0E0A0602, 0x0F0B0703);
   }
   // These two add in place. With intrinsics, GCC copies every sum in every round, and runs out of registers.
   static Vec dot(Vec halves, Vec bytes, Vec weights) {
@@ -39,7 +42,9 @@ struct Avx2 {
     asm("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16(halves, weights)));
     return sum;
   }
-  static Vec blend(Vec shares, Vec fields) { return _mm256_madd_epi16(_mm256_maddubs_epi16(shares, fields), _mm256_set1_epi16(1)); }
+  static Vec blend(Vec shares, Vec fields) {
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(shares, fields), _mm256_set1_epi16(1));
+  }
 };
 
 }  // namespace weft::decoder

@@ -8,8 +8,13 @@ namespace weft::decoder {
 
 class NarrowHidden {
  public:
-  NarrowHidden(const container::LayerLayout& layout, const PreparedLayer& layer, const Chunk& chunk, ChunkWord* activations)
-      : layout_(layout), layer_(layer), chunk_(chunk), inputs_(activations + layout.first_input / 4), units_(activations + layout.first_output / 4) {}
+  NarrowHidden(const container::LayerLayout& layout, const PreparedLayer& layer, const Chunk& chunk,
+               ChunkWord* activations)
+      : layout_(layout),
+        layer_(layer),
+        chunk_(chunk),
+        inputs_(activations + layout.first_input / 4),
+        units_(activations + layout.first_output / 4) {}
 
   void run() {
     RowSet wide_rows{};
@@ -38,15 +43,18 @@ class NarrowHidden {
     return _mm256_max_epi16(_mm256_min_epi16(value, limit), _mm256_sub_epi16(Vec{}, limit));
   }
 
-  // Until interleave(), each of a word's four units has a quarter of its room, in the order that packing leaves.
+  // Until interleave(), each of a word's four units has a quarter of its room, in the order that packing
+  // leaves.
   static void put_unit(ChunkWord* words, size_t row, const Vec (&unit)[kShortVectors]) {
     WEFT_UNROLL for (int half = 0; half < 2; ++half)
-      Math::put(reinterpret_cast<int32_t*>(words) + row * 2 * Avx2::kLanes, half, _mm256_packs_epi16(unit[2 * half], unit[2 * half + 1]));
+        Math::put(reinterpret_cast<int32_t*>(words) + row * 2 * Avx2::kLanes, half,
+                  _mm256_packs_epi16(unit[2 * half], unit[2 * half + 1]));
   }
 
   static void interleave(ChunkWord& word) {
     Vec units[kVectors];
-    WEFT_UNROLL for (int v = 0; v < kVectors; ++v) units[v] = Avx2::bit_xor(Math::at(word, v), Avx2::splat(kByteSigns));
+    WEFT_UNROLL for (int v = 0; v < kVectors; ++v) units[v] =
+        Avx2::bit_xor(Math::at(word, v), Avx2::splat(kByteSigns));
     WEFT_UNROLL for (int half = 0; half < 2; ++half) {
       const Vec* rows = units + half;
       const Vec first[] = {_mm256_unpacklo_epi8(rows[0], rows[2]), _mm256_unpackhi_epi8(rows[0], rows[2])};
@@ -58,9 +66,12 @@ class NarrowHidden {
     }
   }
 
-  static Vec sorted(Vec words) { return Avx2::shuffle(words, 0x05040100, 0x0D0C0908, 0x07060302, 0x0F0E0B0A); }
+  static Vec sorted(Vec words) {
+    return Avx2::shuffle(words, 0x05040100, 0x0D0C0908, 0x07060302, 0x0F0E0B0A);
+  }
 
-  // Finds each input's centre and reach, and copies the inputs less their centres, a pair in each 16-bit lane.
+  // Finds each input's centre and reach, and copies the inputs less their centres, a pair in each 16-bit
+  // lane.
   void centre_inputs() {
     for (int word = 0; 2 * word < layer_.words; ++word) {
       Vec inputs[kVectors];
@@ -72,18 +83,22 @@ class NarrowHidden {
         most = _mm256_max_epu8(most, inputs[v]);
       }
       // Complemented, the least is a greatest too, so one reduction finds both.
-      const Vec both = _mm256_max_epu8(_mm256_unpacklo_epi32(~least, most), _mm256_unpackhi_epi32(~least, most));
+      const Vec both =
+          _mm256_max_epu8(_mm256_unpacklo_epi32(~least, most), _mm256_unpackhi_epi32(~least, most));
       const __m128i halves = _mm_max_epu8(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1));
       const __m128i ends = _mm_cvtepu8_epi16(_mm_max_epu8(halves, _mm_srli_si128(halves, 8)));
       const __m128i low = _mm_xor_si128(ends, _mm_set1_epi16(0xFF));
       const __m128i high = _mm_srli_si128(ends, 8);
       // From the step nearest to their middle, both ends are within a signed byte.
-      const __m128i steps = _mm_srli_epi16(_mm_add_epi16(_mm_add_epi16(low, high), _mm_set1_epi16(kCentreStep)), 4);
+      const __m128i steps =
+          _mm_srli_epi16(_mm_add_epi16(_mm_add_epi16(low, high), _mm_set1_epi16(kCentreStep)), 4);
       const __m128i centre = _mm_slli_epi16(steps, 3);
       // A complement reaches one further.
-      const __m128i reach = _mm_add_epi16(_mm_max_epi16(_mm_sub_epi16(high, centre), _mm_sub_epi16(centre, low)), _mm_set1_epi16(1));
+      const __m128i reach = _mm_add_epi16(
+          _mm_max_epi16(_mm_sub_epi16(high, centre), _mm_sub_epi16(centre, low)), _mm_set1_epi16(1));
       _mm_storeu_si128(reinterpret_cast<__m128i*>(boxes_[2 * word]),
-                       _mm_shuffle_epi8(_mm_packus_epi16(steps, reach), _mm_setr_epi32(0x01000100, 0x09080908, 0x03020302, 0x0B0A0B0A)));
+                       _mm_shuffle_epi8(_mm_packus_epi16(steps, reach),
+                                        _mm_setr_epi32(0x01000100, 0x09080908, 0x03020302, 0x0B0A0B0A)));
 
       const Vec centres = _mm256_broadcastd_epi32(_mm_shuffle_epi8(centre, _mm_set1_epi32(0x06040200)));
       WEFT_UNROLL for (int v = 0; v < kShortVectors; ++v) {
@@ -110,7 +125,8 @@ class NarrowHidden {
         WEFT_UNROLL for (int i = 0; i < 2; ++i) {
           const Vec weights = vector_at(&block.weights[even + i]);
           steps = _mm256_add_epi16(steps, _mm256_maddubs_epi16(Avx2::splat(boxes_[even + i][0]), weights));
-          reach[i] = _mm256_adds_epi16(reach[i], _mm256_maddubs_epi16(Avx2::splat(boxes_[even + i][1]), _mm256_abs_epi8(weights)));
+          reach[i] = _mm256_adds_epi16(
+              reach[i], _mm256_maddubs_epi16(Avx2::splat(boxes_[even + i][1]), _mm256_abs_epi8(weights)));
         }
       }
       const Vec most = shorts(INT16_MAX);
@@ -118,29 +134,38 @@ class NarrowHidden {
       const Vec odd_room = _mm256_srli_epi16(_mm256_sub_epi16(most, reach[1]), 3);
       // If the two sums cannot saturate together, any 16 bits can be added late.
       const Vec narrow = _mm256_cmpgt_epi16(most, _mm256_adds_epi16(reach[0], reach[1]));
-      const Vec most_late = _mm256_max_epi16(vector_at(&block.most_late), Avx2::bit_and(narrow, shorts(INT16_MAX / kCentreStep)));
+      const Vec most_late = _mm256_max_epi16(vector_at(&block.most_late),
+                                             Avx2::bit_and(narrow, shorts(INT16_MAX / kCentreStep)));
       const Vec late = within(steps, most_late);
       const Vec early = _mm256_sub_epi16(steps, late);
       const Vec even = within(early, even_room);
       const Vec odd = _mm256_sub_epi16(early, even);
-      const Vec fits = Avx2::bit_and(_mm256_cmpgt_epi16(even_room, Vec{}), _mm256_cmpgt_epi16(odd_room, _mm256_abs_epi16(odd)));
+      const Vec fits = Avx2::bit_and(_mm256_cmpgt_epi16(even_room, Vec{}),
+                                     _mm256_cmpgt_epi16(odd_room, _mm256_abs_epi16(odd)));
       const Vec all_late = _mm256_cmpeq_epi16(early, Vec{});
-      const Vec marks = _mm256_packs_epi16(Avx2::bit_and(all_late, fits), _mm256_andnot_si256(all_late, fits));
+      const Vec marks =
+          _mm256_packs_epi16(Avx2::bit_and(all_late, fits), _mm256_andnot_si256(all_late, fits));
       const auto bits = static_cast<uint32_t>(_mm256_movemask_epi8(_mm256_permute4x64_epi64(marks, 0xD8)));
       found[0][first / kBlockRows] = bits & block.splittable;
       found[1][first / kBlockRows] = bits >> 16 & block.splittable;
 
       const Vec starts[] = {_mm256_slli_epi16(even, 3), _mm256_slli_epi16(odd, 3),
                             _mm256_add_epi16(_mm256_slli_epi16(late, 3), vector_at(&block.base_rest))};
-      WEFT_UNROLL for (int i = 0; i < 3; ++i) _mm256_store_si256(reinterpret_cast<Vec*>(&starts_[i][first]), starts[i]);
+      WEFT_UNROLL for (int i = 0; i < 3; ++i)
+          _mm256_store_si256(reinterpret_cast<Vec*>(&starts_[i][first]), starts[i]);
     }
     return {std::bit_cast<RowSet>(found[0]), std::bit_cast<RowSet>(found[1])};
   }
 
   template <int... kCounts>
-  void run_split_rows(const std::array<RowSet, 2>& rows, std::integer_sequence<int, kCounts...> /*counts*/) const {
-    ((layer_.words == kCounts + kFewestPairs ? run_split_rows<kCounts + kFewestPairs, false>(rows[0]) : void()), ...);
-    ((layer_.words == kCounts + kFewestPairs ? run_split_rows<kCounts + kFewestPairs, true>(rows[1]) : void()), ...);
+  void run_split_rows(const std::array<RowSet, 2>& rows,
+                      std::integer_sequence<int, kCounts...> /*counts*/) const {
+    ((layer_.words == kCounts + kFewestPairs ? run_split_rows<kCounts + kFewestPairs, false>(rows[0])
+                                             : void()),
+     ...);
+    ((layer_.words == kCounts + kFewestPairs ? run_split_rows<kCounts + kFewestPairs, true>(rows[1])
+                                             : void()),
+     ...);
   }
 
   // Rows are so short that a loop over their pairs would cost a fifth of the time.
@@ -155,7 +180,8 @@ class NarrowHidden {
         Vec sums[2][kShortVectors];
         WEFT_UNROLL for (int pair = 0; pair < kPairs; ++pair) {
           const Vec magnitudes = Avx2::splat(static_cast<int32_t>(words[1 + 2 * pair]));
-          const auto* copy = reinterpret_cast<const Vec*>(reinterpret_cast<const uint8_t*>(pairs_) + words[2 + 2 * pair]);
+          const auto* copy =
+              reinterpret_cast<const Vec*>(reinterpret_cast<const uint8_t*>(pairs_) + words[2 + 2 * pair]);
           WEFT_UNROLL for (int v = 0; v < kShortVectors; ++v) {
             Vec& sum = sums[pair % 2][v];
             sum = pair < 2 ? _mm256_maddubs_epi16(magnitudes, copy[v]) : Avx2::dot(sum, magnitudes, copy[v]);
@@ -164,7 +190,8 @@ class NarrowHidden {
         }
         Vec units[kShortVectors];
         WEFT_UNROLL for (int v = 0; v < kShortVectors; ++v) {
-          const Vec sum = _mm256_adds_epi16(_mm256_adds_epi16(sums[0][v], sums[1][v]), shorts(starts_[2][row]));
+          const Vec sum =
+              _mm256_adds_epi16(_mm256_adds_epi16(sums[0][v], sums[1][v]), shorts(starts_[2][row]));
           units[v] = _mm256_mulhrs_epi16(sum, Avx2::splat(static_cast<int32_t>(words[0])));
         }
         put_unit(out, row, units);
@@ -180,8 +207,12 @@ class NarrowHidden {
         const Vec bytes = Math::at(inputs_[word], v);
         // An index with its top bit set gives zero.
         constexpr auto kZeros = static_cast<int32_t>(0x80008000U);
-        Math::put(halves_[2 * word], v, Avx2::shuffle(bytes, kZeros | 0x10000, kZeros | 0x50004, kZeros | 0x90008, kZeros | 0xD000C));
-        Math::put(halves_[2 * word + 1], v, Avx2::shuffle(bytes, kZeros | 0x30002, kZeros | 0x70006, kZeros | 0xB000A, kZeros | 0xF000E));
+        Math::put(
+            halves_[2 * word], v,
+            Avx2::shuffle(bytes, kZeros | 0x10000, kZeros | 0x50004, kZeros | 0x90008, kZeros | 0xD000C));
+        Math::put(
+            halves_[2 * word + 1], v,
+            Avx2::shuffle(bytes, kZeros | 0x30002, kZeros | 0x70006, kZeros | 0xB000A, kZeros | 0xF000E));
       }
     }
     const std::array<const int32_t*, kChunkParts> biases = Math::part_biases(layout_, layer, chunk_);
@@ -190,15 +221,18 @@ class NarrowHidden {
         const size_t row = 64 * i + __builtin_ctzll(left);
         const uint8_t* weights = layer.weights + row * layer.row_bytes;
         Vec sums[kVectors];
-        WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[v] = Avx2::splat(biases[v / Math::kGroupVectors][row]);
+        WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[v] =
+            Avx2::splat(biases[v / Math::kGroupVectors][row]);
         size_t word = 0;
         do {
           const Vec pair = Avx2::splat(container::load<int32_t>(weights + 4 * word));
-          WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[v] = Avx2::dot_halves(sums[v], pair, Math::at(halves_[word], v));
+          WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[v] =
+              Avx2::dot_halves(sums[v], pair, Math::at(halves_[word], v));
         } while (++word < static_cast<size_t>(layer.words));
         Math::rescale(sums, layer.scales[row], layer.short_rescale);
         Vec units[kShortVectors];
-        WEFT_UNROLL for (int v = 0; v < kShortVectors; ++v) units[v] = _mm256_packs_epi32(sums[2 * v], sums[2 * v + 1]);
+        WEFT_UNROLL for (int v = 0; v < kShortVectors; ++v) units[v] =
+            _mm256_packs_epi32(sums[2 * v], sums[2 * v + 1]);
         put_unit(out, row, units);
       }
     }

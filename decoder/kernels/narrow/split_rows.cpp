@@ -33,7 +33,8 @@ void split_row(const int8_t* weights, int32_t bias, int multiplier, int pairs, S
   // A complement is one less than a negation.
   const int64_t base = int64_t{bias} - 128 * (positive - negative) + negative;
   const int64_t steps = base >> 3;
-  if (multiplier == 0 || !has_magnitudes || steps - kTopCentre * negative <= INT16_MIN || steps + kTopCentre * positive > INT16_MAX)
+  if (multiplier == 0 || !has_magnitudes || steps - kTopCentre * negative <= INT16_MIN ||
+      steps + kTopCentre * positive > INT16_MAX)
     return;
   const int clamped_from = ((128 << 15) + multiplier - 1) / multiplier;
   block.base_steps[lane] = static_cast<int16_t>(steps);
@@ -48,9 +49,10 @@ void split_rows(const container::LayerLayout& layer, const uint8_t* set, int pai
                 uint32_t* rows) {
   for (int row = 0; row < layer.rows; ++row) {
     if (row % kBlockRows == 0) blocks[row / kBlockRows] = {};
-    split_row(reinterpret_cast<const int8_t*>(set + layer.row_offset(0, row)), container::load<int32_t>(set + layer.bias_offset(0, row)),
-              short_multiplier(container::load<container::Rescale>(set + layer.rescale_offset(0, row))), pairs,
-              blocks[row / kBlockRows], row % kBlockRows, rows + row * split_row_words(pairs));
+    split_row(reinterpret_cast<const int8_t*>(set + layer.row_offset(0, row)),
+              container::load<int32_t>(set + layer.bias_offset(0, row)),
+              short_multiplier(container::load<container::Rescale>(set + layer.rescale_offset(0, row))),
+              pairs, blocks[row / kBlockRows], row % kBlockRows, rows + row * split_row_words(pairs));
   }
 }
 

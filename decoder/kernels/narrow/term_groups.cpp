@@ -43,7 +43,8 @@ int32_t group_terms(const int8_t* weights, int words, Term* terms, TermGroup* gr
         left[kept++] = term;
       }
     }
-    const std::array<int16_t, 2> start{static_cast<int16_t>(INT16_MIN - sums.least[0]), static_cast<int16_t>(INT16_MIN - sums.least[1])};
+    const std::array<int16_t, 2> start{static_cast<int16_t>(INT16_MIN - sums.least[0]),
+                                       static_cast<int16_t>(INT16_MIN - sums.least[1])};
     starts += start[0] + start[1];
     *groups = {std::bit_cast<int32_t>(start), static_cast<uint32_t>(left.count - kept)};
     left.count = kept;

@@ -25,7 +25,8 @@ inline void encode_fast(uint32_t format, const Channels& texels, int alpha_thres
   if (format == kBc7) encode_fast_bc7(texels, blocks);
 }
 
-inline void encode_searched(uint32_t format, const BlockSearch& search, Channels& texels, int alpha_threshold, Block* blocks) {
+inline void encode_searched(uint32_t format, const BlockSearch& search, Channels& texels, int alpha_threshold,
+                            Block* blocks) {
   if (format == kBc1) encode_bc1(texels, alpha_threshold, search, blocks, 0);
   if (format == kBc3) encode_bc4(texels[3], search, blocks, 0);
   if (format == kBc3) encode_bc1(texels, std::nullopt, search, blocks, 8);

@@ -41,9 +41,13 @@ template <int kChannels>
 class Bowl {
  public:
   // `share` is one over the count of texels.
-  [[gnu::always_inline]] Bowl(Vec count, Vec share, const ColorOf<kChannels>& mean, const WeightSums<kChannels>& sums)
-      : first_(count - 2 * sums.t + sums.tt + kTiny), cross_(sums.t - sums.tt), second_(sums.tt + kTiny),
-        first_slope_(cross_ / first_), second_slope_(cross_ / second_) {
+  [[gnu::always_inline]] Bowl(Vec count, Vec share, const ColorOf<kChannels>& mean,
+                              const WeightSums<kChannels>& sums)
+      : first_(count - 2 * sums.t + sums.tt + kTiny),
+        cross_(sums.t - sums.tt),
+        second_(sums.tt + kTiny),
+        first_slope_(cross_ / first_),
+        second_slope_(cross_ / second_) {
     const Vec middle = sums.t * share;
     const Vec scale = 1 / most(sums.tt - sums.t * middle, all(kTiny));
     for (int c = 0; c < kChannels; ++c) {
@@ -62,16 +66,19 @@ class Bowl {
       const std::array<float, 2> parities{static_cast<float>(bits & 1), static_cast<float>(bits >> 1)};
       Ends rounded;
       Vec cost{};
-      for (int c = 0; c < kChannels; ++c) cost += round_channel(palette.codes[c], c, parities, choices, rounded);
+      for (int c = 0; c < kChannels; ++c)
+        cost += round_channel(palette.codes[c], c, parities, choices, rounded);
       for (int c = 0; c < kChannels; ++c) {
-        for (int end = 0; end < 2; ++end) ends[end][c] = bits == first ? rounded[end][c] : cost < best ? rounded[end][c] : ends[end][c];
+        for (int end = 0; end < 2; ++end)
+          ends[end][c] = bits == first ? rounded[end][c] : cost < best ? rounded[end][c] : ends[end][c];
       }
       best = least(cost, best);
     }
   }
 
  private:
-  [[gnu::always_inline]] Vec round_channel(const Codes& codes, int c, std::array<float, 2> parities, int choices, Ends& ends) const {
+  [[gnu::always_inline]] Vec round_channel(const Codes& codes, int c, std::array<float, 2> parities,
+                                           int choices, Ends& ends) const {
     const Vec overshoot = up_to(bottom_[1][c], codes.half ? 65535 : 255) - bottom_[1][c];
     const Vec wanted = bottom_[0][c] - first_slope_ * overshoot;
     Vec best = all(kNever);

@@ -29,9 +29,15 @@ struct Codes {
 // What a format allows a line.
 struct Palette {
   // `bits` are those of an endpoint's channels, with any parity bit.
-  constexpr Palette(std::array<int, 4> bits, int level_count, int unit = 64, Parity parity_bits = Parity::none, bool half = false)
-      : codes{{{bits[0], parity_bits, half}, {bits[1], parity_bits, half}, {bits[2], parity_bits, half}, {bits[3], parity_bits, half}}},
-        levels(level_count), weight_unit(unit), parity(parity_bits) {}
+  constexpr Palette(std::array<int, 4> bits, int level_count, int unit = 64,
+                    Parity parity_bits = Parity::none, bool half = false)
+      : codes{{{bits[0], parity_bits, half},
+               {bits[1], parity_bits, half},
+               {bits[2], parity_bits, half},
+               {bits[3], parity_bits, half}}},
+        levels(level_count),
+        weight_unit(unit),
+        parity(parity_bits) {}
 
   std::array<Codes, 4> codes;
   int levels;

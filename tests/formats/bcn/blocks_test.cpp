@@ -84,7 +84,8 @@ TEST(Blocks, FastBc4HoldsEightNeighbouringLevelsExactly) {
   Image image(64, 64, 1, SampleType::u8);
   for (int i = 0; i < 64 * 64; ++i) {
     const int block = i / 256 * 16 + i % 64 / 4;
-    image.set(i % 64, i / 64, 0, static_cast<float>(std::min(255, block + i * i / 7 % (1 + block % 8))) / 255);
+    image.set(i % 64, i / 64, 0,
+              static_cast<float>(std::min(255, block + i * i / 7 % (1 + block % 8))) / 255);
   }
   EXPECT_EQ(through_blocks(image, 4, bcn::kFastSearch), image);
 }

@@ -5,10 +5,11 @@ constexpr Palette kThreeColors{{5, 6, 5}, 3, 2};
 constexpr Palette kEightLevels{{8}, 8, 7};
 constexpr Palette kSixLevels{{8}, 6, 5};
 
-// These formats number a line's ends 0 and 1, and the levels between them from 2. The ends' order tells the modes
-// apart. `fixed` has the codes of the texels on fixed levels, whose indices are 0.
+// These formats number a line's ends 0 and 1, and the levels between them from 2. The ends' order tells the
+// modes apart. `fixed` has the codes of the texels on fixed levels, whose indices are 0.
 template <int kEndBits, int kLevels>
-[[gnu::always_inline]] inline BlockWords<2> pack_line(Words first, Words second, Indices indices, const Indices& fixed) {
+[[gnu::always_inline]] inline BlockWords<2> pack_line(Words first, Words second, Indices indices,
+                                                      const Indices& fixed) {
   constexpr int kBits = kEndBits == 16 ? 2 : 3;
   constexpr uint32_t kOnes = index_ones(kBits);
   constexpr uint32_t kDigit = (1 << kBits) - 1;
@@ -42,17 +43,20 @@ template <int kLevels>
 }
 
 // In BC3 the colours have only their first mode, and `alpha_threshold` is 0.
-[[gnu::noinline]] inline void encode_fast_bc1(const Channels& texels, int alpha_threshold, Block* blocks, int offset) {
+[[gnu::noinline]] inline void encode_fast_bc1(const Channels& texels, int alpha_threshold, Block* blocks,
+                                              int offset) {
   const auto cloud = Cloud<3>::of(block_sums<3>(texels.data()), all(kBlockTexels));
   FastLines<1> line;
   FastFit<kFourColors, 3, 1>(texels.data(), &cloud).fit_twice(line);
   BlockWords<2> block = pack_colors<4>(line, {});
   Halves<3> halves;
   Ints any_hole{};
-  for (int i = 0; i < kBlockTexels; ++i) any_hole |= halves.second[i] = texels[3][i] < static_cast<float>(alpha_threshold);
+  for (int i = 0; i < kBlockTexels; ++i)
+    any_hole |= halves.second[i] = texels[3][i] < static_cast<float>(alpha_threshold);
   if (any(only(any_hole, all(1)))) {
     halves.find_clouds(texels.data());
-    FastFit<kThreeColors, 3, 2, false>(texels.data(), halves.clouds.data(), halves.second.data()).fit_twice(line);
+    FastFit<kThreeColors, 3, 2, false>(texels.data(), halves.clouds.data(), halves.second.data())
+        .fit_twice(line);
     block.take(pack_colors<3>(line, masked_indices(halves.second, 2, 3)), any_hole);
   }
   block.store(blocks, offset);
@@ -62,7 +66,8 @@ template <int kLevels>
 constexpr float kFixedReach = 5;
 
 // Where `allowed` is above zero, and it does better than `error`.
-[[gnu::noinline]] inline void try_six_levels(const Samples& texels, Vec allowed, Vec error, BlockWords<2>& block) {
+[[gnu::noinline]] inline void try_six_levels(const Samples& texels, Vec allowed, Vec error,
+                                             BlockWords<2>& block) {
   Halves<1> halves;
   std::array<Ints, kBlockTexels> white;
   Vec fixed_error{};
@@ -97,14 +102,16 @@ constexpr float kFixedReach = 5;
   const Vec first = least(low, all(255 - 7));
   Indices indices{};
   for (int i = 7; i >= 0; --i) {
-    for (int half = 0; half < 2; ++half) indices[half] = indices[half] << 3 | to_words(texels[8 * half + i] - first);
+    for (int half = 0; half < 2; ++half)
+      indices[half] = indices[half] << 3 | to_words(texels[8 * half + i] - first);
   }
   BlockWords<2> block = pack_line<8, 8>(to_words(first), to_words(first + 7), indices, {});
   if (any(excess)) {
     const Cloud<1> cloud{all(kBlockTexels), all(1.0F / kBlockTexels), {sum * (1.0F / kBlockTexels)}, {}};
     FastLines<1> line;
     FastFit<kEightLevels, 1, 1>(&texels, &cloud).fit_twice(line);
-    block.take(pack_line<8, 8>(to_words(line.ends[0][0][0]), to_words(line.ends[0][1][0]), line.indices, {}), excess > 0);
+    block.take(pack_line<8, 8>(to_words(line.ends[0][0][0]), to_words(line.ends[0][1][0]), line.indices, {}),
+               excess > 0);
     const Vec allowed = least(excess, kFixedReach - least(low, 255 - high));
     if (any(allowed)) try_six_levels(texels, allowed, line.error, block);
   }

@@ -1,5 +1,5 @@
-// The fast BC7: mode 6, mode 5 with its likeliest rotation, and mode 1 or 7 with the likeliest of eight partitions.
-// An opaque block stays exactly opaque.
+// The fast BC7: mode 6, mode 5 with its likeliest rotation, and mode 1 or 7 with the likeliest of eight
+// partitions. An opaque block stays exactly opaque.
 
 constexpr Palette bc7_palette(int number, Parity parity) {
   const int bits = kBc7Modes[number].color_bits;
@@ -12,12 +12,15 @@ constexpr Palette kBc7Palette = bc7_palette(kMode, kBc7Modes[kMode].parity);
 constexpr Palette kOpaqueMode6 = bc7_palette(6, Parity::one);
 constexpr Palette kMode5Alpha{{8}, 4};
 
-// The six straight cuts and two slanted ones, each near the one before. All have their anchors in texels 0 and 15.
+// The six straight cuts and two slanted ones, each near the one before. All have their anchors in texels 0
+// and 15.
 constexpr std::array kFastPartitions{1, 0, 2, 3, 10, 13, 15, 14};
 
-// An anchor's top bit is not stored, so a line in which it is set turns round. `members` has its texels' index bits.
+// An anchor's top bit is not stored, so a line in which it is set turns round. `members` has its texels'
+// index bits.
 template <int kChannels, int kBits>
-[[gnu::always_inline]] inline void settle_anchor(int anchor, const Indices& members, Ends& ends, Indices& indices) {
+[[gnu::always_inline]] inline void settle_anchor(int anchor, const Indices& members, Ends& ends,
+                                                 Indices& indices) {
   const Ints turned = (indices[anchor / 8] >> (anchor % 8 * kBits + kBits - 1) & 1) != 0;
   for (int c = 0; c < kChannels; ++c) {
     const Vec first = ends[0][c];
@@ -47,10 +50,11 @@ template <int kMode, int kSets>
   block.put(Words{} + (1U << kMode), kMode + 1);
   block.put(partition, kLayout.partition_bits);
   WEFT_UNROLL for (int c = 0; c < (kLayout.alpha_bits > 0 ? 4 : 3); ++c) {
-    WEFT_UNROLL for (int end = 0; end < 2 * kSets; ++end) block.put(to_words(lines.ends[end / 2][end % 2][c]) >> 1, kLayout.color_bits - 1);
+    WEFT_UNROLL for (int end = 0; end < 2 * kSets; ++end)
+        block.put(to_words(lines.ends[end / 2][end % 2][c]) >> 1, kLayout.color_bits - 1);
   }
   WEFT_UNROLL for (int end = 0; end < 2 * kSets; end += kLayout.parity == Parity::shared ? 2 : 1)
-    block.put(to_words(lines.ends[end / 2][end % 2][0]) & 1, 1);
+      block.put(to_words(lines.ends[end / 2][end % 2][0]) & 1, 1);
   put_indices<kLayout.index_bits>(block, lines.indices, kSets);
   return block;
 }
@@ -60,8 +64,11 @@ template <int kChannels>
 class FastBc7 {
  public:
   FastBc7(const Channels& texels, Vec allowed, BlockWords<4>& best)
-      : texels_(texels), sums_(block_sums<kChannels>(texels.data())), cloud_(Cloud<kChannels>::of(sums_, all(kBlockTexels))),
-        error_(only(allowed > 0, all(kNever))), best_(best) {}
+      : texels_(texels),
+        sums_(block_sums<kChannels>(texels.data())),
+        cloud_(Cloud<kChannels>::of(sums_, all(kBlockTexels))),
+        error_(only(allowed > 0, all(kNever))),
+        best_(best) {}
 
   void encode() {
     try_one_line();
@@ -83,7 +90,8 @@ class FastBc7 {
 
   [[gnu::noinline]] void try_one_line() {
     FastLines<1> line;
-    FastFit<(kChannels == 3 ? kOpaqueMode6 : kBc7Palette<6>), kChannels, 1>(texels_.data(), &cloud_).fit(line);
+    FastFit<(kChannels == 3 ? kOpaqueMode6 : kBc7Palette<6>), kChannels, 1>(texels_.data(), &cloud_)
+        .fit(line);
     if (kChannels == 3) line.ends[0][0][3] = line.ends[0][1][3] = all(255);
     settle_anchor<kChannels, 4>(0, all_indices<4>(), line.ends[0], line.indices);
     keep(pack_subsets<6>(line, Words{}), line.error, error_);
@@ -117,7 +125,9 @@ class FastBc7 {
       colors.mean[a] = rotation == a + 1 ? mean(3) : mean(a);
       alphas.mean[0] = rotation == a + 1 ? mean(a) : alphas.mean[0];
       for (int b = 0; b < 3; ++b)
-        colors.covariance[a][b] = rotation == a + 1 ? covariance(3, a == b ? 3 : b) : rotation == b + 1 ? covariance(a, 3) : covariance(a, b);
+        colors.covariance[a][b] = rotation == a + 1   ? covariance(3, a == b ? 3 : b)
+                                  : rotation == b + 1 ? covariance(a, 3)
+                                                      : covariance(a, b);
     }
     FastLines<1> color;
     FastLines<1> alpha;
@@ -127,7 +137,8 @@ class FastBc7 {
     settle_anchor<1, 2>(0, all_indices<2>(), alpha.ends[0], alpha.indices);
     BlockWords<4> block;
     block.put(reinterpret_cast<Words>(rotation << 6 | 1 << 5), 8);
-    WEFT_UNROLL for (int field = 0; field < 6; ++field) block.put(to_words(color.ends[0][field % 2][field / 2]), 7);
+    WEFT_UNROLL for (int field = 0; field < 6; ++field)
+        block.put(to_words(color.ends[0][field % 2][field / 2]), 7);
     for (int end = 0; end < 2; ++end) block.put(to_words(alpha.ends[0][end][0]), 8);
     put_indices<2>(block, color.indices, 1);
     put_indices<2>(block, alpha.indices, 1);
@@ -135,7 +146,9 @@ class FastBc7 {
   }
 
   [[nodiscard]] Vec mean(int c) const { return c < kChannels ? cloud_.mean[c] : all(255); }
-  [[nodiscard]] Vec covariance(int a, int b) const { return std::max(a, b) < kChannels ? cloud_.covariance[a][b] : Vec{}; }
+  [[nodiscard]] Vec covariance(int a, int b) const {
+    return std::max(a, b) < kChannels ? cloud_.covariance[a][b] : Vec{};
+  }
 
   // Gives the error to expect of it.
   [[gnu::noinline]] Vec choose_partition(int levels, Ints& partition, Halves<kChannels>& halves) const {
@@ -148,17 +161,21 @@ class FastBc7 {
     int count = 0;
     for (const int number : kFastPartitions) {
       const uint32_t map = kTwoSubsets[number];
-      for (uint32_t bits = map & ~summed; bits != 0; bits &= bits - 1, ++count) sums.add_texel(texels_.data(), __builtin_ctz(bits), 1);
-      for (uint32_t bits = summed & ~map; bits != 0; bits &= bits - 1, --count) sums.add_texel(texels_.data(), __builtin_ctz(bits), -1);
+      for (uint32_t bits = map & ~summed; bits != 0; bits &= bits - 1, ++count)
+        sums.add_texel(texels_.data(), __builtin_ctz(bits), 1);
+      for (uint32_t bits = summed & ~map; bits != 0; bits &= bits - 1, --count)
+        sums.add_texel(texels_.data(), __builtin_ctz(bits), -1);
       summed = map;
       Spread spread{};
       Cloud<kChannels>::of(sums, all(static_cast<float>(count))).add_spread(spread);
-      Cloud<kChannels>::of(sums_.without(sums), all(static_cast<float>(kBlockTexels - count))).add_spread(spread);
+      Cloud<kChannels>::of(sums_.without(sums), all(static_cast<float>(kBlockTexels - count)))
+          .add_spread(spread);
       const Ints better = spread.error(levels) < expected;
       expected = least(spread.error(levels), expected);
       members = better < 0 ? static_cast<int32_t>(map | number << kBlockTexels) : members;
       best_count = choose(better, all(static_cast<float>(count)), best_count);
-      WEFT_UNROLL for (size_t t = 0; t < sums.terms.size(); ++t) best.terms[t] = choose(better, sums.terms[t], best.terms[t]);
+      WEFT_UNROLL for (size_t t = 0; t < sums.terms.size(); ++t) best.terms[t] =
+          choose(better, sums.terms[t], best.terms[t]);
     }
     partition = members >> kBlockTexels;
     for (int i = 0; i < kBlockTexels; ++i) halves.second[i] = -(members >> i & 1);
@@ -171,10 +188,12 @@ class FastBc7 {
     constexpr int kBits = kBc7Modes[kMode].index_bits;
     Ints partition;
     Halves<kChannels> halves;
-    const Vec allowed = error_ - most(kLuck * choose_partition(1 << kBits, partition, halves), all(kTwoLinesFloor));
+    const Vec allowed =
+        error_ - most(kLuck * choose_partition(1 << kBits, partition, halves), all(kTwoLinesFloor));
     if (!any(allowed)) return;
     FastLines<2> lines;
-    FastFit<kBc7Palette<kMode>, kChannels, 2>(texels_.data(), halves.clouds.data(), halves.second.data()).fit(lines);
+    FastFit<kBc7Palette<kMode>, kChannels, 2>(texels_.data(), halves.clouds.data(), halves.second.data())
+        .fit(lines);
     const Indices second = masked_indices(halves.second, kBits, (1 << kBits) - 1);
     const Words every = all_indices<kBits>()[0];
     settle_anchor<kChannels, kBits>(0, {every ^ second[0], every ^ second[1]}, lines.ends[0], lines.indices);

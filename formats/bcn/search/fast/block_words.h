@@ -13,7 +13,8 @@ constexpr uint32_t index_ones(int bits) {
 inline Indices masked_indices(const std::array<Ints, kBlockTexels>& masks, int bits, uint32_t digit) {
   Indices indices{};
   for (int i = 7; i >= 0; --i) {
-    for (int half = 0; half < 2; ++half) indices[half] = indices[half] << bits | (reinterpret_cast<Words>(masks[8 * half + i]) & digit);
+    for (int half = 0; half < 2; ++half)
+      indices[half] = indices[half] << bits | (reinterpret_cast<Words>(masks[8 * half + i]) & digit);
   }
   return indices;
 }

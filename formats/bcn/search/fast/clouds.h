@@ -1,5 +1,6 @@
 // The fast search knows a set of texels by its moments, from which it finds axes and foresees errors with no
-// further pass over them. Its samples have 8 bits, so every moment is a whole number that a float holds exactly.
+// further pass over them. Its samples have 8 bits, so every moment is a whole number that a float holds
+// exactly.
 
 template <int kChannels>
 struct Sums {
@@ -42,7 +43,8 @@ struct Cloud {
     for (int a = 0; a < kChannels; ++a) {
       cloud.mean[a] = sums.terms[a] * cloud.share;
       for (int b = a; b < kChannels; ++b)
-        cloud.covariance[a][b] = cloud.covariance[b][a] = (sums.terms[at++] * count - sums.terms[a] * sums.terms[b]) * cloud.share;
+        cloud.covariance[a][b] = cloud.covariance[b][a] =
+            (sums.terms[at++] * count - sums.terms[a] * sums.terms[b]) * cloud.share;
     }
     return cloud;
   }
@@ -79,13 +81,16 @@ struct Halves {
     for (int i = 0; i < kBlockTexels; ++i) {
       Sums<kChannels> with = sums;
       with.add_texel(texels, i, 1);
-      WEFT_UNROLL for (size_t t = 0; t < sums.terms.size(); ++t) sums.terms[t] = choose(second[i], with.terms[t], sums.terms[t]);
+      WEFT_UNROLL for (size_t t = 0; t < sums.terms.size(); ++t) sums.terms[t] =
+          choose(second[i], with.terms[t], sums.terms[t]);
       count += only(second[i], all(1));
     }
     set_clouds(block_sums<kChannels>(texels), sums, count);
   }
 
-  [[gnu::always_inline]] void set_clouds(const Sums<kChannels>& block, const Sums<kChannels>& of_second, Vec count) {
-    clouds = {Cloud<kChannels>::of(block.without(of_second), kBlockTexels - count), Cloud<kChannels>::of(of_second, count)};
+  [[gnu::always_inline]] void set_clouds(const Sums<kChannels>& block, const Sums<kChannels>& of_second,
+                                         Vec count) {
+    clouds = {Cloud<kChannels>::of(block.without(of_second), kBlockTexels - count),
+              Cloud<kChannels>::of(of_second, count)};
   }
 };

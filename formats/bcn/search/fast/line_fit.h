@@ -30,7 +30,8 @@ class FastFit {
     assign<false>(assign<true>(guess(), lines), again);
     const Ints better = again.error < lines.error;
     for (int i = 0; i < 2; ++i) {
-      for (int c = 0; c < kChannels; ++c) lines.ends[0][i][c] = choose(better, again.ends[0][i][c], lines.ends[0][i][c]);
+      for (int c = 0; c < kChannels; ++c)
+        lines.ends[0][i][c] = choose(better, again.ends[0][i][c], lines.ends[0][i][c]);
       lines.indices[i] = better < 0 ? again.indices[i] : lines.indices[i];
     }
     lines.error = least(again.error, lines.error);
@@ -66,7 +67,8 @@ class FastFit {
   // From sums of weights in such units, times whole colours.
   [[gnu::always_inline]] void centre(LineSums& sums, float unit) const {
     for (int l = 0; l < kLines; ++l) {
-      for (int c = 0; c < kChannels; ++c) sums[l].tx[c] = (sums[l].tx[c] - sums[l].t * clouds_[l].mean[c]) * unit;
+      for (int c = 0; c < kChannels; ++c)
+        sums[l].tx[c] = (sums[l].tx[c] - sums[l].t * clouds_[l].mean[c]) * unit;
       sums[l].t *= unit;
       sums[l].tt *= unit * unit;
     }
@@ -120,7 +122,9 @@ class FastFit {
 
   // Rounds to a multiple of `unit`, by way of a sum that has no room for less.
   static Vec rounded(Vec value, float unit) { return (value + 0x1.8p23F * unit) - 0x1.8p23F * unit; }
-  static Vec weight(Vec index) { return kPalette.weight_unit == 64 ? rounded(index * (1 / kTop), 1.0F / 64) : index * (1 / kTop); }
+  static Vec weight(Vec index) {
+    return kPalette.weight_unit == 64 ? rounded(index * (1 / kTop), 1.0F / 64) : index * (1 / kTop);
+  }
 
   // Solves for the endpoints, and gives the lines their indices and their error, as a decoder would round.
   template <bool kSums>
@@ -129,7 +133,8 @@ class FastFit {
     std::array<EachLine, kChannels> lengths;
     EachLine scales;
     for (int l = 0; l < kLines; ++l) {
-      Bowl<kChannels>(clouds_[l].count, clouds_[l].share, clouds_[l].mean, from[l]).round(kPalette, 1, lines.ends[l]);
+      Bowl<kChannels>(clouds_[l].count, clouds_[l].share, clouds_[l].mean, from[l])
+          .round(kPalette, 1, lines.ends[l]);
       Vec square{};
       for (int c = 0; c < kChannels; ++c) {
         starts[c][l] = kPalette.codes[c].value(lines.ends[l][0][c]);
