@@ -2,7 +2,7 @@
 //
 // A file includes this after it has switched its target on, and after decoder/kernels/kernel.h. Isa gives:
 //   Vec, kLanes, kOperands, kGroupRows (synthesis's rows to sum at once)
-//   load, store, splat, add, mul, min, max, bit_and, bit_xor, shift_right (arithmetic)
+//   load, store, splat, add, mul, bit_and, bit_xor, shift_right (arithmetic)
 //   codes_of(a, b)             two vectors' lanes, each clamped to 16 bits, as a vector of Codes
 //   pack(a, b, c, d)           each clamped to a signed byte, side by side in a lane
 //   blend(shares, fields)      a lane's 4 unsigned bytes, which sum to 256, times 4 signed bytes

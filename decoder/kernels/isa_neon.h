@@ -23,8 +23,6 @@ struct Neon {
   static Vec mul(Vec a, Vec b) {
     return vreinterpretq_s32_u32(vmulq_u32(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)));
   }
-  static Vec min(Vec a, Vec b) { return vminq_s32(a, b); }
-  static Vec max(Vec a, Vec b) { return vmaxq_s32(a, b); }
   static Vec bit_and(Vec a, Vec b) { return vandq_s32(a, b); }
   static Vec bit_xor(Vec a, Vec b) { return veorq_s32(a, b); }
   static Vec shift_right(Vec v, Vec bits) { return vshlq_s32(v, vnegq_s32(bits)); }

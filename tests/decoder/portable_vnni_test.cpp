@@ -4,11 +4,8 @@
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #define SIMDE_NO_NATIVE
 #include <simde/x86/avx512/add.h>
-#include <simde/x86/avx512/and.h>
 #include <simde/x86/avx512/dpbusd.h>
 #include <simde/x86/avx512/loadu.h>
-#include <simde/x86/avx512/max.h>
-#include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/mullo.h>
 #include <simde/x86/avx512/packs.h>
 #include <simde/x86/avx512/packus.h>
@@ -18,17 +15,6 @@
 #include <simde/x86/avx512/set4.h>
 #include <simde/x86/avx512/shuffle.h>
 #include <simde/x86/avx512/storeu.h>
-#include <simde/x86/avx512/xor.h>
-
-// SIMDe 0.7.4 lacks this one.
-static __m512i _mm512_srav_epi32(__m512i v, __m512i bits) {
-  int32_t lanes[16];
-  int32_t counts[16];
-  _mm512_storeu_si512(counts, bits);
-  _mm512_storeu_si512(lanes, v);
-  for (int lane = 0; lane < 16; ++lane) lanes[lane] >>= counts[lane];
-  return _mm512_loadu_si512(lanes);
-}
 
 #include "decoder/kernels/batch_kernel.h"
 #include "decoder/kernels/isa_avx512_vnni.h"

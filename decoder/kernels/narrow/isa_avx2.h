@@ -18,8 +18,6 @@ struct Avx2 {
   static Vec splat(int32_t value) { return _mm256_set1_epi32(value); }
   static Vec add(Vec a, Vec b) { return _mm256_add_epi32(a, b); }
   static Vec mul(Vec a, Vec b) { return _mm256_mullo_epi32(a, b); }
-  static Vec min(Vec a, Vec b) { return _mm256_min_epi32(a, b); }
-  static Vec max(Vec a, Vec b) { return _mm256_max_epi32(a, b); }
   static Vec bit_and(Vec a, Vec b) { return _mm256_and_si256(a, b); }
   static Vec bit_xor(Vec a, Vec b) { return _mm256_xor_si256(a, b); }
   static Vec shift_right(Vec v, Vec bits) { return _mm256_srav_epi32(v, bits); }

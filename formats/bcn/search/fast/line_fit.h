@@ -152,7 +152,7 @@ class FastFit {
       for (int i = 8 * half + 7; i >= 8 * half; --i) {
         Color offset;
         Color length;
-        Vec place;
+        Vec place{};
         for (int c = 0; c < kChannels; ++c) {
           offset[c] = texels_[c][i] - own(starts[c], i);
           length[c] = own(lengths[c], i);
@@ -162,7 +162,7 @@ class FastFit {
         index = index < 0 ? 0 : index;
         index = index > kPalette.levels - 1 ? kPalette.levels - 1 : index;
         const Vec t = weight(to_floats(index));
-        Vec distance;
+        Vec distance{};
         for (int c = 0; c < kChannels; ++c) {
           const Vec miss = rounded(length[c] * t - offset[c], 1);
           distance = c == 0 ? miss * miss : distance + miss * miss;
