@@ -61,7 +61,7 @@ TEST(Transcode, EveryProcessorGivesTheSameBlocks) {
       bcn::encode_blocks(lanes, format, bcn::kFastSearch, batch, blocks);
       for (const bcn::Block& block : blocks) checksum = container::crc32c(block, checksum);
     }
-    EXPECT_EQ(checksum, 4263649781U) << (4 << static_cast<int>(lanes)) << " lanes";
+    EXPECT_EQ(checksum, 3268277007U) << (4 << static_cast<int>(lanes)) << " lanes";
   }
 }
 

@@ -24,7 +24,7 @@ void split_row(const int8_t* weights, int32_t bias, int multiplier, int pairs, S
     block.weights[pair][lane] = {weights[0], weights[1]};
     *words++ = (std::abs(weights[0]) | std::abs(weights[1]) << 8) * 0x10001U;
     *words++ = kPairCopyBytes * (kPairCopies * pair + (weights[0] < 0 ? 1 : 0) + (weights[1] < 0 ? 2 : 0));
-    for (const int weight : {weights[0], weights[1]}) {
+    for (const int8_t weight : {weights[0], weights[1]}) {
       (weight < 0 ? negative : positive) += std::abs(weight);
       has_magnitudes &= weight != INT8_MIN;
     }

@@ -79,8 +79,8 @@ class FastBc7 {
  private:
   // Coarser endpoints seldom bring a block's error below this.
   static constexpr float kTwoLinesFloor = 2;
-  // A mode is tried unless it would lose even with this share of the error that its moments foretell.
-  static constexpr float kLuck = 0.25F;
+  // A mode cannot do much better than its texels' distance from its lines.
+  static constexpr float kLuck = 0.75F;
 
   void keep(const BlockWords<4>& block, Vec error, Vec allowed) {
     const Ints better = least(allowed, error_ - error) > 0;
@@ -100,14 +100,16 @@ class FastBc7 {
   // Rotation 0 sets alpha apart, and rotation 1 red. Alpha then takes that colour's place.
   [[gnu::noinline]] void try_rotation() {
     Vec expected = all(kNever);
+    Vec across{};
     Ints rotation{};
     for (int r = 0; r < 4; ++r) {
       Spread spread{};
       cloud_.add_spread(spread, (r + 3) % 4);
       rotation = spread.error(4) < expected ? r : rotation;
+      across = spread.error(4) < expected ? spread.across : across;
       expected = least(spread.error(4), expected);
     }
-    const Vec allowed = error_ - kLuck * expected;
+    const Vec allowed = error_ - kLuck * across;
     if (!any(allowed)) return;
 
     Channels rotated;
@@ -132,7 +134,7 @@ class FastBc7 {
     FastLines<1> color;
     FastLines<1> alpha;
     FastFit<kBc7Palette<5>, 3, 1>(rotated.data(), &colors).fit(color);
-    FastFit<kMode5Alpha, 1, 1>(&rotated[3], &alphas).fit(alpha);
+    FastFit<kMode5Alpha, 1, 1>(&rotated[3], &alphas).fit_twice(alpha);
     settle_anchor<3, 2>(0, all_indices<2>(), color.ends[0], color.indices);
     settle_anchor<1, 2>(0, all_indices<2>(), alpha.ends[0], alpha.indices);
     BlockWords<4> block;
@@ -150,9 +152,10 @@ class FastBc7 {
     return std::max(a, b) < kChannels ? cloud_.covariance[a][b] : Vec{};
   }
 
-  // Gives the error to expect of it.
+  // Gives its texels' squared distance from their lines.
   [[gnu::noinline]] Vec choose_partition(int levels, Ints& partition, Halves<kChannels>& halves) const {
     Vec expected = all(kNever);
+    Vec across{};
     Ints members{};
     Vec best_count{};
     Sums<kChannels> best{};
@@ -173,6 +176,7 @@ class FastBc7 {
       const Ints better = spread.error(levels) < expected;
       expected = least(spread.error(levels), expected);
       members = better < 0 ? static_cast<int32_t>(map | number << kBlockTexels) : members;
+      across = choose(better, spread.across, across);
       best_count = choose(better, all(static_cast<float>(count)), best_count);
       WEFT_UNROLL for (size_t t = 0; t < sums.terms.size(); ++t) best.terms[t] =
           choose(better, sums.terms[t], best.terms[t]);
@@ -180,7 +184,7 @@ class FastBc7 {
     partition = members >> kBlockTexels;
     for (int i = 0; i < kBlockTexels; ++i) halves.second[i] = -(members >> i & 1);
     halves.set_clouds(sums_, best, best_count);
-    return expected;
+    return across;
   }
 
   [[gnu::noinline]] void try_two_lines() {

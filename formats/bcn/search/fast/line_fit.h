@@ -64,13 +64,10 @@ class FastFit {
     }
   }
 
-  // From sums of weights in such units, times whole colours.
-  [[gnu::always_inline]] void centre(LineSums& sums, float unit) const {
+  // add() takes whole colours, where the least squares want them less their mean.
+  [[gnu::always_inline]] void centre(LineSums& sums) const {
     for (int l = 0; l < kLines; ++l) {
-      for (int c = 0; c < kChannels; ++c)
-        sums[l].tx[c] = (sums[l].tx[c] - sums[l].t * clouds_[l].mean[c]) * unit;
-      sums[l].t *= unit;
-      sums[l].tt *= unit * unit;
+      for (int c = 0; c < kChannels; ++c) sums[l].tx[c] -= sums[l].t * clouds_[l].mean[c];
     }
   }
 
@@ -107,16 +104,9 @@ class FastFit {
       offsets[l] = choose(varies, 0.5F - low[l] * scales[l], all(1));
     }
     LineSums sums{};
-    for (int i = 0; i < kBlockTexels; ++i) add(sums, i, whole(places[i] * own(scales, i) + own(offsets, i)));
-    centre(sums, 1 / kTop);
-    for (int l = 0; l < kLines; ++l) {
-      // A flat colour's level must be just where a decoder puts it.
-      const Vec first = weight(all(1)) * clouds_[l].count;
-      const Ints varies = scales[l] > 0;
-      sums[l].t = choose(varies, sums[l].t, first);
-      sums[l].tt = choose(varies, sums[l].tt, first * weight(all(1)));
-      for (Vec& tx : sums[l].tx) tx = only(varies, tx);
-    }
+    for (int i = 0; i < kBlockTexels; ++i)
+      add(sums, i, weight(whole(places[i] * own(scales, i) + own(offsets, i))));
+    centre(sums);
     return sums;
   }
 
@@ -175,7 +165,7 @@ class FastFit {
       lines.indices[half] = digits;
     }
     lines.error = error;
-    if constexpr (kSums) centre(sums, 1);
+    if constexpr (kSums) centre(sums);
     return sums;
   }
 
