@@ -11,6 +11,7 @@ function(weft_unite_folder folder)
   endforeach()
   set_source_files_properties(
     ${PROJECT_SOURCE_DIR}/encoder/math/kernels.cpp ${PROJECT_SOURCE_DIR}/encoder/cpu/pass_kernels.cpp
+    ${PROJECT_SOURCE_DIR}/encoder/cpu/search_kernels.cpp
     ${PROJECT_SOURCE_DIR}/tests/decoder/from_c.c
     DIRECTORY ${folder} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)

@@ -9,7 +9,7 @@
 namespace weft::encoder {
 namespace {
 
-constexpr int kBandRows = 2 * container::kCellSide;
+constexpr int kBandRows = 4 * container::kCellSide;
 
 // container::code_to_8_bits in 16-bit steps, which vectorise.
 constexpr uint16_t nearest_byte(uint16_t code) {

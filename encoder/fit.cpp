@@ -65,7 +65,8 @@ std::vector<uint8_t> tier_bytes(const Material& material, const container::Model
 Schedule schedule_for(const container::Model& plan, const FitSettings& settings) {
   Schedule schedule(
       settings.effort, std::max<size_t>(1, TrainingSet::tile_count(plan)), settings.device.processor,
-      plan.shape.tiled ? static_cast<int>(std::lround(mean_planes(plan))) : plan.shape.fine.bytes());
+      plan.shape.tiled ? static_cast<int>(std::lround(mean_planes(plan))) : plan.shape.fine.bytes(),
+      plan.shape.tiled);
   schedule.epochs = settings.epochs.value_or(schedule.epochs);
   return schedule;
 }
@@ -108,23 +109,24 @@ Fit fit(const Material& material, container::Model plan, const FitSettings& sett
 }
 
 uint64_t fit_memory(const container::Model& plan, bool weighs_texels) {
-  uint64_t floats = 0;
+  uint64_t latent_bytes = 0;
   for (const container::Tier& tier : plan.tiers) {
     const container::TierLayout layout = container::tier_layout(plan, tier);
     const uint64_t records = static_cast<uint64_t>(layout.fine.width) * layout.fine.height;
-    uint64_t latents = records * plan.shape.fine.fields();
     if (plan.shape.tiled) {
-      // The grid has every plane's levels. A change of classes copies the state of those held, an array at a
-      // time.
-      latents = uint64_t{tier.slices} * container::kSliceBytes * plan.shape.fine[0].slots;
-      floats += latents + records * most_planes(plan) * plan.shape.fine[0].slots;
+      const uint64_t held = uint64_t{tier.slices} * container::kSliceBytes * plan.shape.fine[0].slots;
+      // Before and after the run the grid has every plane's levels, beside a third of the state.
+      const uint64_t levels = records * most_planes(plan) * plan.shape.fine[0].slots * sizeof(float);
+      const uint64_t state = held * TiledState::kBytesPerLatent;
+      latent_bytes += std::max(state, levels + state / 3);
+    } else {
+      latent_bytes += records * plan.shape.fine.fields() * GridState::kBytesPerLatent;
     }
-    latents += static_cast<uint64_t>(layout.coarse.width) * layout.coarse.height * plan.shape.coarse.fields();
-    floats += latents * GridState::kFloatsPerLatent;
+    latent_bytes += static_cast<uint64_t>(layout.coarse.width) * layout.coarse.height *
+                    plan.shape.coarse.fields() * GridState::kBytesPerLatent;
   }
   constexpr uint64_t kWorkspace = 32 << 20;
-  const uint64_t training =
-      TrainingSet::memory_needed(plan, weighs_texels || plan.shape.tiled) + floats * sizeof(float);
+  const uint64_t training = TrainingSet::memory_needed(plan, weighs_texels) + latent_bytes;
   return kWorkspace + std::max<uint64_t>(training, 2 * container::file_size(plan));
 }
 

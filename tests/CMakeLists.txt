@@ -77,11 +77,13 @@ elseif(CMAKE_CROSSCOMPILING)
   # Built for one target, the trainer's kernels need Highway's headers and none of its library.
   find_path(WEFT_HIGHWAY_FOLDER highway.h PATHS /usr/include/hwy NO_CMAKE_FIND_ROOT_PATH REQUIRED)
   file(CREATE_LINK ${WEFT_HIGHWAY_FOLDER} ${CMAKE_CURRENT_BINARY_DIR}/hwy SYMBOLIC)
-  add_library(weft_kernels STATIC ../encoder/math/kernels.cpp ../encoder/cpu/pass_kernels.cpp)
+  add_library(weft_kernels STATIC ../encoder/math/kernels.cpp ../encoder/cpu/pass_kernels.cpp
+                                  ../encoder/cpu/search_kernels.cpp)
   target_compile_definitions(weft_kernels PUBLIC HWY_COMPILE_ONLY_STATIC)
   target_include_directories(weft_kernels PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(weft_kernels SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-  weft_add_tests(encoder weft_kernels SOURCES encoder/math/kernels_test.cpp encoder/cpu/pass_kernels_test.cpp)
+  weft_add_tests(encoder weft_kernels SOURCES encoder/math/kernels_test.cpp encoder/cpu/pass_kernels_test.cpp
+                                              encoder/cpu/search_kernels_test.cpp)
 endif()
 
 # A folder with more to set up than one call brings its own rules.

@@ -9,14 +9,13 @@
 #include <numeric>
 
 #include "encoder/cpu/cpu_pass.h"
+#include "encoder/cpu/position_sample.h"
 #include "encoder/math/random.h"
 #include "encoder/train/backend.h"
 #include "encoder/train/weight_optimiser.h"
 
 namespace weft::encoder {
 namespace {
-
-constexpr double kHardTile = 2;  // Times the mean error.
 
 // One basis for a prop's many planes would take a fifth of the time, so they share out several.
 int basis_columns(const FloatNetwork& network, const FloatLayer& layer) {
@@ -47,21 +46,20 @@ class CpuBackend final : public Backend {
   CpuBackend(const TrainingSet& set, Parameters& parameters, const Schedule& schedule, uint32_t seed)
       : set_(set),
         network_(parameters.network),
+        grids_(parameters.latents),
         seed_(seed),
         tiles_per_step_(schedule.tiles_per_step),
         order_(set.tiles.size()),
         tile_errors_(set.tiles.size()),
-        tile_fields_(set.tiles.size()),
+        tile_fields_(fields_by_tile(set, grids_)),
+        latents_(parameters.latents.begin(), parameters.latents.end()),
         results_((tiles_per_step_ + kPassTiles - 1) / kPassTiles, PassResult(network_)),
         passes_(std::cref(network_)) {
     std::iota(order_.begin(), order_.end(), 0);
-    for (TierLatents& tier : parameters.latents)
-      latents_.push_back({GridState(tier.fine), GridState(tier.coarse)});
     for (FloatLayer& layer : network_.layers) optimisers_.emplace_back(layer, basis_columns(network_, layer));
     for (int l = static_cast<int>(optimisers_.size()) - 1; l >= (network_.shape.blended ? 1 : 0); --l) {
       for (int matrix = 0; matrix < network_.layers[l].matrices; ++matrix) updates_.push_back({l, matrix});
     }
-    count_fields();
   }
 
   EpochErrors run_epoch(const EpochPlan& plan, const LossWeights& weights,
@@ -100,13 +98,17 @@ class CpuBackend final : public Backend {
   void set_quantiser(const Quantiser& quantiser) override { quantiser_ = &quantiser; }
 
   void upload_classes() override {
-    for (TierState& tier : latents_) tier.fine.follow_classes();
-    count_fields();
+    for (TierState& tier : latents_) tier.tiled()->follow_classes();
+    tile_fields_ = fields_by_tile(set_, grids_);
   }
 
   void download() override {
-    for (const TierState& tier : latents_) tier.fine.write_back();
+    for (const TierState& tier : latents_) {
+      if (const TiledState* tiled = tier.tiled()) tiled->write_back();
+    }
   }
+
+  void download_network() override {}
 
  private:
   struct Update {
@@ -118,28 +120,14 @@ class CpuBackend final : public Backend {
     return tiles.subspan(pass * kPassTiles, std::min<size_t>(kPassTiles, tiles.size() - pass * kPassTiles));
   }
 
-  void count_fields() {
-    for (size_t tile = 0; tile < tile_fields_.size(); ++tile) {
-      const int tier = set_.tiles[tile].tier;
-      tile_fields_[tile] = 1;
-      for (int corner = 0; corner < container::kCorners; ++corner) {
-        const size_t next = set_.next_tile(tile, corner) - set_.tiers[tier].first_tile;
-        tile_fields_[tile] = std::max(tile_fields_[tile], latents_[tier].fine.fields_of(next));
-      }
-    }
-  }
-
   void start_epoch(const EpochPlan& plan) {
-    for (uint32_t t = 0; t < latents_.size(); ++t) {
-      latents_[t].fine.advance(plan.fine, stream_key(seed_, RandomStream::noise, plan.index, 2 * t));
-      latents_[t].coarse.advance(plan.coarse, stream_key(seed_, RandomStream::noise, plan.index, 2 * t + 1));
-    }
+    for (uint32_t t = 0; t < latents_.size(); ++t) latents_[t].advance(plan, seed_, t);
     for (size_t l = 0; plan.rounds && l < optimisers_.size(); ++l) {
       optimisers_[l].freeze(quantiser_->layers[l],
                             plan.weight_freeze_distance[static_cast<int>(network_.layers[l].kind)]);
     }
     const double all_errors = std::accumulate(tile_errors_.begin(), tile_errors_.end(), 0.0);
-    hard_error_ = static_cast<float>(kHardTile * all_errors / static_cast<double>(tile_errors_.size()));
+    mean_error_ = all_errors / static_cast<double>(tile_errors_.size());
     const uint32_t key = stream_key(seed_, RandomStream::order, plan.index);
     for (uint32_t i = 1; i < order_.size(); ++i) std::swap(order_[i], order_[mix(key + i) % (i + 1)]);
   }
@@ -164,10 +152,13 @@ class CpuBackend final : public Backend {
       });
       // Evenly spread over hard and easy passes.
       const bool takes_mips = (pass * with_mips + shift) % active_.size() < with_mips;
-      Thinning thinning = plan.thinning;
-      if (std::ranges::any_of(result.tiles, [&](uint32_t tile) { return tile_errors_[tile] > hard_error_; }))
-        thinning.shared_layers = 1;
-      result.positions = PositionSample(thinning, has_mips && takes_mips, pass + mix(~step_));
+      PassNeeds needs{.mean_error = mean_error_};
+      for (const uint32_t tile : result.tiles) {
+        needs.worst_error = std::max(needs.worst_error, tile_errors_[tile]);
+        needs.deepest_mip = std::max(needs.deepest_mip, set_.tiers[set_.tiles[tile].tier].first_mip);
+      }
+      result.positions =
+          PositionSample(thinning_for(plan, needs), has_mips && takes_mips, pass + mix(~step_));
     }
   }
 
@@ -193,7 +184,7 @@ class CpuBackend final : public Backend {
 
   void collect_tiles(const PassContext& context, EpochErrors& errors) {
     for (const PassResult& result : active_) {
-      if (context.learns_latents) result.prefetch_records(context, GridState::Use::add_gradients);
+      if (context.learns_latents) result.prefetch_records(context, RecordUse::add_gradients);
       for (size_t t = 0; t < result.tiles.size(); ++t) {
         const TrainingTile tile = set_.tiles[result.tiles[t]];
         if (context.learns_latents) result.record_gradients[t].add_to_gradients(latents_[tile.tier], tile);
@@ -227,14 +218,15 @@ class CpuBackend final : public Backend {
 
   const TrainingSet& set_;
   FloatNetwork& network_;
+  const std::vector<TierLatents>& grids_;
   uint32_t seed_;
   int tiles_per_step_;
   int step_ = 0;
   const Quantiser* quantiser_ = nullptr;
   std::vector<uint32_t> order_;
   std::vector<float> tile_errors_;  // Of their first mips, when last visited.
-  std::vector<int> tile_fields_;    // The most that any of their cells' corners holds.
-  float hard_error_ = 0;
+  std::vector<int> tile_fields_;
+  double mean_error_ = 0;
   std::vector<TierState> latents_;
   std::vector<WeightOptimiser> optimisers_;
   std::vector<Update> updates_;

@@ -107,22 +107,6 @@ int slot_floats(const FloatNetwork& network) {
 
 }  // namespace
 
-PositionSample::PositionSample(Thinning by, bool with_mips, unsigned turn)
-    : thinning(by), mips(with_mips ? kMaxTierMips : 1) {
-  for (const bool shared : {true, false}) {
-    for_shared_layers = count;
-    for (int index = 0; index < (with_mips ? kPositions : Position::first(1)); ++index) {
-      const Position position = Position::of(index);
-      // Ranks 0 and 1 form a chequerboard.
-      const auto rank =
-          static_cast<int>((2 * ((position.x + position.y) % 2) + position.y % 2 + 0U) ^ (turn % 4));
-      const int ranks = position.depth == 0 ? 4 / thinning.first_mip : 4;
-      if (rank < ranks && (rank * thinning.shared_layers < ranks) == shared)
-        push(static_cast<uint8_t>(index));
-    }
-  }
-}
-
 PassResult::PassResult(const FloatNetwork& network)
     : fields(network.shape.fine.fields()),
       corner_fields(kPassCells, synthesis_columns(network.shape)),
@@ -149,11 +133,10 @@ void PassResult::add_gradients(const FloatNetwork& network, int layer, int matri
   }
 }
 
-void PassResult::prefetch_records(const PassContext& context, GridState::Use use) const {
+void PassResult::prefetch_records(const PassContext& context, RecordUse use) const {
   for (const uint32_t index : tiles) {
     const TrainingTile tile = context.set.tiles[index];
-    context.latents[tile.tier].fine.prefetch(tile, TileRecords::kFineSide, use);
-    context.latents[tile.tier].coarse.prefetch(tile, TileRecords::kCoarseSide, use);
+    context.latents[tile.tier].prefetch(tile, use);
   }
 }
 
@@ -175,6 +158,7 @@ Pass::Pass(const FloatNetwork& network)
       corner_gradients_(corners_),
       slots_(kPositions, slot_floats(network)),
       interpolated_gradients_(interpolated_, kPassCells),
+      curvatures_(network.layers.back().rows, kPassCells),
       record_sums_(interpolated_, TileRecords::kFineSide * TileRecords::kFineSide),
       squares_(kPassTiles * kMaxTierMips, network.layers.back().rows * kTileCells) {}
 
@@ -185,7 +169,7 @@ float* Pass::gradients(int slot, const FloatLayer& layer) {
 
 void Pass::gather(const PassContext& context, PassResult& result) {
   const Kernels& k = kernels();
-  result.prefetch_records(context, GridState::Use::read);
+  result.prefetch_records(context, RecordUse::read);
   const int columns = std::min(result.columns(), result.corner_fields.columns());
   for (int t = 0; t < kPassTiles; ++t) {
     // A short pass repeats its last tile, and gives the repeats no loss.
@@ -283,9 +267,11 @@ void Pass::forward(const PassContext& context, int slot, int position) {
   }
 }
 
-void Pass::loss(const PassContext& context, const PassResult& result, int slot, int position) {
+void Pass::loss(const PassContext& context, const PassResult& result, int slot, int position,
+                float* curvatures) {
   const TrainingSet& set = context.set;
   const int depth = Position::of(position).depth;
+  PositionImportance importance;
   for (int t = 0; t < kPassTiles; ++t) {
     const bool repeated = t >= std::ssize(result.tiles);
     const uint32_t tile = repeated ? result.tiles.back() : result.tiles[t];
@@ -294,8 +280,9 @@ void Pass::loss(const PassContext& context, const PassResult& result, int slot, 
     if (depth == 0) weight *= static_cast<float>(result.positions.thinning.first_mip);
     float* values = gradients(slot, context.network.layers.back()) + t * kTileCells;
     kernels_.loss({&set.scaling, context.weights->outputs.data(), weight, set.codes(tile, position),
-                   set.importance(tile, position), set.outputs, values, squares_[t * kMaxTierMips + depth],
-                   context.speck_weight});
+                   set.importance(tile, position, importance), set.outputs, values,
+                   squares_[t * kMaxTierMips + depth], context.speck_weight,
+                   curvatures != nullptr ? curvatures + t * kTileCells : nullptr});
     if (!set.colors.empty() || !set.normals.empty())
       weigh_perceptually(set, set.codes(tile, position), {values, kPassCells});
   }
@@ -391,6 +378,20 @@ void Pass::train(const PassContext& context, PassResult& result) {
   }
   sum_errors(result, context.set.outputs);
   if (context.learns_latents) scatter(context, result);
+}
+
+void Pass::evaluate(const PassContext& context, PassResult& result,
+                    const std::function<void(const Evaluation&)>& visit) {
+  squares_.clear();
+  gather(context, result);
+  const FloatLayer& layer = context.network.layers[0];
+  for (const int position : result.positions) {
+    kernels_.apply({layer.rows, kCorners * result.fields, layer.weights.from(position * layer.rows),
+                    fields_[0], activations(0), layer.biases[position]});
+    forward(context, 0, position);
+    loss(context, result, 0, position, curvatures_[0]);
+    visit({position, activations(0), gradients(0, context.network.layers.back()), curvatures_[0]});
+  }
 }
 
 void Pass::measure(const PassContext& context, PassResult& result, ActivationRanges& ranges) {

@@ -1,10 +1,12 @@
 // The forward and backward pass over a few tiles, a position at a time. Activations are [unit][cell].
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "encoder/cpu/cpu_latents.h"
 #include "encoder/cpu/pass_kernels.h"
+#include "encoder/cpu/position_sample.h"
 #include "encoder/train/backend.h"
 
 namespace weft::encoder {
@@ -18,18 +20,6 @@ struct PassContext {
   const Quantiser* quantiser = nullptr;  // Null to leave activations in float.
   bool learns_latents = true;
   float speck_weight = 0;
-};
-
-// The positions that a pass visits.
-struct PositionSample : container::List<uint8_t, container::kPositions> {
-  // `turn` picks one of the four ways to thin them.
-  explicit PositionSample(Thinning by = {}, bool with_mips = true, unsigned turn = 0);
-
-  [[nodiscard]] bool has(int position) const { return std::find(begin(), end(), position) != end(); }
-
-  Thinning thinning;          // Sums over the sample are scaled up by it.
-  int for_shared_layers = 0;  // This many, at the front, give the hidden and output layers their gradients.
-  int mips = 1;
 };
 
 // One pass's tiles, and what it leaves for the end of the step.
@@ -46,7 +36,7 @@ struct PassResult {
   }
 
   // Tiles come in a random order, so their records are never in the cache.
-  void prefetch_records(const PassContext& context, GridState::Use use) const;
+  void prefetch_records(const PassContext& context, RecordUse use) const;
   // Another thread may have made it, and its cache is far away.
   void prefetch_synthesis_gradients(int matrix) const;
 
@@ -71,6 +61,17 @@ class Pass {
   // Widens `ranges` to the activations of the result's tiles.
   void measure(const PassContext& context, PassResult& result, ActivationRanges& ranges);
 
+  // Rows for one position: the activations, and the loss's first and second derivatives for each output.
+  struct Evaluation {
+    int position;
+    const float* activations;
+    const float* slopes;
+    const float* curvatures;
+  };
+  // Goes forward at each of the result's positions, in their order.
+  void evaluate(const PassContext& context, PassResult& result,
+                const std::function<void(const Evaluation&)>& visit);
+
  private:
   // A position's rows: its activations, then the gradients of its units and of its outputs.
   [[nodiscard]] float* activations(int slot, int first = 0) { return slots_[slot] + first * kPassCells; }
@@ -81,7 +82,8 @@ class Pass {
   void round(const PassContext& context, int slot, int first, int rows);
   void synthesise(const PassContext& context, const PassResult& result);
   void forward(const PassContext& context, int slot, int position);
-  void loss(const PassContext& context, const PassResult& result, int slot, int position);
+  void loss(const PassContext& context, const PassResult& result, int slot, int position,
+            float* curvatures = nullptr);
   void backward(const PassContext& context, PassResult& result, int slot, int position);
   void sum_gradients(const PassContext& context, PassResult& result);
   void sum_errors(PassResult& result, int outputs) const;
@@ -98,6 +100,7 @@ class Pass {
   Matrix corners_, corner_gradients_;
   Matrix slots_;  // One for each position of a pass.
   Matrix interpolated_gradients_;
+  Matrix curvatures_;
   Matrix record_sums_;  // [field][record]
   Matrix squares_;      // [tile * mips + mip][output][cell]
 };

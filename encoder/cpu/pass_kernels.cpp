@@ -38,6 +38,10 @@ HWY_INLINE void for_each_strip(int rows, const Run& run, int first = 0) {
   }
 }
 
+HWY_INLINE hn::Mask<Tag> is_open(Vector unit) {
+  return hn::And(hn::Gt(unit, hn::Zero(d)), hn::Lt(unit, hn::Set(d, kSaturated)));
+}
+
 template <int Height>
 HWY_INLINE void apply_to_cells(const LayerProduct& p, int row, int cell) {
   const int first = row * kPassCells + cell;
@@ -74,12 +78,8 @@ HWY_INLINE void apply_to_cells(const LayerProduct& p, int row, int cell) {
         hn::StoreU(hn::IfThenZeroElse(hn::Le(sums[i], zero), hn::Min(ceiling, sums[i])), d, out + at(i));
   } else if (p.gates != nullptr) {
     const float* gates = p.gates + first;
-    const auto saturated = hn::Set(d, kSaturated);
-    WEFT_UNROLL for (int i = 0; i < kSums; ++i) {
-      const auto unit = hn::LoadU(d, gates + at(i));
-      hn::StoreU(hn::IfThenElseZero(hn::And(hn::Gt(unit, zero), hn::Lt(unit, saturated)), sums[i]), d,
-                 out + at(i));
-    }
+    WEFT_UNROLL for (int i = 0; i < kSums; ++i)
+        hn::StoreU(hn::IfThenElseZero(is_open(hn::LoadU(d, gates + at(i))), sums[i]), d, out + at(i));
   } else {
     WEFT_UNROLL for (int i = 0; i < kSums; ++i) hn::StoreU(sums[i], d, out + at(i));
   }
@@ -247,11 +247,13 @@ void loss(const TileLoss& arguments) {
       const auto error = clamped_error(miss, code, min_code, max_code);
       auto weighted = error;
       auto gradient = error;
+      auto curvature = hn::Set(d, 1);
       if (tile.importance != nullptr) {
         const auto importance = load_as_floats(tile.importance + i);
         const auto on_plateau = hn::Eq(importance, hn::Set(d, kOnPlateau));
-        weighted = hn::IfThenElse(on_plateau, error,
-                                  hn::Mul(error, hn::Mul(importance, hn::Set(d, 1.0F / kFullImportance))));
+        const auto share = hn::Mul(importance, hn::Set(d, 1.0F / kFullImportance));
+        weighted = hn::IfThenElse(on_plateau, error, hn::Mul(error, share));
+        curvature = hn::IfThenElse(on_plateau, hn::Set(d, 1 + tile.speck_weight), share);
         const auto margin = hn::IfThenElse(hn::Eq(code, min_code), overshoot,
                                            hn::IfThenElseZero(hn::Eq(code, max_code), hn::Neg(overshoot)));
         const auto speck = clamped_error(hn::Add(miss, margin), code, min_code, max_code);
@@ -261,15 +263,49 @@ void loss(const TileLoss& arguments) {
       hn::StoreU(hn::MulAdd(weighted, error, hn::LoadU(d, tile.squared_errors + i)), d,
                  tile.squared_errors + i);
       hn::StoreU(hn::Mul(gradient, weight), d, value);
+      if (tile.curvatures == nullptr) continue;
+      // The further a value has overshot, the further it can move at no cost.
+      const auto slack = hn::Div(hn::Sub(miss, error), overshoot);
+      hn::StoreU(hn::Div(hn::Mul(curvature, weight), hn::MulAdd(slack, slack, hn::Set(d, 1))), d,
+                 tile.curvatures + o * kPassCells + cell);
     }
   }
+}
+
+void sum_products(const float* left, Rows<const float> right, int depth, int rows, Rows<float> out) {
+  constexpr int kVectors = std::min(6, kPassCells / kLanes);
+  for (int row = 0; row < rows; ++row) {
+    for (int cell = 0; cell < kPassCells; cell += kVectors * kLanes) {
+      Vector sums[kVectors];
+      WEFT_UNROLL for (Vector& sum : sums) sum = hn::Zero(d);
+      for (int k = 0; k < depth; ++k) {
+        const float* a = left + k * kPassCells + cell;
+        const float* b = right[k] + row * kPassCells + cell;
+        WEFT_UNROLL for (int v = 0; v < kVectors; ++v) sums[v] =
+            hn::MulAdd(hn::LoadU(d, a + v * kLanes), hn::LoadU(d, b + v * kLanes), sums[v]);
+      }
+      WEFT_UNROLL for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, out[row] + cell + v * kLanes);
+    }
+  }
+}
+
+void multiply_rows(const float* left, Rows<const float> right, int rows, float* out) {
+  for (int row = 0; row < rows; ++row, left += kPassCells, out += kPassCells) {
+    for (int i = 0; i < kPassCells; i += kLanes)
+      hn::StoreU(hn::Mul(hn::LoadU(d, left + i), hn::LoadU(d, right[row] + i)), d, out + i);
+  }
+}
+
+void open_units(const float* units, int rows, float* out) {
+  for (int i = 0; i < rows * kPassCells; i += kLanes)
+    hn::StoreU(hn::IfThenElseZero(is_open(hn::LoadU(d, units + i)), hn::Set(d, 1)), d, out + i);
 }
 
 }  // namespace
 
 const PassKernels* pass_table() {
-  static constexpr PassKernels kTable{apply,       sum_gradient,     round_activations,
-                                      interpolate, spread_gradients, loss};
+  static constexpr PassKernels kTable{apply, sum_gradient, round_activations, interpolate, spread_gradients,
+                                      loss,  sum_products, multiply_rows,     open_units};
   return &kTable;
 }
 

@@ -54,6 +54,7 @@ struct TileLoss {
   float* values;           // The tile's part of a row for each output. Predictions in, their gradients out.
   float* squared_errors;   // Added to, as [output][cell].
   float speck_weight = 0;  // See EpochPlan.
+  float* curvatures = nullptr;  // Gets the loss's second derivatives, arranged as `values` is.
 };
 
 struct PassKernels {
@@ -66,6 +67,12 @@ struct PassKernels {
   void (*interpolate)(const float* corners, const float* shares, float* out, int rows);
   void (*spread_gradients)(const float* gradients, const float* shares, float* corners, int rows);
   void (*loss)(const TileLoss& loss);
+  // Each row of `out` is the sum, over `depth`, of a row of `left` times one of `right`, cell by cell.
+  // `left` is [depth][cell], and `right` is [depth][row][cell].
+  void (*sum_products)(const float* left, Rows<const float> right, int depth, int rows, Rows<float> out);
+  void (*multiply_rows)(const float* left, Rows<const float> right, int rows, float* out);
+  // Gives 1 for each unit that passes gradients back, and 0 for the others.
+  void (*open_units)(const float* units, int rows, float* out);
 };
 
 // For the best instruction set that this processor has.

@@ -72,7 +72,7 @@ LatentGrid& DeviceState::host_grid(const LatentArguments& grid) const {
 void DeviceState::reserve_targets() {
   const size_t tiles = set_.tiles.size();
   size_t weighted = 0;
-  for (size_t tile = 0; tile < tiles; ++tile) weighted += set_.importance(tile, 0) != nullptr ? 1 : 0;
+  for (size_t tile = 0; tile < tiles; ++tile) weighted += set_.has_importance(tile) ? 1 : 0;
   arrays.reserve(buffers.targets, 1);
   arrays.reserve(buffers.codes, tiles * tile_samples(set_));
   arrays.reserve(buffers.importance, weighted * tile_samples(set_));
@@ -148,8 +148,11 @@ void DeviceState::upload_targets() {
   std::vector<uint8_t> part;
   size_t sent = 0;
   for (size_t tile = 0; tile < set_.tiles.size(); ++tile) {
-    if (const uint8_t* values = set_.importance(tile, 0))
-      part.insert(part.end(), values, values + tile_samples(set_));
+    for (int position = 0; position < container::kPositions && set_.has_importance(tile); ++position) {
+      PositionImportance room;
+      const uint8_t* values = set_.importance(tile, position, room);
+      part.insert(part.end(), values, values + set_.outputs * kTileCells);
+    }
     if (part.size() < kPartSamples && tile + 1 < set_.tiles.size()) continue;
     arrays.upload(buffers.importance, part, sent);
     sent += part.size();
@@ -169,7 +172,7 @@ void DeviceState::upload_tiles() {
     find_records(latents.coarse, first_records_[2 * tile.tier + 1], tile, kCoarseSpan, info.coarse_columns,
                  info.coarse_rows);
     info.index = static_cast<int>(i);
-    info.importance = set_.importance(i, 0) != nullptr ? weighted++ : -1;
+    info.importance = set_.has_importance(i) ? weighted++ : -1;
     info.first_mip = set_.tiers[tile.tier].first_mip;
     info.mips = set_.tiers[tile.tier].mips;
   }

@@ -45,6 +45,8 @@ class Backend {
   virtual void upload_classes() {}
   // Brings the parameters that the back end was made with up to date.
   virtual void download() = 0;
+  // The same, but it may leave the latents out.
+  virtual void download_network() { download(); }
 };
 
 using BackendFactory =

@@ -19,13 +19,17 @@ constexpr auto nearest_level = [](float level) {
 LatentGrid::LatentGrid(const container::GridShape& of, const container::GridLayout& placed,
                        std::array<bool, 2> tied_sides)
     : grid(of), layout(placed), tied(tied_sides), fields(of.fields()) {
-  const size_t count = static_cast<size_t>(padded(placed.width * placed.height)) * fields;
-  levels.reserve(count);
-  os::prefer_large_pages(std::as_writable_bytes(std::span(levels.data(), count)));
-  levels.resize(count);
+  make_levels();
   grid.for_each_field([&](int /*index*/, const container::Field& field) {
     tops.push_back(static_cast<float>(field.slot.top()));
   });
+}
+
+void LatentGrid::make_levels() {
+  const size_t count = static_cast<size_t>(padded(layout.width * layout.height)) * fields;
+  levels.reserve(count);
+  os::prefer_large_pages(std::as_writable_bytes(std::span(levels.data(), count)));
+  levels.resize(count);
 }
 
 void LatentGrid::pack(std::span<uint8_t> tier_data) const {

@@ -19,6 +19,11 @@ struct LatentGrid {
             resolve(x, layout.width, tied[0])) *
            fields;
   }
+  [[nodiscard]] bool tiled() const { return !classes.of_tiles.empty(); }
+  // How many fields, from the first, a tile's own records hold.
+  [[nodiscard]] int held_fields(size_t tile) const {
+    return tiled() ? classes.planes_of(tile) * grid[0].slots : fields;
+  }
   // For a tiled grid. A tile on the edge has room for records that the grid does not store.
   [[nodiscard]] int tiles_across() const { return (layout.width + kTileSide - 2) / kTileSide; }
   [[nodiscard]] bool stores(size_t tile, int record) const {
@@ -28,6 +33,8 @@ struct LatentGrid {
     return at(column_of(tile, record), row_of(tile, record));
   }
 
+  // Gives `levels` its size, if it has been taken away.
+  void make_levels();
   // Rounds to levels, and writes the planes into a tier's data.
   void pack(std::span<uint8_t> tier_data) const;
   // The same for a tiled grid, with its table.

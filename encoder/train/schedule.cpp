@@ -5,21 +5,62 @@
 #include "encoder/train/weight_optimiser.h"
 
 namespace weft::encoder {
+
+// What differs between the ways to train.
+struct Recipe {
+  // By effort. `best` spends the rest of its time on a deeper network.
+  std::array<int, 3> epochs;
+  // The last third of them gains 0.2 to 0.4 dB. That is not worth the wait where an epoch is costly, which
+  // takes both many tiles and large records.
+  std::array<int, 3> costly_epochs;
+  // For steps of up to kSmallStepTiles. Larger ones are less noisy, and go further.
+  float weight_rate = 0.0022F;
+  float coarse_rate_share = 0.3F;
+  float momentum_rise = 0;  // Of the latents', over the run.
+  // In levels. Noise stands in for rounding until real rounding takes over.
+  float fine_noise = 0.9F;
+  // Mips 1 and 2 are nearly averages of mip 0, so a sample of them is enough, above all before latents
+  // freeze.
+  float early_mip_share = 0.25F;
+  float late_mip_share = 1;
+  // Until these times the latents roam so widely that a quarter, and half, of the texels guide them as well
+  // as all.
+  float quarter_until = 0;
+  float half_until = 0;
+  // The hidden and output layers see 16 times the samples that a synthesis matrix does, and need fewer.
+  int shared_layer_thinning = 1;
+  bool thins_by_error = false;
+};
+
 namespace {
 
-// By effort. `best` spends the rest of its time on a deeper network.
-constexpr std::array kEpochs{44, 128, 512};
-// The last third of them gains 0.2 to 0.4 dB. That is not worth the wait where an epoch is costly, which
-// takes both many tiles and large records.
-constexpr std::array kCostlyEpochs{28, 80, 340};
+// A step costs a card tens of microseconds however small it is. So it takes fewer, and makes up for them
+// with whole epochs, and in a short run with more of them. It runs all of a step's positions at once, so
+// thinning would save little.
+constexpr Recipe kCardRecipe{.epochs = {48, 128, 512}, .costly_epochs = {48, 128, 512}};
+constexpr Recipe kFullRecipe{.epochs = {44, 128, 512},
+                             .costly_epochs = {28, 80, 340},
+                             .half_until = 0.33F,
+                             .shared_layer_thinning = 2};
+// For a tiled shape. Thinning brings noise of its own, and the search mends what a rougher run leaves.
+constexpr Recipe kThinRecipe{.epochs = {72, 96, 640},
+                             .costly_epochs = {48, 64, 440},
+                             .weight_rate = 0.0018F,
+                             .coarse_rate_share = 0.25F,
+                             .momentum_rise = 0.3F,
+                             .fine_noise = 0.5F,
+                             .early_mip_share = 0.125F,
+                             .late_mip_share = 0.25F,
+                             .quarter_until = 0.35F,
+                             .half_until = 0.7F,
+                             .shared_layer_thinning = 4,
+                             .thins_by_error = true};
+
 constexpr size_t kCostlyTiles = 4096;
 constexpr size_t kStepsPerEpoch = 55;
 // Fewer tiles than this make a noisy step, and more than that gain nothing.
 constexpr int kFewestStepTiles = 18;
 constexpr int kMostStepTiles = 96;
-// A step costs a card tens of microseconds however small it is. So it takes fewer, and makes up for them
-// with whole epochs, and in a short run with more of them.
-constexpr std::array kGpuEpochs{48, 128, 512};
 constexpr size_t kFewestGpuSteps = 32;
 // A material with fewer steps an epoch than this makes up for them with more epochs.
 constexpr int kEnoughSteps = 32;
@@ -27,21 +68,16 @@ constexpr int kEnoughSteps = 32;
 // In levels. It is high because latents must roam to find a good code, and it falls like a temperature.
 constexpr float kLatentRate = 3.3F;
 constexpr float kLastLatentRateShare = 0.1F;
-constexpr float kCoarseRateShare = 0.3F;
 // Momentum remembers this many epochs, times the root of the run's.
 constexpr float kLatentMemory = 0.34F;
 constexpr float kLeastLatentMomentum = 0.35F;
 constexpr float kMostLatentMomentum = 0.86F;
 constexpr float kLeastLatentVarianceDecay = 0.7F;
-// For steps of up to this many tiles. Larger ones are less noisy, and go further.
-constexpr float kWeightRate = 0.0022F;
 constexpr float kSmallStepTiles = 36;
 constexpr int kWarmUpSteps = 30;
 // A run of fewer steps than this takes larger ones, up to a point.
 constexpr float kShortRunSteps = 4000;
 constexpr float kMostShortRunScale = 2.5F;
-// In levels. Noise stands in for rounding until real rounding takes over.
-constexpr float kFineNoise = 0.9F;
 constexpr float kCoarseNoise = 0.1F;
 
 // A part of the run, as shares of its length.
@@ -77,19 +113,33 @@ constexpr Span kFineFreezes{0.75F, 0.99F};
 // Rounding the output layer does the most harm, so it goes while the layers before it can make up for it.
 constexpr Span kOutputWeightsFreeze{0.92F, 0.97F};
 constexpr Span kInnerWeightsFreeze{0.95F, 1};
-// Mips 1 and 2 are nearly averages of mip 0, so until the latents freeze a sample of them is enough.
-constexpr float kEarlyMipShare = 0.25F;
-// Until then the latents roam so widely that half of the texels guide them as well as all.
-constexpr float kThinUntil = 0.33F;
-// The hidden and output layers see 16 times the samples that a synthesis matrix does, and need only half.
-constexpr int kSharedLayerThinning = 2;
 
-int cpu_epochs(Effort effort, size_t tiles, int fine_bytes) {
+// With fewer tiles or epochs than these, that noise does not average out.
+constexpr size_t kFewestThinTiles = 64;
+constexpr int kFewestThinEpochs = 20;
+
+const Recipe& recipe_for(Processor processor, bool tiled, size_t tiles) {
+  if (processor == Processor::gpu) return kCardRecipe;
+  return tiled && tiles >= kFewestThinTiles ? kThinRecipe : kFullRecipe;
+}
+
+int recipe_epochs(const Recipe& recipe, Effort effort, size_t tiles, int fine_bytes) {
   const double size = std::min(static_cast<double>(tiles) / kCostlyTiles,
                                static_cast<double>(fine_bytes) / Schedule::kCostlyFineBytes);
   const double costliness = std::clamp(2 * size - 1, 0.0, 1.0);
   const int index = static_cast<int>(effort);
-  return kEpochs[index] - static_cast<int>(costliness * (kEpochs[index] - kCostlyEpochs[index]));
+  return recipe.epochs[index] -
+         static_cast<int>(costliness * (recipe.epochs[index] - recipe.costly_epochs[index]));
+}
+
+// A later round sees what the first one's model of the loss got wrong, and the records on its windows' edges.
+std::vector<SearchRound> search_rounds(Effort effort, Processor processor) {
+  if (effort == Effort::best && processor == Processor::cpu)
+    return {{40, 0.2F}, {24, 0.12F}, {12, 0.06F}, {4, 0}};
+  // The search runs on the CPU, where it would take longer than a card's whole default run.
+  if (effort != Effort::best && processor == Processor::gpu) return {};
+  if (effort == Effort::fast) return {{4, 0.05F}};
+  return {{7, 0.12F}, {3, 0}};
 }
 
 int cpu_step_tiles(size_t tiles) {
@@ -116,16 +166,17 @@ std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_
   return steps;
 }
 
-Schedule::Schedule(Effort effort, size_t tiles, Processor processor, int fine_bytes)
-    : epochs(processor == Processor::cpu ? cpu_epochs(effort, tiles, fine_bytes)
-                                         : kGpuEpochs[static_cast<int>(effort)]),
-      tiles_per_step(processor == Processor::cpu ? cpu_step_tiles(tiles) : gpu_step_tiles(tiles)),
-      thins(processor == Processor::cpu) {
+Schedule::Schedule(Effort effort, size_t tiles, Processor processor, int fine_bytes, bool tiled)
+    : tiles_per_step(processor == Processor::cpu ? cpu_step_tiles(tiles) : gpu_step_tiles(tiles)),
+      recipe(&recipe_for(processor, tiled, tiles)) {
+  if (tiled) search = search_rounds(effort, processor);
+  epochs = recipe_epochs(*recipe, effort, tiles, fine_bytes);
   steps_per_epoch = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
   epochs = std::clamp(epochs * kEnoughSteps / steps_per_epoch, epochs, 8 * epochs);
 }
 
 EpochPlan Schedule::epoch(int index) const {
+  const Recipe& own = recipe == &kThinRecipe && epochs < kFewestThinEpochs ? kFullRecipe : *recipe;
   const auto share = [&](int count) { return static_cast<float>(count) / static_cast<float>(epochs); };
   const float time = share(index + 1);
   // A short run has no time to anneal from a high rate.
@@ -133,8 +184,9 @@ EpochPlan Schedule::epoch(int index) const {
   const float latent_rate = index == 0 ? 0
                                        : rate_scale * kLatentRate * std::sqrt(length) *
                                              (1 - (1 - kLastLatentRateShare) * share(index - 1));
-  const float momentum = std::clamp(1 - 1 / (kLatentMemory * std::sqrt(static_cast<float>(epochs))),
-                                    kLeastLatentMomentum, kMostLatentMomentum);
+  const float usual_momentum =
+      std::max(1 - 1 / (kLatentMemory * std::sqrt(static_cast<float>(epochs))), kLeastLatentMomentum);
+  const float momentum = std::min(usual_momentum + own.momentum_rise * (time - 0.5F), kMostLatentMomentum);
   const auto adam = [&](float rate) {
     return corrected({rate, momentum, std::max(momentum, kLeastLatentVarianceDecay)}, std::max(index, 1));
   };
@@ -143,15 +195,16 @@ EpochPlan Schedule::epoch(int index) const {
   const float batch_scale =
       std::sqrt(std::clamp(static_cast<float>(tiles_per_step) / kSmallStepTiles, 1.0F, 2.0F));
   const auto weight_rate = [&](int at) {
-    return rate_scale * short_run_scale * batch_scale * kWeightRate *
+    return rate_scale * short_run_scale * batch_scale * own.weight_rate *
            (1.01F - kWeightRateFalls.progress(share(at)));
   };
 
   EpochPlan plan;
   plan.index = index;
-  plan.fine = {adam(latent_rate), kFineNoise * (1 - kNoiseFades.progress(time)),
+  plan.fine = {adam(latent_rate), own.fine_noise * (1 - kNoiseFades.progress(time)),
                kFineFreezes.freeze_distance(time)};
-  plan.coarse = {adam(kCoarseRateShare * latent_rate), kCoarseNoise, kCoarseFreezes.freeze_distance(time)};
+  plan.coarse = {adam(own.coarse_rate_share * latent_rate), kCoarseNoise,
+                 kCoarseFreezes.freeze_distance(time)};
   const auto revisions_by = [](float at) {
     return at <= kClassesRevised.from ? 0
                                       : 1 + static_cast<int>(kClassesRevised.progress(at) * (kRevisions - 1));
@@ -162,8 +215,10 @@ EpochPlan Schedule::epoch(int index) const {
   plan.learns_latents = time < kFineFreezes.to;
   plan.first_weight_rate = weight_rate(index);
   plan.last_weight_rate = weight_rate(index + 1);
-  plan.mip_share = time < kFineFreezes.from ? kEarlyMipShare : 1;
-  if (thins) plan.thinning = {time < kThinUntil ? 2 : 1, kSharedLayerThinning};
+  plan.mip_share = time < kFineFreezes.from ? own.early_mip_share : own.late_mip_share;
+  const int first_mip = time < own.quarter_until ? 4 : time < own.half_until ? 2 : 1;
+  plan.thinning = {first_mip, std::min(own.shared_layer_thinning, 4 / first_mip)};
+  plan.thins_by_error = own.thins_by_error;
   const Span output_freezes = kOutputWeightsFreeze.holding(3.5F, epochs);
   plan.rounds = rounds_weights && time > output_freezes.from && index > 0;
   if (plan.rounds) {

@@ -8,6 +8,8 @@ namespace weft::encoder {
 
 enum class Processor { cpu, gpu };
 
+struct Recipe;
+
 // A field's rate goes with the root of its highest level, so that one with more levels moves through more
 // of them, but through less of its range.
 inline constexpr float kTopAtFullRate = 7;
@@ -33,7 +35,8 @@ struct EpochPlan {
   float last_weight_rate = 0;
   float mip_share = 1;  // Of the tiles, which train their tier's later mips too.
   Thinning thinning;
-  bool rounds = false;  // Whether the integer scales are fixed, and activations rounded to them.
+  bool thins_by_error = false;  // Whether hard tiles get less thinning than that, and easy ones more.
+  bool rounds = false;          // Whether the integer scales are fixed, and activations rounded to them.
   std::array<float, 3> weight_freeze_distance{};  // By container::LayerKind.
   bool measures_tiles = false;                    // So that a tiled shape's classes can be revised after it.
   float speck_weight = 0;  // Of an error that would show on a plateau, beside its ordinary one.
@@ -49,18 +52,26 @@ struct StepPlan {
 [[nodiscard]] std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_per_step,
                                                int steps_so_far);
 
+// After the last epoch, a tiled shape's fine latents try their neighbouring levels.
+struct SearchRound {
+  int sweeps = 0;
+  // From 0 to a half: how far the first sweep may raise the loss, as a share of a latent's curvature.
+  float heat = 0;
+};
+
 struct Schedule {
   static constexpr int kCostlyFineBytes = 8;
 
   // A small material gets more epochs, because its weights need a certain number of steps.
   Schedule(Effort effort, size_t tiles, Processor processor = Processor::cpu,
-           int fine_bytes = kCostlyFineBytes);
+           int fine_bytes = kCostlyFineBytes, bool tiled = false);
 
   [[nodiscard]] EpochPlan epoch(int index) const;
 
-  int epochs;
+  int epochs = 0;
   int tiles_per_step;
-  bool thins;  // A card runs all of a step's positions at once, so it would save little.
+  const Recipe* recipe;
+  std::vector<SearchRound> search;
   int steps_per_epoch = 1;
   float rate_scale = 1;
   bool rounds_weights = true;  // Off, it shows what the network would reach in float.

@@ -22,6 +22,8 @@ constexpr float kRoundingResidual = 1;
 // In steps of 8 bits, squared.
 CellValues plane_residuals(const TrainingSet& set, size_t tile) {
   CellValues residuals{};
+  PositionImportance room;
+  const uint8_t* importance = set.importance(tile, 0, room);
   for (int o = 0; o < set.outputs; ++o) {
     CellValues sums{};
     CellValues squares{};
@@ -39,7 +41,6 @@ CellValues plane_residuals(const TrainingSet& set, size_t tile) {
         down[c] += value * (static_cast<float>(position.y) - 1.5F);
       }
     }
-    const uint8_t* importance = set.importance(tile, 0);
     for (int c = 0; c < kTileCells; ++c) {
       const float left =
           squares[c] - sums[c] * sums[c] / 16 - (across[c] * across[c] + down[c] * down[c]) / 20;

@@ -3,12 +3,14 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "encoder/cpu/level_search.h"
 #include "encoder/train/loss_balance.h"
 
 namespace weft::encoder {
 namespace {
 
 constexpr float kRetryRateScale = 0.25F;
+constexpr double kEpochsPerSearchRound = 2;  // For the progress shown.
 
 bool finite(const EpochErrors& errors) {
   return std::all_of(errors.squares.begin(), errors.squares.end(), [](const auto& mip) {
@@ -34,24 +36,25 @@ std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& s
   std::optional<RateControl> rate = goals.rate;
   if (rate) rate->assign(parameters.latents);
   std::optional<Quantiser> quantiser;
-  const std::unique_ptr<Backend> backend = make_backend(set, parameters, schedule, goals.seed);
+  std::unique_ptr<Backend> backend = make_backend(set, parameters, schedule, goals.seed);
   const auto fix_scales = [&] {
     if (quantiser) return true;
-    backend->download();
+    backend->download_network();
     if (!finite(parameters.network)) return false;
     backend->set_quantiser(quantiser.emplace(parameters.network, backend->measure_ranges(), set.scaling));
     return true;
   };
 
   LossBalance balance(set, goals, schedule.epochs);
+  const double length = schedule.epochs + kEpochsPerSearchRound * static_cast<double>(schedule.search.size());
   double error = 0;
   for (int epoch = 0; epoch < schedule.epochs; ++epoch) {
     EpochPlan plan = schedule.epoch(epoch);
     if (balance.mips_lag()) plan.mip_share = 1;
     plan.measures_tiles &= rate.has_value();
     if (plan.rounds && !fix_scales()) return std::nullopt;
-    const EpochErrors errors = backend->run_epoch(
-        plan, balance.weights(), [&](double done) { progress((epoch + done) / schedule.epochs); });
+    const EpochErrors errors =
+        backend->run_epoch(plan, balance.weights(), [&](double done) { progress((epoch + done) / length); });
     if (!finite(errors)) return std::nullopt;
     if (rate && plan.measures_tiles) {
       rate->revise(errors.of_tiles, parameters.latents);
@@ -62,6 +65,10 @@ std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& s
   }
   backend->download();
   if (!finite(parameters.network) || !fix_scales() || !quantiser) return std::nullopt;
+  backend.reset();
+  const SearchLoss loss{balance.weights(), *quantiser, schedule.epoch(schedule.epochs - 1).speck_weight};
+  search_levels(set, loss, schedule.search, goals.seed, parameters,
+                [&](double done) { progress(1 - (1 - done) * (1 - schedule.epochs / length)); });
   return Trained{std::move(parameters.latents), quantiser->weight_set(parameters.network), error};
 }
 

@@ -161,6 +161,7 @@ TrainingSet::TrainingSet(const Material& material, const container::Model& model
   codes_ = std::make_unique_for_overwrite<uint16_t[]>(offset(tiles.size(), 0));
   os::prefer_large_pages(std::as_writable_bytes(std::span(codes_.get(), offset(tiles.size(), 0))));
   importance_.resize(tiles.size());
+  plateaus_.resize(tiles.size());
   for (const TrainingTier& tier : tiers) {
     std::vector<RowFiller> fillers;
     fillers.reserve(tier.mips);
@@ -184,20 +185,39 @@ uint8_t* TrainingSet::own_importance(size_t tile) {
   return importance_[tile].data();
 }
 
+const uint8_t* TrainingSet::importance(size_t tile, int position, PositionImportance& room) const {
+  const uint8_t* own = importance_[tile].empty() ? nullptr : &importance_[tile][offset(0, position)];
+  if (plateaus_[tile].empty()) return own;
+  static constexpr auto kOfEightCells = [] {
+    std::array<std::array<uint8_t, 8>, 256> table{};
+    for (int i = 0; i < 256 * 8; ++i)
+      table[i / 8][i % 8] = (i / 8 >> i % 8 & 1) != 0 ? kOnPlateau : kFullImportance;
+    return table;
+  }();
+  for (int o = 0; o < outputs; ++o) {
+    const uint16_t cells = plateaus_[tile][position * outputs + o];
+    std::ranges::copy(kOfEightCells[cells & 255], &room[o * kTileCells]);
+    std::ranges::copy(kOfEightCells[cells >> 8], &room[o * kTileCells + 8]);
+  }
+  // A hidden texel stays hidden on a plateau.
+  for (int i = 0; own != nullptr && i < outputs * kTileCells; ++i) room[i] = std::min(room[i], own[i]);
+  return room.data();
+}
+
 void TrainingSet::mark_plateaus() {
   const Plateaus plateaus(*this);
   tbb::parallel_for(size_t{0}, tiles.size(), [&](size_t tile) {
     for (int o = 0; o < outputs; ++o) {
       const Plateaus::TileMask mask = plateaus.in_tile(tile, o);
       if (mask == Plateaus::TileMask{}) continue;
-      uint8_t* values = own_importance(tile) + o * kTileCells;
-      for (int index = 0; index < container::kPositions; ++index, values += offset(0, 1)) {
+      plateaus_[tile].resize(container::kPositions * outputs);
+      for (int index = 0; index < container::kPositions; ++index) {
         const Position position = Position::of(index);
         for (int cell = 0; cell < kTileCells; ++cell) {
           // A later mip's texel goes by the one at its centre.
           const int x = cell % kTileSide * kCellSide + position.centre_x() / 2;
           const int y = cell / kTileSide * kCellSide + position.centre_y() / 2;
-          if ((mask[y] >> x & 1) != 0 && values[cell] != 0) values[cell] = kOnPlateau;
+          plateaus_[tile][index * outputs + o] |= static_cast<uint16_t>((mask[y] >> x & 1) << cell);
         }
       }
     }
@@ -216,7 +236,7 @@ size_t TrainingSet::tile_count(const container::Model& model) {
 
 uint64_t TrainingSet::memory_needed(const container::Model& model, bool weighs_texels) {
   const uint64_t samples = uint64_t{tile_count(model)} * container::kPositions * kTileCells * model.outputs();
-  return samples * (weighs_texels ? 3 : 2);
+  return samples * (weighs_texels ? 3 : 2) + (model.shape.tiled ? samples / 8 : 0);
 }
 
 void TrainingSet::describe_outputs(const Material& material, const container::Model& model, bool perceptual) {

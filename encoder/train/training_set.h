@@ -50,6 +50,8 @@ struct TrainingTier {
 // One entry for each of the network's outputs. Padding has no weight.
 using OutputValues = std::array<float, container::kMaxChannels>;
 
+using PositionImportance = std::array<uint8_t, container::kMaxChannels * kTileCells>;
+
 // The network predicts code * scale + offset, which has zero mean and a standard spread.
 struct OutputScaling {
   float scale = 1;
@@ -67,9 +69,11 @@ class TrainingSet {
   [[nodiscard]] const uint16_t* codes(size_t tile, int position) const {
     return &codes_[offset(tile, position)];
   }
-  // Null where every texel of the tile counts in full.
-  [[nodiscard]] const uint8_t* importance(size_t tile, int position) const {
-    return importance_[tile].empty() ? nullptr : &importance_[tile][offset(0, position)];
+  // Null unless the tile has importance. It may point into `room`.
+  [[nodiscard]] const uint8_t* importance(size_t tile, int position, PositionImportance& room) const;
+  // Whether any of the tile's texels counts for less than in full, or lies on a plateau.
+  [[nodiscard]] bool has_importance(size_t tile) const {
+    return !importance_[tile].empty() || !plateaus_[tile].empty();
   }
   // A texel of the tier's first mip, clamped to its edges. Its outputs lie kTileCells apart.
   [[nodiscard]] const uint16_t* texel(const TrainingTier& tier, int x, int y) const {
@@ -118,6 +122,7 @@ class TrainingSet {
 
   std::unique_ptr<uint16_t[]> codes_;
   std::vector<std::vector<uint8_t>> importance_;
+  std::vector<std::vector<uint16_t>> plateaus_;  // [tile][position][output], with a bit for each cell.
 };
 
 }  // namespace weft::encoder

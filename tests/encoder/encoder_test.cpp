@@ -183,7 +183,7 @@ TEST(Encoder, AJobThatWouldNotFitInMemorySaysWhatItNeeds) {
   options.memory_limit = 2'000'000;
   EXPECT_TRUE(fails_with([&] { return encode(generate_material(Generated::stones, 64, 64), options); },
                          {"needs about 3", "2 MB is available"}));
-  EXPECT_NEAR(static_cast<double>(estimate_memory(4096, 4096, 10, {})), 2e9, 0.2e9);
+  EXPECT_NEAR(static_cast<double>(estimate_memory(4096, 4096, 10, {})), 1.1e9, 0.1e9);
   options.format_version = 1;
   EXPECT_NEAR(static_cast<double>(estimate_memory(4096, 4096, 10, options)), 1.1e9, 0.2e9);
 }

@@ -165,7 +165,7 @@ WEFT_DEVICE bool is_absent(const LatentArguments& grid, int x, int y, int field)
          field >= grid.held_fields[y / kFineSpan * grid.tiles_across + x / kFineSpan];
 }
 
-// As the CPU's advance_latents(), with the same noise.
+// As the CPU's advance_latents(). The noise is the same too, unless the grid is tiled.
 WEFT_DEVICE void advance_latent(const Epoch& epoch, const LatentArguments& grid, unsigned index) {
   if (grid.variance[index] < 0) return;
   const GridStep& step = epoch.grids[grid.coarse];

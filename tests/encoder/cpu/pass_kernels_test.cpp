@@ -146,8 +146,9 @@ TEST(PassKernels, TheLossForgivesOvershootAtTheEndsOfARangeAndWeighsSpecks) {
     const Values predictions = random_values(kOutputs * kPassCells, 8);
     Values gradients = predictions;
     Values squares(codes.size(), 1);
+    Values curvatures = predictions;
     pass_kernels().loss({&scaling, weights.data(), 2, codes.data(), importance.data(), kOutputs,
-                         gradients.data(), squares.data(), 5});
+                         gradients.data(), squares.data(), 5, curvatures.data()});
     for (size_t i = 0; i < codes.size(); ++i) {
       const size_t value = i / kTileCells * kPassCells + i % kTileCells;
       const float code = codes[i];
@@ -159,6 +160,37 @@ TEST(PassKernels, TheLossForgivesOvershootAtTheEndsOfARangeAndWeighsSpecks) {
       const float speck = flat ? clamped(miss + (1 - code) * (257 * 0.3F)) : 0;
       EXPECT_EQ(gradients[value], std::fma(speck, 5.0F, weighted) * (2 * weights[i / kTileCells]));
       EXPECT_EQ(squares[i], std::fma(weighted, error, 1.0F));
+      const float slack = (miss - error) / (257 * 0.3F);
+      const float share = flat ? 6 : static_cast<float>(importance[i]) * (1.0F / 255);
+      EXPECT_EQ(curvatures[value], share * (2 * weights[i / kTileCells]) / std::fma(slack, slack, 1.0F));
+    }
+  });
+}
+
+TEST(PassKernels, RowsMultiplyAndSumCellByCell) {
+  test::for_each_fused_target([] {
+    constexpr int kDepth = 5;
+    constexpr int kRows = 3;
+    const Values left = random_values(kDepth * kPassCells, 9);
+    const Values right = random_values(kDepth * kRows * kPassCells, 10);
+    const Rows<const float> rights{right.data(), kRows * kPassCells};
+    Values sums(kRows * kPassCells);
+    Values products(left.size());
+    Values open(left.size());
+    Values units = left;
+    for (float& unit : units) unit = std::clamp(4 * unit, 0.0F, kUnitCeiling);
+    pass_kernels().sum_products(left.data(), rights, kDepth, kRows, {sums.data(), kPassCells});
+    pass_kernels().multiply_rows(left.data(), rights, kDepth, products.data());
+    pass_kernels().open_units(units.data(), kDepth, open.data());
+    for (int i = 0; i < kRows * kPassCells; ++i) {
+      float sum = 0;
+      for (int k = 0; k < kDepth; ++k)
+        sum = std::fma(left[k * kPassCells + i % kPassCells], rights[k][i], sum);
+      EXPECT_EQ(sums[i], sum);
+    }
+    for (int i = 0; i < kDepth * kPassCells; ++i) {
+      EXPECT_EQ(products[i], left[i] * rights[i / kPassCells][i % kPassCells]);
+      EXPECT_EQ(open[i], units[i] > 0 && units[i] < kSaturated ? 1 : 0);
     }
   });
 }

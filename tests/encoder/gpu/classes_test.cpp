@@ -44,7 +44,8 @@ TEST(GpuClasses, ErrorsAndLatentsFollowTheCpusAcrossAChangeOfClasses) {
   container::Model plan = menu.plan(menu.within(14'000));
   plan.shape = plan.shape.with_planes(kPlanes);
   const TrainingSet set(material, plan, false);
-  ASSERT_EQ(set.importance(0, 0)[0], kOnPlateau);
+  PositionImportance room;
+  ASSERT_EQ(set.importance(0, 0, room)[0], kOnPlateau);
   Schedule schedule(Effort::standard, set.tiles.size(), Processor::gpu);
   LossWeights weights{{}, set.loss_weights};
   weights.mips.fill(1);

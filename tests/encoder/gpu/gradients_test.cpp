@@ -53,14 +53,8 @@ void name_layers(const FloatNetwork& gradients, NamedArrays& arrays) {
 
 NamedArrays cpu_gradients(Problem& problem, const Quantiser* quantiser) {
   const FloatNetwork& network = problem.parameters.network;
-  std::vector<TierState> states;
-  for (uint32_t t = 0; t < problem.parameters.latents.size(); ++t) {
-    TierLatents& tier = problem.parameters.latents[t];
-    states.push_back({GridState(tier.fine), GridState(tier.coarse)});
-    states[t].fine.advance(still_epoch(false).fine, stream_key(kNoiseSeed, RandomStream::noise, 0, 2 * t));
-    states[t].coarse.advance(still_epoch(false).coarse,
-                             stream_key(kNoiseSeed, RandomStream::noise, 0, 2 * t + 1));
-  }
+  std::vector<TierState> states(problem.parameters.latents.begin(), problem.parameters.latents.end());
+  for (uint32_t t = 0; t < states.size(); ++t) states[t].advance(still_epoch(false), kNoiseSeed, t);
   NamedArrays arrays;
   FloatNetwork sums = zeroed(network);
   Pass pass(network);

@@ -128,19 +128,14 @@ void expect_cpu_latents(int width, int height, std::array<Wrap, 2> wrap) {
   material.wrap = wrap;
   Problem problem(material, kSmallShape, false, 2);
   std::vector<TierLatents> wanted = problem.parameters.latents;
-  std::vector<TierState> states;
-  states.reserve(wanted.size());
-  for (TierLatents& tier : wanted) states.push_back({GridState(tier.fine), GridState(tier.coarse)});
+  std::vector<TierState> states(wanted.begin(), wanted.end());
   GpuBackend card(test_card("sm_90"), problem.set, problem.parameters, problem.schedule, 0);
   for (int epoch = 0; epoch < 4; ++epoch) {
     EpochPlan plan = problem.schedule.epoch(epoch);
     plan.mip_share = 1;
     plan.fine.freeze_distance = plan.coarse.freeze_distance = epoch == 2 ? 0.2F : 0;
     static_cast<void>(card.run_epoch(plan, problem.weights, ignore_progress));
-    for (TierState& tier : states) {
-      tier.fine.advance(plan.fine, 0);
-      tier.coarse.advance(plan.coarse, 0);
-    }
+    for (TierState& tier : states) tier.advance(plan, 0, 0);
     give_gradients(card.state(), problem.set, states);
   }
   card.download();

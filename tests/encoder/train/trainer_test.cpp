@@ -43,9 +43,7 @@ class OnePass {
 
   double loss() {
     std::vector<TierState> states;
-    states.push_back({GridState(latents[0].fine), GridState(latents[0].coarse)});
-    states[0].fine.advance({}, 0);
-    states[0].coarse.advance({}, 0);
+    states.emplace_back(latents[0]).advance({}, 0, 0);
     Pass(network).train({set_, network, states, &weights_}, result);
     double squares = 0;
     for (const auto& tile : result.squared_errors) {
@@ -152,20 +150,20 @@ TEST(Trainer, ThinnedPassesAverageToAWholeOne) {
 
 TEST(Trainer, GivesTheSameBytesAtAnyThreadCountAndVectorWidth) {
   const Material material = generate_material(Generated::stones, 88, 56);
-  for (const char* shape : kFamilies) {
+  for (const char* shape : {kFamilies[0], kFamilies[1], "tiled-s"}) {
+    EncodeOptions options = quick(8, shape);
+    if (!fixes_size(options)) options.bpp = 24;
     std::vector<uint8_t> first;
     for_each_fused_target([&] {
       for (const int threads : {1, 2, 7, 1, 2, 7}) {
         const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, threads);
-        const Encoded encoded =
-            tbb::task_arena(threads).execute([&] { return encode(material, quick(8, shape)); });
+        const Encoded encoded = tbb::task_arena(threads).execute([&] { return encode(material, options); });
         if (first.empty()) first = encoded.file;
         EXPECT_TRUE(encoded.file == first) << shape << " on " << threads << " threads";
       }
     });
-    EncodeOptions reseeded = quick(8, shape);
-    reseeded.fit.seed = 1;
-    EXPECT_FALSE(encode(material, reseeded).file == first);
+    options.fit.seed = 1;
+    EXPECT_FALSE(encode(material, options).file == first);
   }
 }
 
