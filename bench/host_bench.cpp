@@ -1,7 +1,6 @@
 // The core-seconds that `weft compress` spends on the host while a card trains, as a Markdown table.
 // The card is a stand-in that does nothing. What it "trains" is the result of a short run on the CPU.
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -16,6 +15,7 @@
 #include "formats/container/crc32c.h"
 #include "material/mips.h"
 #include "pipeline/compress/compress.h"
+#include "platform/pages.h"
 
 namespace weft::bench {
 namespace {
@@ -115,7 +115,7 @@ template <class Work>
 double core_seconds(const Work& work) {
   double best = 1e30;
   for (int run = 0; run < kRuns; ++run) {
-    malloc_trim(0);  // A new process pays for each page's first touch, so every run must.
+    os::return_freed_pages();  // A new process pays for each page's first touch, so every run must.
     const std::clock_t start = std::clock();
     work();
     best = std::min(best, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);

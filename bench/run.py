@@ -2,14 +2,12 @@
 import argparse
 import json
 import math
-import os
 import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any, Callable, NamedTuple
 
@@ -17,6 +15,7 @@ import numpy as np
 import OpenImageIO as oiio
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
+GENERATED = Path("generated")
 Row = dict[str, Any]
 
 
@@ -28,14 +27,12 @@ class Run(NamedTuple):
 
 
 def timed(command: list[Any]) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {shlex.join(map(str, command))}")
-    return Run(output, time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+    # A child's peak memory starts from its parent's, so a small program stands between them.
+    done = subprocess.run(["time", "-f", "%e %U %S %M", *map(str, command)], capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"failed: {shlex.join(map(str, command))}\n{done.stderr}")
+    seconds, user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())
+    return Run(done.stdout, seconds, user + system, kilobytes * 1024 / 1e6)
 
 
 def report_of(command: list[Any]) -> Row:
@@ -48,6 +45,7 @@ class Bench:
         self.scratch = scratch
         self.file = scratch / "material.weft"
         self.threads = ["--threads", options.threads] if options.threads else []
+        self.release_runs: dict[tuple[Path, str], Run] = {}
 
     def compress(self, source: Path, *options: Any) -> Row:
         run = timed([BUILD / "weft", "compress", source, "-o", self.file, "--json", *options])
@@ -62,8 +60,11 @@ class Bench:
         info = report_of([BUILD / "weft", "info", self.file, "--json"])
         row["multiply_adds"] = [info["shape"][key] for key in ("mean_multiply_adds", "multiply_adds")]
         row["tier_bytes"] = [tier["bytes"] for tier in info["tiers"]]
-        # A child's peak starts from this process's own, which scoring raises. Elapsed time is left to `speed`.
-        del row["memory_mb"], row["seconds"]
+        del row["seconds"]  # Elapsed time is left to `speed`.
+        if self.options.release:
+            release = self.release_run(source, bpp)
+            row["of_release"] = {"time": round(row["core_seconds"] / release.core_seconds, 2),
+                                 "memory": round(row["memory_mb"] / release.memory_mb, 2)}
         if self.options.keep:
             kept = self.kept(source, bpp, effort, *options)
             kept.parent.mkdir(parents=True, exist_ok=True)
@@ -75,6 +76,13 @@ class Bench:
         if (bpp, effort, *options) == ("5", "default"):
             row["int8_error"] = self.unrounded_error(source)
         return row
+
+    def release_run(self, source: Path, bpp: str) -> Run:
+        """The older program at its default effort, run once for all the measures of a material."""
+        if (source, bpp) not in self.release_runs:
+            self.release_runs[source, bpp] = timed(
+                [self.options.release, "compress", source, "-o", self.scratch / "release.weft", "--json", "--bpp", bpp, *self.threads])
+        return self.release_runs[source, bpp]
 
     def kept(self, source: Path, *settings: str) -> Path:
         return Path(self.options.keep or self.scratch, "-".join(settings), f"{source.name}.weft")
@@ -150,6 +158,7 @@ def main() -> None:
     parser.add_argument("--materials", nargs="+", type=Path, default=[BUILD.parent / "data/Stones"], help="folders of maps")
     parser.add_argument("--score", help="an independent scorer: SCORE SOURCE DECODED prints JSON with a psnr")
     parser.add_argument("--baseline", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help="timed by speed")
+    parser.add_argument("--release", help="an older weft, against whose default effort quality gives the time and memory")
     parser.add_argument("--rounds", type=int, default=5, help="for speed")
     parser.add_argument("--threads", type=int, help="for quality and target")
     parser.add_argument("--keep", type=Path, help="a folder for the files that quality makes, where decode finds them")
@@ -161,9 +170,12 @@ def main() -> None:
         measures: dict[str, Callable[..., Row]] = {"quality": bench.quality, "float": bench.in_float, "speed": bench.speed,
                                                    "decode": bench.decode, "target": bench.target,
                                                    "size": lambda _, effort: bench.size(effort)}
-        for measure in options.measures:
-            kind, *settings = measure.split(":")
-            for source in [Path("generated")] if kind == "size" else options.materials:
+        # A material's measures run together, since a shared machine's speed drifts.
+        for source in [*options.materials, GENERATED]:
+            for measure in options.measures:
+                kind, *settings = measure.split(":")
+                if (kind == "size") != (source == GENERATED):
+                    continue
                 row = measures[kind](source, *settings)
                 results.setdefault(measure, {})[source.name] = row
                 print(measure, source.name, json.dumps(row), flush=True)

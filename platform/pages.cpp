@@ -1,5 +1,6 @@
 #include "platform/pages.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <memory>
@@ -13,6 +14,12 @@ void prefer_large_pages([[maybe_unused]] std::span<std::byte> memory) {
   size_t size = memory.size();
   if (std::align(kLargePage, kLargePage, first, size) != nullptr)
     madvise(first, size - size % kLargePage, MADV_HUGEPAGE);
+#endif
+}
+
+void return_freed_pages() {
+#ifdef __GLIBC__
+  malloc_trim(0);
 #endif
 }
 

@@ -27,7 +27,7 @@ test_programs=(
 )
 
 # shellcheck disable=SC2034
-bench_packages=("${test_packages[@]}" python3-matplotlib)
+bench_packages=("${test_packages[@]}" python3-matplotlib time)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then

@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "platform/pages.h"
+
 namespace weft::encoder {
 namespace {
 
@@ -49,7 +51,8 @@ TiledState::TiledState(LatentGrid& grid)
                      [](float level) { return to_fixed(level * kLevelSteps); });
     }
   });
-  grid.levels = Floats();
+  grid.levels = std::vector<float>();
+  os::return_freed_pages();
   for (Values* values : {&seen_, &momentum_, &variance_, &gradient_}) values->resize(levels_.size());
 }
 
@@ -68,6 +71,7 @@ void TiledState::follow_classes() {
       }
     });
     *values = std::move(moved);
+    os::return_freed_pages();
   }
 }
 
@@ -125,6 +129,7 @@ void TiledState::advance(const GridPlan& plan, uint32_t noise_key) {
                     });
   if (plan.freeze_distance < 1) return;
   for (Values* values : {&momentum_, &variance_, &gradient_}) *values = Values();
+  os::return_freed_pages();
 }
 
 std::pair<size_t, int> TiledState::find(int x, int y) const {

@@ -45,7 +45,7 @@ struct Outcome {
   std::vector<std::vector<float>> moves;  // Of each grid's latents, and each layer's weights.
 };
 
-std::vector<float> moves_of(const Floats& before, const Floats& after) {
+std::vector<float> moves_of(std::span<const float> before, std::span<const float> after) {
   std::vector<float> moves(before.size());
   for (size_t i = 0; i < moves.size(); ++i) moves[i] = after[i] - before[i];
   return moves;

@@ -45,8 +45,9 @@ struct LatentGrid {
   std::array<bool, 2> tied;
   int fields;
   std::vector<float> tops;  // Each field's highest level.
-  Floats levels;            // Padded to a multiple of kRowMultiple records.
-  TierClasses classes{};    // Of a tiled grid. The network sees 0 for a field that its tile lacks.
+  // Padded to a multiple of kRowMultiple records. Not Floats, whose allocator keeps what is freed.
+  std::vector<float> levels;
+  TierClasses classes{};  // Of a tiled grid. The network sees 0 for a field that its tile lacks.
 
  private:
   [[nodiscard]] int column_of(size_t tile, int record) const {

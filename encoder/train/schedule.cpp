@@ -43,8 +43,8 @@ constexpr Recipe kFullRecipe{.epochs = {44, 128, 512},
                              .half_until = 0.33F,
                              .shared_layer_thinning = 2};
 // For a tiled shape. Thinning brings noise of its own, and the search mends what a rougher run leaves.
-constexpr Recipe kThinRecipe{.epochs = {72, 96, 640},
-                             .costly_epochs = {48, 64, 440},
+constexpr Recipe kThinRecipe{.epochs = {60, 96, 640},
+                             .costly_epochs = {40, 64, 440},
                              .weight_rate = 0.0018F,
                              .coarse_rate_share = 0.25F,
                              .momentum_rise = 0.3F,
@@ -114,9 +114,10 @@ constexpr Span kFineFreezes{0.75F, 0.99F};
 constexpr Span kOutputWeightsFreeze{0.92F, 0.97F};
 constexpr Span kInnerWeightsFreeze{0.95F, 1};
 
-// With fewer tiles or epochs than these, that noise does not average out.
+// With fewer tiles than this, that noise does not average out.
 constexpr size_t kFewestThinTiles = 64;
-constexpr int kFewestThinEpochs = 20;
+// Nor does it in a run shorter than this, which also gains more from an epoch than from a search.
+constexpr int kShortRunEpochs = 20;
 
 const Recipe& recipe_for(Processor processor, bool tiled, size_t tiles) {
   if (processor == Processor::gpu) return kCardRecipe;
@@ -133,7 +134,7 @@ int recipe_epochs(const Recipe& recipe, Effort effort, size_t tiles, int fine_by
 }
 
 // A later round sees what the first one's model of the loss got wrong, and the records on its windows' edges.
-std::vector<SearchRound> search_rounds(Effort effort, Processor processor) {
+std::vector<SearchRound> rounds_for(Effort effort, Processor processor) {
   if (effort == Effort::best && processor == Processor::cpu)
     return {{40, 0.2F}, {24, 0.12F}, {12, 0.06F}, {4, 0}};
   // The search runs on the CPU, where it would take longer than a card's whole default run.
@@ -169,14 +170,18 @@ std::vector<StepPlan> plan_steps(const EpochPlan& plan, size_t tiles, int tiles_
 Schedule::Schedule(Effort effort, size_t tiles, Processor processor, int fine_bytes, bool tiled)
     : tiles_per_step(processor == Processor::cpu ? cpu_step_tiles(tiles) : gpu_step_tiles(tiles)),
       recipe(&recipe_for(processor, tiled, tiles)) {
-  if (tiled) search = search_rounds(effort, processor);
+  if (tiled) search = rounds_for(effort, processor);
   epochs = recipe_epochs(*recipe, effort, tiles, fine_bytes);
   steps_per_epoch = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
   epochs = std::clamp(epochs * kEnoughSteps / steps_per_epoch, epochs, 8 * epochs);
 }
 
+std::span<const SearchRound> Schedule::search_rounds() const {
+  return std::span(search).first(epochs < kShortRunEpochs ? 0 : search.size());
+}
+
 EpochPlan Schedule::epoch(int index) const {
-  const Recipe& own = recipe == &kThinRecipe && epochs < kFewestThinEpochs ? kFullRecipe : *recipe;
+  const Recipe& own = recipe == &kThinRecipe && epochs < kShortRunEpochs ? kFullRecipe : *recipe;
   const auto share = [&](int count) { return static_cast<float>(count) / static_cast<float>(epochs); };
   const float time = share(index + 1);
   // A short run has no time to anneal from a high rate.

@@ -1,6 +1,8 @@
 // What changes from one epoch to the next. Every back end follows the same schedule.
 #pragma once
 
+#include <span>
+
 #include "encoder/math/kernels.h"
 #include "encoder/plan/effort.h"
 
@@ -67,11 +69,12 @@ struct Schedule {
            int fine_bytes = kCostlyFineBytes, bool tiled = false);
 
   [[nodiscard]] EpochPlan epoch(int index) const;
+  [[nodiscard]] std::span<const SearchRound> search_rounds() const;
 
   int epochs = 0;
   int tiles_per_step;
   const Recipe* recipe;
-  std::vector<SearchRound> search;
+  std::vector<SearchRound> search;  // If the run is long enough.
   int steps_per_epoch = 1;
   float rate_scale = 1;
   bool rounds_weights = true;  // Off, it shows what the network would reach in float.

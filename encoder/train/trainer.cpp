@@ -5,6 +5,7 @@
 
 #include "encoder/cpu/level_search.h"
 #include "encoder/train/loss_balance.h"
+#include "platform/pages.h"
 
 namespace weft::encoder {
 namespace {
@@ -46,7 +47,8 @@ std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& s
   };
 
   LossBalance balance(set, goals, schedule.epochs);
-  const double length = schedule.epochs + kEpochsPerSearchRound * static_cast<double>(schedule.search.size());
+  const double length =
+      schedule.epochs + kEpochsPerSearchRound * static_cast<double>(schedule.search_rounds().size());
   double error = 0;
   for (int epoch = 0; epoch < schedule.epochs; ++epoch) {
     EpochPlan plan = schedule.epoch(epoch);
@@ -66,8 +68,9 @@ std::optional<Trained> attempt(const TrainingSet& set, const container::Shape& s
   backend->download();
   if (!finite(parameters.network) || !fix_scales() || !quantiser) return std::nullopt;
   backend.reset();
+  os::return_freed_pages();
   const SearchLoss loss{balance.weights(), *quantiser, schedule.epoch(schedule.epochs - 1).speck_weight};
-  search_levels(set, loss, schedule.search, goals.seed, parameters,
+  search_levels(set, loss, schedule.search_rounds(), goals.seed, parameters,
                 [&](double done) { progress(1 - (1 - done) * (1 - schedule.epochs / length)); });
   return Trained{std::move(parameters.latents), quantiser->weight_set(parameters.network), error};
 }
