@@ -5,12 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "codegen/targets/target.h"
 #include "formats/container/model.h"
 #include "formats/container/shuffle.h"
 
 namespace weft::codegen {
-
-enum class Target { cuda, hip, glsl, hlsl, metal };
 
 struct Options {
   Target target = Target::cuda;
@@ -22,11 +21,6 @@ struct Options {
   bool cooperative_vectors = false;
   bool tiles = false;
   std::string name = {};  // Starts every identifier and file name. By default it follows from the code.
-};
-
-struct File {
-  std::string name;
-  std::string text;
 };
 
 struct Generated {
