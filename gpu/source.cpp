@@ -2,6 +2,7 @@
 
 #include <embedded/kWarpHalfHeader.h>
 #include <embedded/kWarpHeader.h>
+#include <embedded/kWarpRowsHeader.h>
 
 #include <array>
 #include <charconv>
@@ -44,6 +45,8 @@ Architecture describe_architecture(std::string_view name) {
 }
 
 std::string_view warp_header_text() { return embedded::kWarpHeader; }
+std::string_view warp_half_header_text() { return embedded::kWarpHalfHeader; }
+std::string_view warp_rows_header_text() { return embedded::kWarpRowsHeader; }
 
 std::vector<Header> all_headers(const Source& source) {
   std::vector<Header> headers = source.headers;

@@ -43,8 +43,10 @@ struct Source {
   std::vector<std::string> definitions = {};  // NAME or NAME=VALUE.
 };
 
-// The text of gpu/warp.h.
+// The text of gpu/warp.h, gpu/warp_half.h and gpu/warp_rows.h. Pasted in that order, they include nothing.
 [[nodiscard]] std::string_view warp_header_text();
+[[nodiscard]] std::string_view warp_half_header_text();
+[[nodiscard]] std::string_view warp_rows_header_text();
 // The source's own headers, and the warp headers.
 [[nodiscard]] std::vector<Header> all_headers(const Source& source);
 

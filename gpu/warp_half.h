@@ -2,7 +2,10 @@
 #ifndef WEFT_GPU_WARP_HALF_H
 #define WEFT_GPU_WARP_HALF_H
 
+// Generated code has that header's text just before this one's.
+#ifndef WEFT_GPU_WARP_H
 #include "gpu/warp.h"
+#endif
 
 namespace weft_gpu {
 
