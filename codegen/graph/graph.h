@@ -1,95 +1,50 @@
-// A small integer network as a typed graph. Nothing here knows of materials or of a language.
+// A network as a typed graph of tensors: a material's decoder in small integers, or any other in floats.
+// Nothing here knows of a language.
 #pragma once
 
-#include <optional>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "formats/container/device_buffer.h"
-#include "formats/container/weights.h"
+#include "codegen/graph/material_operations.h"
+#include "codegen/graph/tensor_operations.h"
 
 namespace weft::codegen {
 
-enum class Element { packed, field, i8, i32, u16 };
+// The shapes do not fit, or a limit is passed. The message is for the user.
+struct GraphError : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
 
+// In a material's decoder the batch is of texels, and a shape is [batch, lanes] or [batch, 4 corners, lanes].
+// There are 0 lanes for outputs, or tiled fields, whose number is run-time data.
 struct Type {
   Element element = Element::i8;
-  int lanes = 0;    // 0 for outputs, or tiled fields, whose number is run-time data.
-  int corners = 1;  // 4 for what belongs to each corner of a cell.
+  Shape shape;
 
-  [[nodiscard]] int size() const { return lanes * corners; }
+  // The last axis.
+  [[nodiscard]] int width() const { return static_cast<int>(shape.back().factor); }
+  // The elements for each of the batch.
+  [[nodiscard]] int size() const { return static_cast<int>(element_count(shape).factor); }
+  [[nodiscard]] bool has_corners() const { return shape.size() == 3; }
+  friend bool operator==(const Type&, const Type&) = default;
 };
 
 using NodeId = int;
 
-// The records at the corners of the texel's cell.
-struct Fetch {
-  int grid = 0;  // A cell of grid g is 4 << g texels a side.
-  container::GridShape planes;
-  int first_plane = 0;  // Counted over all grids.
-  // Each byte's slots in a tiled grid, and otherwise 0. Unless it is baked, its planes are run-time data.
-  int tiled_slots = 0;
-};
-
-struct Unpack {};
-struct Interpolate {};
-
-// Indexed by row, then by weight set, position and column, as far as each applies. Empty unless baked.
-template <class T>
-using PerRow = std::vector<std::vector<T>>;
-
-// Multiplies its inputs, joined end to end.
-struct Product {
-  int rows = 0;
-  int matrices = 1;  // One, or one for each position.
-  int bias_sets = 1;
-  PerRow<int8_t> weights;
-  PerRow<int32_t> biases;
-};
-
-struct Requantise {
-  PerRow<container::Rescale> rescales;
-};
-
-// Clamps to the range of `element`, which is also the ReLU.
-struct Activate {
-  Element element = Element::i8;
-};
-
-enum class WeightStorage {
-  buffer,   // The material's.
-  table,    // An array in the source.
-  arrays,   // A short array for each four words, for languages without pointers.
-  literal,  // The instructions themselves.
-};
-
-// A product, its rescale and its activation, which never hold more than four sums.
-struct FusedLayer {
-  Product product;
-  Requantise rescale;
-  Activate activate;
-  WeightStorage storage = WeightStorage::buffer;
-  int index = 0;  // In TensorGraph::network.
-};
-
-struct KeptChannel {
-  int channel = 0;  // In the file.
-  weft_device::ChannelEntry entry{};
-};
-
-// Joins the outputs, if it has an input, with the channels that are plain or constant.
-struct Store {
-  std::optional<std::vector<KeptChannel>> channels;  // Nothing if they are run-time data.
-};
-
-using Operation = std::variant<Fetch, Unpack, Interpolate, Product, Requantise, Activate, FusedLayer, Store>;
+using Operation = std::variant<Input, Output, Constant, BatchSize, Map, Reshape, Transpose, Broadcast, Take,
+                               Concat, Reduce, MatMul, Convolve, Fetch, Unpack, Interpolate, Product,
+                               Requantise, Activate, FusedLayer, Store>;
 
 struct Node {
   Operation operation;
   std::vector<NodeId> inputs;
   Type type;
+  std::string origin = {};  // What a message calls it, if it comes from a file.
 
+  // Whether it holds each of its input's elements once, and nothing else.
+  [[nodiscard]] bool rearranges() const { return as<Reshape>() != nullptr || as<Transpose>() != nullptr; }
   template <class T>
   [[nodiscard]] const T* as() const {
     return std::get_if<T>(&operation);
@@ -100,15 +55,17 @@ struct Node {
   }
 };
 
-// Inputs come before their users, and the store comes last.
+// Inputs come before their users, and a material's store comes last.
 struct TensorGraph {
   std::vector<Node> nodes;
+  int64_t folded = 0;  // What the builder has spent of kMostFolding.
+  // The rest of the data is a material's.
   int baked_sets = 0;  // How many weight sets the nodes hold.
   // Chosen by place_matrices().
   weft_device::Layout layout = weft_device::kDot4;
   weft_device::NetworkRuns network{};
 
-  // Works out the node's type. Throws std::logic_error if its inputs have the wrong ones.
+  // Works out the node's type. Throws GraphError if its inputs have the wrong ones.
   NodeId add(Operation operation, std::vector<NodeId> inputs = {});
   [[nodiscard]] const Store& store() const { return std::get<Store>(nodes.back().operation); }
   // The node that makes the outputs, or null.
@@ -121,6 +78,16 @@ struct TensorGraph {
   [[nodiscard]] bool reads_tiles(const Node& node) const;
   [[nodiscard]] int columns(const Node& node) const;
 };
+
+// Throws GraphError if the operation cannot take these inputs.
+[[nodiscard]] Type type_of(const TensorGraph& graph, const Operation& operation,
+                           const std::vector<NodeId>& inputs);
+
+// Throws GraphError, naming the node, unless each follows its inputs and has the type that they give it.
+void verify(const TensorGraph& graph);
+
+// What the node does, without its type or its inputs.
+[[nodiscard]] std::string describe(const TensorGraph& graph, const Node& node);
 
 // One line for each node.
 [[nodiscard]] std::string dump(const TensorGraph& graph);

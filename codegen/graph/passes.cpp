@@ -1,7 +1,6 @@
-// The passes that change a graph's structure.
+// The passes that change the structure of a material's graph.
 #include "codegen/graph/passes.h"
 
-#include <functional>
 #include <stdexcept>
 
 namespace weft::codegen {
@@ -39,35 +38,13 @@ void fuse_layers(TensorGraph& graph) {
   order_nodes(graph);
 }
 
-void order_nodes(TensorGraph& graph) {
-  std::vector<int> room;
-  for (const Node& node : graph.nodes) {
-    room.push_back(graph.columns(node) + node.type.size());
-    for (const NodeId input : node.inputs) room.back() = std::max(room.back(), room[input]);
-  }
-  std::vector<Node> ordered;
-  std::vector<NodeId> renamed(graph.nodes.size(), -1);
-  const std::function<void(NodeId)> visit = [&](NodeId id) {
-    if (renamed[id] >= 0) return;
-    Node& node = graph.nodes[id];
-    std::vector<NodeId> largest_first = node.inputs;
-    std::stable_sort(largest_first.begin(), largest_first.end(),
-                     [&](NodeId a, NodeId b) { return room[a] > room[b]; });
-    for (const NodeId input : largest_first) visit(input);
-    for (NodeId& input : node.inputs) input = renamed[input];
-    renamed[id] = static_cast<NodeId>(ordered.size());
-    ordered.push_back(std::move(node));
-  };
-  visit(static_cast<NodeId>(graph.nodes.size()) - 1);
-  graph.nodes = std::move(ordered);
-}
-
 void optimise(TensorGraph& graph, weft_device::Layout layout, WeightStorage indexed) {
   fuse_layers(graph);
   fold_constant_units(graph);
   drop_dead_units(graph);
   order_nodes(graph);
   place_matrices(graph, layout, indexed);
+  verify(graph);
 }
 
 }  // namespace weft::codegen

@@ -18,8 +18,8 @@ weft_device::LayerRuns describe_layer(const TensorGraph& graph, const Node& node
     layer.runs[layer.run_count++] = run;
   };
   for (const NodeId input : node.inputs) {
-    if (graph.nodes[input].type.corners == 1) {
-      add({graph.nodes[input].type.lanes, false});
+    if (!graph.nodes[input].type.has_corners()) {
+      add({graph.nodes[input].type.width(), false});
       continue;
     }
     if (const Fetch& fetch = graph.source_of(input); fetch.tiled_slots > 0) {

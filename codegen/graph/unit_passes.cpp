@@ -31,7 +31,7 @@ void for_each_reader(TensorGraph& graph, NodeId id, const Visit& visit) {
 std::vector<Interval> input_intervals(const TensorGraph& graph, const Node& node) {
   std::vector<Interval> intervals;
   for (const NodeId input : node.inputs) {
-    const Type type = graph.nodes[input].type;
+    const Type& type = graph.nodes[input].type;
     if (type.element != Element::field) {
       intervals.insert(intervals.end(), type.size(), {INT8_MIN, INT8_MAX});
       continue;
@@ -39,7 +39,7 @@ std::vector<Interval> input_intervals(const TensorGraph& graph, const Node& node
     for (const container::PlaneShape& plane : graph.source_of(input).planes) {
       for (int slot = 0; slot < plane.slots; ++slot) {
         const int top = plane.slot(slot).top();
-        intervals.insert(intervals.end(), type.corners * plane.bytes,
+        intervals.insert(intervals.end(), container::kCorners * plane.bytes,
                          {graph.source_of(input).tiled_slots > 0 ? -top : 0, top});
       }
     }
@@ -114,7 +114,7 @@ void erase_unit(TensorGraph& graph, NodeId id, int row) {
   layer.product.weights.erase(layer.product.weights.begin() + row);
   layer.product.biases.erase(layer.product.biases.begin() + row);
   layer.rescale.rescales.erase(layer.rescale.rescales.begin() + row);
-  graph.nodes[id].type.lanes = --layer.product.rows;
+  graph.nodes[id].type.shape.back() = --layer.product.rows;
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ void fold_constant_units(TensorGraph& graph) {
     const Node& node = graph.nodes[id];
     if (!has_units(node)) continue;
     const std::vector<Interval> inputs = input_intervals(graph, node);
-    for (int row = 0; row < node.type.lanes; ++row) {
+    for (int row = 0; row < node.type.width(); ++row) {
       std::vector<int> values;
       for (int set = 0; set < graph.baked_sets; ++set) {
         if (const std::optional<int> value = constant_value(*node.as<FusedLayer>(), inputs, set, row))
@@ -145,7 +145,7 @@ void drop_dead_units(TensorGraph& graph) {
   for (NodeId id = static_cast<NodeId>(graph.nodes.size()) - 1; id >= 0; --id) {
     const Node& node = graph.nodes[id];
     if (has_units(node)) {
-      for (int row = node.type.lanes - 1; row >= 0; --row) {
+      for (int row = node.type.width() - 1; row >= 0; --row) {
         if (!is_read(graph, id, row, 1)) erase_unit(graph, id, row);
       }
     }

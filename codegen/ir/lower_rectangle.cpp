@@ -127,7 +127,7 @@ class CellsLowering {
 
   void load_corners(NodeId id) {
     const Fetch& fetch = graph_.source_of(id);
-    const int blocks = block_count(graph_.nodes[id].type.lanes);
+    const int blocks = block_count(graph_.nodes[id].type.width());
     code_.line("$Corners corners{}[{}];", id, blocks);
     open_own_words();
     for (int corner = 0; corner < container::kCorners; ++corner) {
@@ -148,7 +148,7 @@ class CellsLowering {
   }
 
   void interpolate(NodeId id) {
-    for (int b = 0; b < block_count(graph_.nodes[id].type.lanes); ++b)
+    for (int b = 0; b < block_count(graph_.nodes[id].type.width()); ++b)
       define(id, fmt::format("$interpolate(corners{}[{}], {}, cells, position)", id, b,
                              graph_.source_of(id).grid));
   }
