@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "codegen/graph/interpreter.h"
 #include "codegen/graph/limits.h"
@@ -49,6 +50,16 @@ Tensor with_rank(Tensor x, int rank) {
   Shape shape = x.shape();
   shape.insert(shape.begin(), std::max(rank - x.rank(), 0), 1);
   return reshape(x, shape);
+}
+
+// Weights go on the right, where the split looks for them.
+Tensor multiply_matrices(Tensor a, Tensor b) {
+  const Shape shape = type_of(*a.graph, MatMul{}, {a.id, b.id}).shape;
+  if (a.values() == nullptr || b.values() != nullptr) return add_folded(MatMul{}, {a, b});
+  std::vector<int> swapped(shape.size());
+  std::iota(swapped.begin(), swapped.end(), 0);
+  std::swap(swapped.back(), swapped.end()[-2]);
+  return transpose(add_folded(MatMul{}, {transpose(b, swapped), transpose(a, swapped)}), swapped);
 }
 
 }  // namespace
@@ -185,7 +196,7 @@ Tensor matmul(Tensor a, Tensor b) {
   if (a.rank() == 0 || b.rank() == 0) throw GraphError("a scalar is not a matrix");
   const int rank = std::max({a.rank(), b.rank(), 2});
   const Tensor second = b.rank() == 1 ? reshape(b, {b.extent(0), 1}) : b;
-  const Tensor product = add_folded(MatMul{}, {with_rank(a, rank), with_rank(second, rank)});
+  const Tensor product = multiply_matrices(with_rank(a, rank), with_rank(second, rank));
   Shape shape = product.shape();
   if (a.rank() == 1) shape.erase(shape.end() - 2);
   if (b.rank() == 1) shape.pop_back();

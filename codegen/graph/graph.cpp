@@ -40,4 +40,12 @@ int TensorGraph::columns(const Node& node) const {
   return sum;
 }
 
+std::vector<int> count_readers(const TensorGraph& graph) {
+  std::vector<int> readers(graph.nodes.size());
+  for (const Node& node : graph.nodes) {
+    for (const NodeId input : node.inputs) ++readers[input];
+  }
+  return readers;
+}
+
 }  // namespace weft::codegen

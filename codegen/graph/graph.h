@@ -86,6 +86,9 @@ struct TensorGraph {
 // Throws GraphError, naming the node, unless each follows its inputs and has the type that they give it.
 void verify(const TensorGraph& graph);
 
+// How often each node is another's input.
+[[nodiscard]] std::vector<int> count_readers(const TensorGraph& graph);
+
 // What the node does, without its type or its inputs.
 [[nodiscard]] std::string describe(const TensorGraph& graph, const Node& node);
 

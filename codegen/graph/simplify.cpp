@@ -8,14 +8,6 @@
 namespace weft::codegen {
 namespace {
 
-std::vector<int> count_readers(const TensorGraph& graph) {
-  std::vector<int> readers(graph.nodes.size());
-  for (const Node& node : graph.nodes) {
-    for (const NodeId input : node.inputs) ++readers[input];
-  }
-  return readers;
-}
-
 // Tells apart the nodes that describe() does not. Weights are alike only if they are the same array.
 std::string details_of(const Node& node) {
   const auto bytes = [](const auto* first, size_t count) {

@@ -135,7 +135,7 @@ struct Buffer {
 };
 
 struct Schedule {
-  // The inputs, the outputs, the constants if there are any, and then scratch.
+  // The inputs, then the outputs, then the rest. At most one holds the constants.
   std::vector<Buffer> buffers;
   // What is read by address, and so must stay 32-bit floats. Dense and Literal steps hold their own.
   std::vector<float> constants;
