@@ -49,6 +49,8 @@ try_kit() {
     fail "$(cat "$work/said")"
   grep -A1 'properties for.*bc7_frame' "$work/said" | grep -q ' 0 bytes stack frame' ||
     fail "the BC7 baseline uses local memory, which would flatter Weft"
+  NVCC_APPEND_FLAGS='-Werror all-warnings' architecture=sm_90 build_network_bench 2>"$work/said" ||
+    fail "$(cat "$work/said")"
 }
 
 use_kit() {

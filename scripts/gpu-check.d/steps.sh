@@ -90,6 +90,27 @@ step_glsl_speed() {
   return "$status"
 }
 
+build_network_bench() {
+  weft compile bench/mlp.onnx --target cuda --precision f16 --name mlp -o "$work" >&2 &&
+    weft compile bench/mlp.onnx --target cpp --name reference -o "$work" >&2 &&
+    nvcc -std=c++17 -O2 "-arch=$architecture" -I"$work" bench/gpu_network_bench.cu -o "$work/network_bench"
+}
+
+step network-speed 90 "a compiled network in f16, beside PyTorch"
+step_network_speed() {
+  local rows runs own baseline baseline_device
+  rows=$(sized 1000000 300) runs=$(sized 200 1) baseline_device=$(sized "$device" cpu)
+  need_cuda
+  need nvcc
+  build_network_bench
+  own=$("$work/network_bench" "$rows" "$runs")
+  report "| 64 inputs, 3 layers of 64, 16 outputs, $rows rows | ms |" "|---|---|" "| \`weft compile --precision f16\` | $own |"
+  python3 -c "import torch; torch.zeros(1, device='$baseline_device')" || not_run "there is no PyTorch for this card, to compare with"
+  baseline=$(python3 bench/gpu_network_bench.py "$baseline_device" "$rows" "$runs")
+  report "| PyTorch | $baseline |" "" \
+    "$(printf 'The compiled network is %.1f times as fast. The aim is 3.' "$(awk "BEGIN { print $baseline / $own }")")"
+}
+
 step train-speed 120 "training alone, at several sizes"
 step_train_speed() { weft_gpu_train_bench "$device" "${epochs:-default}" "$(sized 1024,2048,4096 64)" >&3; }
 

@@ -21,14 +21,18 @@ std::string with_plain_launches(std::string text) {
 
 }  // namespace
 
-int run_cuda_program(gpu::Source source, const std::string& architecture,
-                     std::vector<std::string> arguments) {
+gpu::Module load_cuda_library(gpu::Source source, const std::string& architecture) {
   source.text = with_plain_launches(source.text);
   source.headers.insert(source.headers.end(),
                         {{"cuda_runtime.h", std::string(embedded::kCudaRuntimeHeader)},
                          {"cub/device/device_radix_sort.cuh", std::string(embedded::kCubHeader)},
                          {"cub/device/device_scan.cuh", ""}});
-  const gpu::Module module = make_device(architecture, {.optimisation = 0})->compile(source);
+  return make_device(architecture, {.optimisation = 0})->compile(source);
+}
+
+int run_cuda_program(gpu::Source source, const std::string& architecture,
+                     std::vector<std::string> arguments) {
+  const gpu::Module module = load_cuda_library(std::move(source), architecture);
   auto* entry = reinterpret_cast<int (*)(int, char**)>(dlsym(module.handle.get(), "weft_program_main"));
   if (entry == nullptr) throw gpu::Error("the program has no main after <cuda_runtime.h>");
   arguments.insert(arguments.begin(), "program");
