@@ -7,8 +7,8 @@
 #include "codegen/graph/material_graph.h"
 #include "codegen/graph/passes.h"
 #include "codegen/ir/lowering.h"
-#include "codegen/targets/printer.h"
-#include "codegen/targets/tile_shader.h"
+#include "codegen/old/printer.h"
+#include "codegen/old/tile_shader.h"
 #include "formats/container/blended.h"
 #include "formats/container/layouts.h"
 #include "gpu/source.h"
@@ -101,7 +101,7 @@ Printer printer_for(Target target, const PrinterNeeds& needs) {
                                   : metal_printer(needs);
 }
 
-void print_files(const Printer& printer, const std::string& body, Generated& result) {
+void print_files(const codegen::Printer& printer, const std::string& body, Generated& result) {
   const auto spelled = [&](std::string_view text) { return spell(text, printer, result.name); };
   // With the hash in the guard, different code under one name is an error, and not silently skipped.
   const std::string header = fmt::format(

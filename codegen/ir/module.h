@@ -29,7 +29,8 @@ struct Node {
   Type type;
   std::vector<Expression> operands = {};
   std::string name = {};  // Of a variable, a field, a function or a macro.
-  uint32_t bits = 0;      // Of a literal. A half has the bits of the same float.
+  uint32_t bits = 0;      // Of a literal.
+  int depth = 0;  // Of the tree below it.
 };
 
 enum class Unrolling { unsaid, always, never };
@@ -64,11 +65,14 @@ struct Statement {
 struct Spelling {
   struct Piece {
     std::string text;  // Is followed by at most one of the other two.
-    std::string name = {};
+    std::string name = {};  // `$$` is the start of the names in CUDA's or HIP's runtime.
     int operand = -1;
   };
   std::vector<Piece> pieces;
 };
+
+// Finds each `$name` and `$$`, and `{0}` and so on for as many operands as there are.
+[[nodiscard]] Spelling spelling_of(std::string_view text, int operands = 0);
 
 enum class Passing { in, out, inout };
 
@@ -107,13 +111,12 @@ struct Function {
   Type result;
   std::vector<Variable> parameters;
   std::vector<Statement> body;
-  bool internal = false;  // Left out if nothing calls it.
   int group_width = 0;    // More than 0 for a kernel.
   int group_height = 1;
   int resident_groups = 0;  // A hint: a processor need not have room for more groups than this.
 };
 
-// The spelling is printed as it stands.
+// Its definition is printed as it stands.
 struct Native {};
 
 // Another name for a type. It is not printed.
@@ -127,7 +130,10 @@ struct Declaration {
   // A constant, struct or function that has one is the target's own: each use of it is spelled so.
   std::optional<Spelling> spelling = {};
   Expression condition = {};  // For the target's preprocessor, or null.
-  std::string comment = {};
+  // The target's text that such uses need.
+  Spelling definition = {};
+  Spelling comment = {};
+  bool internal = false;  // A function or table that is left out if nothing uses it.
   bool in_header = true;
 
   template <class T>
@@ -152,9 +158,7 @@ struct Module {
   void add_table(const std::string& name, std::span<const float> values);
   // Text in the target's language, such as a `#extension` line, in which `$name` is a prefixed name.
   void add_native(std::string_view text);
-  // The same for C++ that runs on the host. It ends the stand-alone file of CUDA, HIP or C++. In the first
-  // two it can use WEFT_LAUNCH(kernel, blocks, threads, stream, arguments...), and WEFT_RUNTIME(Malloc)
-  // for cudaMalloc or hipMalloc, and so on.
+  // The same for C++ that runs on the host. It ends the stand-alone file of CUDA, HIP or C++. In the first two it can use WEFT_LAUNCH(kernel, blocks, threads, stream, arguments...), and $$Malloc for cudaMalloc or hipMalloc, and so on.
   void add_host(std::string_view text);
   // What is added after this is only in the stand-alone file.
   void end_header() { in_header = false; }

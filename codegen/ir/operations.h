@@ -37,5 +37,9 @@ struct Operation {
 [[nodiscard]] const Operation& operation(Op op);
 [[nodiscard]] inline bool is_operator(Op op) { return op >= Op::negate && op < Op::abs; }
 [[nodiscard]] inline bool is_intrinsic(Op op) { return op >= Op::abs; }
+[[nodiscard]] inline bool is_arithmetic(Op op) { return op >= Op::multiply && op <= Op::subtract; }
+[[nodiscard]] inline bool is_comparison(Op op) { return op >= Op::less && op <= Op::not_equal; }
+[[nodiscard]] inline bool is_load(Op op) { return op >= Op::load1 && op <= Op::load4; }
+[[nodiscard]] inline bool is_store(Op op) { return op >= Op::store1 && op <= Op::store4; }
 
 }  // namespace weft::codegen::ir

@@ -28,6 +28,8 @@ struct Type {
   [[nodiscard]] bool has_integers() const {
     return is_simple() && (scalar == Scalar::i32 || scalar == Scalar::u32 || scalar == Scalar::u64);
   }
+  // Of a scalar or a vector.
+  [[nodiscard]] int components() const { return kind == Kind::vector ? length : 1; }
   [[nodiscard]] bool operator==(const Type& other) const;
 };
 

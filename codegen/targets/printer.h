@@ -1,77 +1,134 @@
-// What differs between languages: how a few words are spelled, how memory is read, and the entry points.
+// Writes a module as text. This class has what languages with C's syntax share, and each language's file
+// overrides the rest. A printer knows nothing of networks, and never changes text that it has made.
 #pragma once
 
 #include <map>
+#include <set>
 
-#include "codegen/codegen.h"
+#include "codegen/ir/scope.h"
+#include "codegen/targets/target.h"
 
-namespace weft::codegen {
+namespace weft::codegen::ir {
 
-// All of its text is in the portable dialect. See code.h.
-struct Printer {
-  std::string header_extension;
-  std::string source_extension;
-  std::map<std::string, std::string, std::less<>> words;
-  std::string first_lines;  // Of the stand-alone file.
-  std::string shared;       // Comes before the prelude as it is, and has guards of its own.
-  // Defines $Material, $Quad, $load1, $load2, $load4, and $read_planeN for textures.
-  std::string prelude;
-  std::string entry_points;
-  std::string host_include;  // HIP wants it before any kernel.
-  std::string shared_host;
-  std::string host;
+class Printer {
+ public:
+  Printer(const Language& language, std::string name) : language_(language), prefix_(std::move(name)) {}
+  virtual ~Printer() = default;
+  Printer(const Printer&) = delete;
+  Printer& operator=(const Printer&) = delete;
+
+  // Once for each printer.
+  [[nodiscard]] Printed print(const Module& module, std::string_view banner);
+
+ protected:
+  // Source in the dialect, which defines intrinsics as call_library (passes.h) says.
+  [[nodiscard]] virtual std::string library() const = 0;
+  // Otherwise a vector is a plain struct, and a half is held in a float, which $op_round_to_half rounds.
+  [[nodiscard]] virtual bool has_vector_operations() const { return true; }
+  [[nodiscard]] virtual bool has_preprocessor() const { return true; }
+  // With a space before and after each.
+  [[nodiscard]] virtual std::string_view reserved_words() const = 0;
+
+  // A file is: first lines, banner, shared text, guard, preamble, declarations, and host code.
+  [[nodiscard]] virtual std::string first_lines() const { return ""; }
+  [[nodiscard]] virtual std::string shared_text() const { return ""; }
+  [[nodiscard]] virtual std::string preamble() const { return ""; }
+  [[nodiscard]] virtual std::string with_host(const std::string& device_code, const std::string& host) const;
+  [[nodiscard]] virtual std::string_view runtime_name() const { return ""; }
+
+  // Types. The first has scalars, vectors, pointers and textures.
+  [[nodiscard]] virtual std::string built_in_type(const Type& type) const = 0;
+  [[nodiscard]] virtual std::string declarator(const Type& type, const std::string& name) const;
+
+  // Declarations.
+  virtual void write_constant(const Declaration& declaration, const Constant& constant);
+  virtual void write_struct(const Declaration& declaration, const Struct& structure);
+  // All up to its first element, and all after its last.
+  [[nodiscard]] virtual std::pair<std::string, std::string> table_ends(const Type& type, const std::string& name) const = 0;
+  virtual void write_resource(const Declaration&, const Resource&) {}
+  virtual void write_function(const Declaration& declaration, const Function& function);
+  virtual void write_kernel(const Declaration& declaration, const Function& kernel) = 0;
+  [[nodiscard]] virtual std::string_view function_qualifier() const { return ""; }
+  [[nodiscard]] virtual std::string parameter(const Variable& variable) const;
+  [[nodiscard]] virtual std::string resource_parameter(const Declaration& resource) const;
+  // What keeps a compiler from warning of a variable that is not read.
+  [[nodiscard]] virtual std::string_view unread_mark() const { return ""; }
+
+  // Statements, without their semicolons.
+  [[nodiscard]] virtual std::string local_variable(const Statement& statement) const;
+  [[nodiscard]] virtual std::string assignment(const Statement& statement) const;
+  [[nodiscard]] virtual std::string_view loop_hint(Unrolling) const { return ""; }
+
+  // Expressions. All but `select` give text that needs no parentheses.
+  [[nodiscard]] virtual std::string_view int_suffix() const { return ""; }
+  [[nodiscard]] virtual std::string variable(const Node& node) const;
+  [[nodiscard]] virtual std::string element(const Node& node) const;
+  [[nodiscard]] virtual std::string argument(const Node& node, const Variable& parameter) const;
+  [[nodiscard]] virtual std::string construct(const Type& type, const std::string& operands, size_t count) const;
+  [[nodiscard]] virtual std::string convert(const Node& node) const;
+  [[nodiscard]] virtual std::string select(const Node& node) const;
+  [[nodiscard]] virtual std::string right_operand(Op op, const Node& node) const;
+  // Those that the library does not define. By default, a call of a function with the intrinsic's name.
+  [[nodiscard]] virtual std::string intrinsic(const Node& node) const;
+
+  // For the languages to call.
+  void line(std::string_view text);
+  void open(std::string_view text);
+  void close(std::string_view text = "}");
+  void write_block(const std::vector<Statement>& block);
+  void write_body(std::string_view head, const Function& function);
+  [[nodiscard]] std::string name(const std::string& name) const;
+  [[nodiscard]] std::string spelled(const Spelling& spelling, const std::vector<std::string>& operands = {}) const;
+  [[nodiscard]] std::string type_name(const Type& type) const;
+  [[nodiscard]] std::string length_of(const Type& array) const;
+  [[nodiscard]] std::string expression(const Node& node) const;
+  // In parentheses, if it has an operator.
+  [[nodiscard]] std::string tight(const Node& node) const;
+  [[nodiscard]] std::string call_of(std::string_view function, const Node& node) const;
+  // The function's own, and then in a language with pointers one for each resource that it uses.
+  [[nodiscard]] std::vector<std::string> parameters(const Declaration& declaration) const;
+  [[nodiscard]] const std::vector<const Declaration*>& resources_of(const Declaration& function) const;
+  [[nodiscard]] uint32_t binding_of(const Resource& resource) const;
+  [[nodiscard]] bool uses_halves() const;
+  [[nodiscard]] const Module& module() const { return module_; }
+  [[nodiscard]] const Scope& scope() const { return scope_; }
+  [[nodiscard]] const Language& language() const { return language_; }
+  [[noreturn]] void lacks(std::string_view what) const;
+
+ private:
+  void prepare(const Module& module);
+  void find_resources(const Declaration& declaration);
+  [[nodiscard]] std::string declarations(bool of_header);
+  void write_declaration(const Declaration& declaration);
+  void write_table(const Declaration& declaration, const Table& table);
+  void write_statement(const Statement& statement);
+  void write_branch(const Statement& statement);
+  void directive(std::string_view text);
+  [[nodiscard]] std::string simple_statement(const Statement& statement) const;
+  [[nodiscard]] std::string condition(const Node& node) const;
+  [[nodiscard]] std::string literal(Scalar scalar, uint32_t bits) const;
+  [[nodiscard]] std::string call(const Node& node) const;
+  [[nodiscard]] std::string operand_of(Op op, const Node& operand, bool on_left) const;
+  std::set<std::string> find_unread(const std::vector<Statement>& block, std::set<std::string> read);
+
+  const Language& language_;
+  std::string prefix_;
+  Module module_;
+  Scope scope_{module_};
+  std::map<std::string, std::vector<const Declaration*>> resources_;
+  std::set<const void*> unread_;  // Parameters, and the statements that declare variables.
+  std::string text_;
+  int depth_ = 0;
 };
 
-struct PrinterNeeds {
-  int texture_planes = 0;
-  bool cooperative_vectors = false;
-  uint32_t kernel_contents = 0;
-};
+// Whether the function's own body has that operation.
+[[nodiscard]] bool has_operation(const Function& function, Op op);
 
-[[nodiscard]] Printer cuda_printer(Target target, const PrinterNeeds& needs);
-[[nodiscard]] Printer glsl_printer(const PrinterNeeds& needs);
-[[nodiscard]] Printer hlsl_printer(const PrinterNeeds& needs);
-[[nodiscard]] Printer metal_printer(const PrinterNeeds& needs);
+[[nodiscard]] std::unique_ptr<Printer> cpp_printer(const Language& language, const std::string& name);
+[[nodiscard]] std::unique_ptr<Printer> cuda_printer(const Language& language, const std::string& name);
+[[nodiscard]] std::unique_ptr<Printer> glsl_printer(const Language& language, const std::string& name);
+[[nodiscard]] std::unique_ptr<Printer> hlsl_printer(const Language& language, const std::string& name);
+[[nodiscard]] std::unique_ptr<Printer> metal_printer(const Language& language, const std::string& name);
+[[nodiscard]] std::unique_ptr<Printer> wgsl_printer(const Language& language, const std::string& name);
 
-// Replaces the printer's words outside comments, and `$` everywhere.
-[[nodiscard]] std::string spell(std::string_view text, const Printer& printer, std::string_view name);
-
-// The shading languages' entry points. Each body needs `m`, `job`, `id`, and the macros $WRITE and $READ.
-inline constexpr std::string_view kJobFields = R"(  uint material;  // Its offset in the buffer.
-  int mip;
-  int x;
-  int y;
-  int width;
-  int height;
-  uint mode;
-  uint wrap;
-  uint count;
-)";
-
-inline constexpr std::string_view kDecodeBody =
-    R"(  if (int(id.x) >= job.width || int(id.y) >= job.height) return;
-  $Texel t = $fetch(m, job.mip, job.x + int(id.x), job.y + int(id.y));
-  int count = $channel_count(m);
-  uint first = (id.y * uint(job.width) + id.x) * uint(count);
-  $EACH_CHANNEL for (int channel = 0; channel < count; ++channel) $WRITE(first + uint(channel), $code(m, t, channel));
-)";
-
-inline constexpr std::string_view kSampleBody = R"(  if (id.x >= job.count) return;
-  $Lookup lookup;
-  lookup.u = AS_FLOAT($READ(8u * id.x));
-  lookup.v = AS_FLOAT($READ(8u * id.x + 1u));
-  lookup.lod = AS_FLOAT($READ(8u * id.x + 2u));
-  lookup.seed = $READ(8u * id.x + 3u);
-  lookup.gradients.du_dx = AS_FLOAT($READ(8u * id.x + 4u));
-  lookup.gradients.dv_dx = AS_FLOAT($READ(8u * id.x + 5u));
-  lookup.gradients.du_dy = AS_FLOAT($READ(8u * id.x + 6u));
-  lookup.gradients.dv_dy = AS_FLOAT($READ(8u * id.x + 7u));
-  float values[$CHANNELS];
-  $sample(m, job.mode, job.wrap, lookup, values);
-  int count = $channel_count(m);
-  $EACH_CHANNEL for (int channel = 0; channel < count; ++channel) {
-    $WRITE(id.x * uint(count) + uint(channel), AS_UINT(values[channel]));
-  }
-)";
-
-}  // namespace weft::codegen
+}  // namespace weft::codegen::ir

@@ -1,6 +1,7 @@
 // The languages, and the printing of a module in one of them.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,7 +10,8 @@ namespace weft::codegen {
 
 namespace ir {
 struct Module;
-}
+class Printer;
+}  // namespace ir
 
 enum class Target { cuda, hip, glsl, hlsl, metal, wgsl, cpp };
 
@@ -20,6 +22,7 @@ struct Language {
   std::string_view source_extension;
   bool pointers = false;  // It has pointers, and no buffers outside functions.
   bool waves = false;     // It has gpu/warp.h.
+  std::unique_ptr<ir::Printer> (*printer)(const Language& language, const std::string& name) = nullptr;
 };
 
 [[nodiscard]] std::span<const Language> languages();

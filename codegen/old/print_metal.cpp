@@ -1,7 +1,7 @@
 // Metal has no integer dot product, so it always takes the portable one.
 #include <fmt/core.h>
 
-#include "codegen/targets/printer.h"
+#include "codegen/old/printer.h"
 
 namespace weft::codegen {
 namespace {

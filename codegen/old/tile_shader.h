@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include "codegen/targets/printer.h"
+#include "codegen/old/printer.h"
 
 namespace weft::codegen {
 

@@ -4,7 +4,7 @@
 #include <embedded/kLoaderHeader.h>
 
 #include "codegen/ir/code.h"
-#include "codegen/targets/printer.h"
+#include "codegen/old/printer.h"
 #include "gpu/source.h"
 
 namespace weft::codegen {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "codegen/targets/printer.h"
+#include "codegen/old/printer.h"
 
 namespace weft::codegen {
 namespace {

@@ -1,4 +1,4 @@
-#include "codegen/targets/tile_shader.h"
+#include "codegen/old/tile_shader.h"
 
 #include <embedded/kBlocksText.h>
 #include <embedded/kLinesText.h>
