@@ -133,7 +133,7 @@ struct Declaration {
   // The target's text that such uses need.
   Spelling definition = {};
   Spelling comment = {};
-  bool internal = false;  // A function or table that is left out if nothing uses it.
+  bool internal = false;  // A function, table or constant that is left out if nothing uses it.
   bool in_header = true;
 
   template <class T>

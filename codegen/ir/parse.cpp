@@ -207,6 +207,17 @@ void parse(Module& module, std::string_view source, std::string_view origin) {
   }
 }
 
+void make_conditional(Module& module, std::string_view condition) {
+  Declaration last = std::move(module.declarations.back());
+  module.declarations.pop_back();
+  Tokens tokens(condition);
+  Scope scope(module);
+  scope.reveal_all();
+  last.condition = ExpressionParser(tokens, scope).expression();
+  tokens.expect(Token::Kind::end, "the end");
+  module.declarations.push_back(std::move(last));
+}
+
 void add_elementary_functions(Module& module) { parse(module, embedded::kElementaryText, "elementary.inc"); }
 
 }  // namespace weft::codegen::ir

@@ -9,6 +9,9 @@ namespace weft::codegen::ir {
 // the line.
 void parse(Module& module, std::string_view source, std::string_view origin = "generated code");
 
+// Puts the module's last declaration under `#if condition`.
+void make_conditional(Module& module, std::string_view condition);
+
 // Adds functions of one float, which are the same arithmetic in every language: $exp, $expm1, $log, $log1p,
 // $sin, $cos, $tan, $asin, $acos, $atan, $sinh, $cosh, $tanh, $asinh, $acosh, $atanh, $erf and $sigmoid. It
 // also adds $pow(x, y), as C defines it for a negative x, $is_nan(x), $infinity() and $not_a_number(). Only

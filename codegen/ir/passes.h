@@ -13,7 +13,7 @@ void split_vectors(Module& module, size_t place);
 // Failing those, it calls one such as $portable_dot4. What is converted to a half goes through any $op_round_to_half.
 void call_library(Module& module);
 
-// Removes static functions and tables that nothing uses.
+// Removes whatever is static that nothing uses.
 void drop_unused(Module& module);
 
 }  // namespace weft::codegen::ir

@@ -55,8 +55,7 @@ class Verifier {
     external_ = declaration.spelling.has_value();
     if (!external_ && declaration.as<Native>() == nullptr) check_name(declaration.name, true);
     if (declaration.condition) check_choice(declaration.condition);
-    require(!declaration.internal || declaration.as<Function>() != nullptr || declaration.as<Table>() != nullptr,
-            "only a function or a table is static");
+    require(!declaration.internal || declaration.as<Function>() != nullptr || declaration.as<Table>() != nullptr || declaration.as<Constant>() != nullptr, "only a function, a table or a constant is static");
     std::visit([this](const auto& what) { this->check(what); }, declaration.what);
   }
 

@@ -58,10 +58,26 @@ const Node& root_of(const Node& node) {
 
 std::set<std::string> names_used_by(const Declaration& declaration) {
   std::set<std::string> names;
+  const auto note_lengths = [&](const Type& type) {
+    for (const Type* inner = &type; inner->kind == Type::Kind::array; inner = inner->element.get()) names.insert(inner->name);
+  };
+  const auto note = [&](const Node& node) {
+    if (node.op == Op::variable || node.op == Op::call) names.insert(node.name);
+    note_lengths(node.type);
+  };
+  for_each_node(declaration.condition, note);
+  if (const auto* constant = declaration.as<Constant>()) for_each_node(constant->value, note);
+  if (const auto* table = declaration.as<Table>()) note_lengths(table->type);
+  if (const auto* resource = declaration.as<Resource>()) {
+    for_each_node(resource->binding, note);
+    note_lengths(resource->type);
+  }
+  if (const auto* structure = declaration.as<Struct>()) {
+    for (const Variable& field : structure->fields) note_lengths(field.type);
+  }
   if (const auto* function = declaration.as<Function>()) {
-    for_each_node(function->body, [&](const Node& node) {
-      if (node.op == Op::variable || node.op == Op::call) names.insert(node.name);
-    });
+    for (const Variable& parameter : function->parameters) note_lengths(parameter.type);
+    for_each_node(function->body, note);
   }
   for (const Spelling& spelling : {declaration.spelling.value_or(Spelling{}), declaration.definition}) {
     for (const Spelling::Piece& piece : spelling.pieces) names.insert(piece.name);

@@ -21,7 +21,7 @@ void rewrite(std::vector<Statement>& block, const std::function<Expression(const
 // What an expression is an element or field of, or else itself.
 [[nodiscard]] const Node& root_of(const Node& node);
 
-// The variables and functions that a declaration names, its own locals among them.
+// The constants, variables and functions that a declaration names, its own locals among them.
 [[nodiscard]] std::set<std::string> names_used_by(const Declaration& declaration);
 
 }  // namespace weft::codegen::ir

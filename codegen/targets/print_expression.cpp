@@ -78,7 +78,7 @@ std::string Printer::literal(Scalar scalar, uint32_t bits) const {
 
 std::string Printer::variable(const Node& node) const {
   const Declaration* global = scope_.global(node.name);
-  const bool external = global != nullptr && global->spelling && global->as<Constant>() != nullptr;
+  const bool external = global != nullptr && global < current_ && global->spelling && global->as<Constant>() != nullptr;
   return external ? spelled(*global->spelling) : name(node.name);
 }
 

@@ -45,7 +45,8 @@ void Printer::find_resources(const Declaration& declaration) {
   if (!language_.pointers) return;
   std::set<const Declaration*> found(own.begin(), own.end());
   for (const std::string& used : names_used_by(declaration)) {
-    if (scope_.global_as<Resource>(used) != nullptr) found.insert(scope_.global(used));
+    // A local may have the name of something that is declared later.
+    if (scope_.global_as<Resource>(used) != nullptr && scope_.global(used) < &declaration) found.insert(scope_.global(used));
     if (const auto callee = resources_.find(used); callee != resources_.end())
       found.insert(callee->second.begin(), callee->second.end());
   }
@@ -105,6 +106,7 @@ std::string Printer::declarations(bool of_header) {
     const bool unseen = declaration.spelling ? declaration.definition.pieces.empty()
                                              : declaration.as<Alias>() != nullptr || (language_.pointers && declaration.as<Resource>() != nullptr);
     if (declaration.in_header != of_header || unseen) continue;
+    current_ = &declaration;
     const bool changes = declaration.condition != open_condition;
     if (changes && open_condition) directive("#endif");
     const bool is_short = declaration.as<Constant>() != nullptr || declaration.as<Resource>() != nullptr;

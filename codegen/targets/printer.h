@@ -117,6 +117,7 @@ class Printer {
   Scope scope_{module_};
   std::map<std::string, std::vector<const Declaration*>> resources_;
   std::set<const void*> unread_;  // Parameters, and the statements that declare variables.
+  const Declaration* current_ = nullptr;
   std::string text_;
   int depth_ = 0;
 };

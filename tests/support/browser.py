@@ -11,14 +11,14 @@ import subprocess
 import tempfile
 
 PROGRAM = os.environ.get("CHROMIUM") or shutil.which("chromium")
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+FLAGS = ["--headless", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--remote-debugging-pipe"]
 # In seconds. Only a fault waits this long.
 PATIENCE = 120
 
 
 class Browser:
-    def __init__(self, width=1440, height=900):
+    def __init__(self, width=1440, height=900, webgpu=False):
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         (commands, self.commands), (self.replies, replies) = os.pipe(), os.pipe()
 
@@ -28,7 +28,8 @@ class Browser:
                 os.dup2(end, number)
 
         as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-        self.process = subprocess.Popen([PROGRAM, *FLAGS, *as_root, f"--user-data-dir={self.profile.name}"],
+        graphics = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"] if webgpu else ["--disable-gpu"]
+        self.process = subprocess.Popen([PROGRAM, *FLAGS, *graphics, *as_root, f"--user-data-dir={self.profile.name}"],
                                         preexec_fn=connect, close_fds=False, stderr=subprocess.DEVNULL)
         os.close(commands)
         os.close(replies)
@@ -93,7 +94,7 @@ class Browser:
         if faults := self.seen("Runtime.exceptionThrown"):
             raise RuntimeError(faults)
 
-    def open(self, path):
+    def load(self, path):
         self.events.clear()
         if fault := self.call("Page.navigate", url=path.as_uri()).get("errorText"):
             raise RuntimeError(path, fault)
@@ -101,6 +102,9 @@ class Browser:
             self.receive()
         if faults := self.seen("Runtime.exceptionThrown"):
             raise RuntimeError(faults)
+
+    def open(self, path):
+        self.load(path)
         self.settle()
 
     def boxes(self, selector):
