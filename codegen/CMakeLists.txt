@@ -1,5 +1,7 @@
 weft_add_room(codegen)
-target_link_libraries(weft_codegen PRIVATE fmt::fmt)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Imath REQUIRED IMPORTED_TARGET Imath)
+target_link_libraries(weft_codegen PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Imath)
 
 include(loader.cmake)
 set(loader_folder ${CMAKE_CURRENT_BINARY_DIR}/loader)

@@ -37,8 +37,7 @@ struct Uses {
 // The tables and externs that a body needs go straight into the module, so it must be parsed after them.
 class Body {
  public:
-  Body(ir::Module& module, WeightStore& weights, const split::Schedule& schedule,
-       const NetworkOptions& options);
+  Body(ir::Module& module, WeightStore& weights, const split::Schedule& whole, const NetworkOptions& chosen);
 
   const split::Schedule& schedule;
   const NetworkOptions& options;

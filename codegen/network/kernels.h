@@ -9,7 +9,8 @@ inline constexpr int kWeightsBinding = 0;
 inline constexpr int kBatchBinding = 1;
 inline constexpr int kFirstBufferBinding = 2;
 
-// Shading languages promise only 65,535 groups across, so a larger dispatch goes on in further rows of groups.
+// Shading languages promise only 65,535 groups across, so a larger dispatch goes on in further rows of
+// groups.
 inline constexpr int kMostGroupsAcross = 32768;
 
 // The coefficients of a polynomial in the batch size, from the constant up.
@@ -31,7 +32,7 @@ struct Launch {
 
 // The module of a schedule that is a function must have $evaluate already. Where there is host code, the
 // kernel's parameters are what it uses: buffers, weights and the batch size, in that order.
-Launch add_kernel(ir::Module& module, const split::Schedule& schedule, int index, const NetworkOptions& options,
-                  WeightStore& weights);
+Launch add_kernel(ir::Module& module, const split::Schedule& schedule, int index,
+                  const NetworkOptions& options, WeightStore& weights);
 
 }  // namespace weft::codegen::network

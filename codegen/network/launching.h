@@ -11,7 +11,7 @@ void add_host_functions(ir::Module& module, const split::Schedule& schedule, Tar
 
 // The text of NAME.json. `files` names the source of each launch.
 [[nodiscard]] std::string dispatch_list(const split::Schedule& schedule, const NetworkOptions& options,
-                                        const std::vector<Launch>& launches, const std::vector<std::string>& files,
-                                        const File& weights);
+                                        const std::vector<Launch>& launches,
+                                        const std::vector<std::string>& files, const File& weights);
 
 }  // namespace weft::codegen::network

@@ -22,8 +22,9 @@ float scene(float x, float y, int channel) {
   struct Ball {
     float x, y, radius, colour[3];
   };
-  constexpr Ball kBalls[] = {
-      {190, 165, 62, {0.9F, 0.3F, 0.2F}}, {88, 140, 52, {0.2F, 0.7F, 0.3F}}, {290, 120, 70, {0.9F, 0.8F, 0.3F}}};
+  constexpr Ball kBalls[] = {{190, 165, 62, {0.9F, 0.3F, 0.2F}},
+                             {88, 140, 52, {0.2F, 0.7F, 0.3F}},
+                             {290, 120, 70, {0.9F, 0.8F, 0.3F}}};
   for (const Ball& ball : kBalls) {
     const float across = (x - ball.x) / ball.radius, down = (y - ball.y) / ball.radius;
     const float depth_squared = 1 - across * across - down * down;
@@ -44,10 +45,12 @@ int main(int argc, char** argv) {
   std::normal_distribution<float> noise(0, 0.1F);
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
-      for (int channel = 0; channel < 3; ++channel) noisy[place_of(x, y, channel)] = scene(x, y, channel) + noise(random);
+      for (int channel = 0; channel < 3; ++channel)
+        noisy[place_of(x, y, channel)] = scene(x, y, channel) + noise(random);
     }
   }
-  if (const char* problem = denoiser_run(noisy.data(), clean.data(), 1)) return std::fprintf(stderr, "%s\n", problem), 1;
+  if (const char* problem = denoiser_run(noisy.data(), clean.data(), 1))
+    return std::fprintf(stderr, "%s\n", problem), 1;
   return write_picture(argv[1], 2 * kWidth, kHeight, [&](int x, int y, int channel) {
     return (x < kWidth ? noisy : clean)[place_of(x % kWidth, y, channel)];
   });

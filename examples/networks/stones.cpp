@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
       stones_evaluate(place, &colours[(y * kSide + x) * stones_OUTPUTS]);
     }
   }
-  return write_picture(argv[1], kSide, kSide,
-                       [&](int x, int y, int channel) { return colours[(y * kSide + x) * stones_OUTPUTS + channel]; });
+  return write_picture(argv[1], kSide, kSide, [&](int x, int y, int channel) {
+    return colours[(y * kSide + x) * stones_OUTPUTS + channel];
+  });
 }
