@@ -37,7 +37,7 @@ target_precompile_headers(weft_common_headers PRIVATE cmake/common_headers.h)
 
 target_compile_options(weft_formats PRIVATE -O1)
 foreach(target IN LISTS targets)
-  if(target MATCHES "^weft_(batch|codegen|generate|gpu|import|pipeline|platform|.*_bench)$")
+  if(target MATCHES "^weft_(batch|codegen|generate|gpu|import|onnx|pipeline|platform|.*_bench)$")
     target_compile_options(${target} PRIVATE -O0)
   endif()
   get_target_property(options ${target} COMPILE_OPTIONS)

@@ -12,6 +12,7 @@ class App;
 namespace weft {
 
 void add_compare_command(CLI::App& app);
+void add_compile_command(CLI::App& app);
 void add_compress_command(CLI::App& app);
 void add_decompress_command(CLI::App& app);
 void add_info_command(CLI::App& app);

@@ -4,19 +4,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "codegen/graph/interpreter.h"
 #include "codegen/graph/limits.h"
 
 namespace weft::codegen {
 namespace {
-
-void charge_folding(TensorGraph& graph, int64_t values) {
-  if (values > kMostFolding - graph.folded)
-    throw GraphError(
-        fmt::format("working out constants takes more than the limit of {} steps", kMostFolding));
-  graph.folded += values;
-}
 
 // How many values folding the node would read.
 int64_t folding_cost(const TensorGraph& graph, const Node& node) {
@@ -63,6 +57,14 @@ Tensor multiply_matrices(Tensor a, Tensor b) {
 }
 
 }  // namespace
+
+void charge_folding(TensorGraph& graph, int64_t values) {
+  if (values < 0) throw GraphError("a size is negative");
+  if (values > kMostFolding - graph.folded)
+    throw GraphError(
+        fmt::format("working out constants takes more than the limit of {} steps", kMostFolding));
+  graph.folded += values;
+}
 
 int64_t Tensor::fixed_size(int axis) const {
   if (axis < 0 || axis >= rank())
@@ -162,7 +164,6 @@ Tensor take(Tensor x, int axis, std::vector<int64_t> positions) {
 }
 
 Tensor take(Tensor x, int axis, int64_t count, const std::function<int64_t(int64_t)>& position) {
-  if (count < 0) throw GraphError("a size is negative");
   charge_folding(*x.graph, count);
   std::vector<int64_t> positions(count);
   for (int64_t i = 0; i < count; ++i) positions[i] = position(i);
@@ -177,7 +178,21 @@ Tensor concat(const std::vector<Tensor>& parts, int axis) {
   std::vector<Tensor> filled = parts;
   std::erase_if(filled, [](Tensor part) { return element_count(part.shape()).factor == 0; });
   if (filled.size() <= 1) return filled.empty() ? parts.at(0) : filled[0];
-  return add_folded(Concat{axis}, filled);
+  if (axis >= filled[0].rank() || filled[0].extent(axis).is_fixed()) return add_folded(Concat{axis}, filled);
+  // Whole batches are joined along a new axis.
+  const Extent batches(1, filled[0].extent(axis).power);
+  for (Tensor& part : filled) {
+    Shape shape = part.shape();
+    if (axis >= part.rank() || shape[axis].power != batches.power)
+      throw GraphError("a batch can be joined only to another batch");
+    shape.insert(shape.begin() + axis, std::exchange(shape[axis], batches).factor);
+    part = reshape(part, shape);
+  }
+  const Tensor stacked = add_folded(Concat{axis}, filled);
+  Shape shape = stacked.shape();
+  shape[axis + 1] = shape[axis] * batches;
+  shape.erase(shape.begin() + axis);
+  return reshape(stacked, shape);
 }
 
 Tensor reduce(Reduction reduction, Tensor x, std::vector<int> axes) {

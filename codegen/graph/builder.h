@@ -25,6 +25,9 @@ struct Tensor {
 // A tensor or a number.
 using TensorOrNumber = std::variant<Tensor, double>;
 
+// Counts values towards kMostFolding, before they are made.
+void charge_folding(TensorGraph& graph, int64_t values);
+
 Tensor add_input(TensorGraph& graph, std::string name, Shape shape);
 void add_output(Tensor value, std::string name);
 [[nodiscard]] Tensor constant(TensorGraph& graph, Shape shape, std::vector<double> values);
