@@ -23,13 +23,9 @@ struct Options {
   std::string name = {};  // Starts every identifier and file name. By default it follows from the code.
 };
 
-struct Generated {
+struct Generated : Printed {
   std::string name;
-  File header;
-  File stand_alone;  // The header's text, then the entry points.
   std::optional<File> tiles;
-  // For CUDA and HIP, the stand-alone file up to its host code: what NVRTC and hipRTC take.
-  std::string device_code;
   std::string graph;
   uint32_t contents = 0;  // What the buffer must hold for every entry point.
 };

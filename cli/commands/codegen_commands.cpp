@@ -27,18 +27,18 @@ struct PackArguments {
   bool json = false;
 };
 
-const std::map<std::string, codegen::Target> kTargets{{"cuda", codegen::Target::cuda},
-                                                      {"hip", codegen::Target::hip},
-                                                      {"glsl", codegen::Target::glsl},
-                                                      {"hlsl", codegen::Target::hlsl},
-                                                      {"metal", codegen::Target::metal}};
+std::map<std::string, codegen::Target> targets_by_name() {
+  std::map<std::string, codegen::Target> targets;
+  for (const codegen::Language& language : codegen::languages()) targets.emplace(language.name, language.target);
+  return targets;
+}
 
 void run_codegen(const CodegenArguments& arguments) {
   if (arguments.file.empty() && arguments.request.shape.empty()) throw CLI::RequiredError("FILE or --shape");
   CodegenRequest request = arguments.request;
   request.file = arguments.file;
   request.folder = arguments.folder;
-  request.options.target = kTargets.at(arguments.target);
+  request.options.target = targets_by_name().at(arguments.target);
   request.options.latents_in_textures = arguments.latents == "textures";
   if (const std::string problem = problem_with(request.options); !problem.empty())
     throw CLI::ValidationError(problem);
@@ -82,7 +82,7 @@ void add_codegen_command(CLI::App& app) {
   add_output_option(*command, arguments->folder, "The folder for a header and a stand-alone source");
   command->add_option("--target", arguments->target, "The language")
       ->required()
-      ->check(CLI::IsMember(kTargets));
+      ->check(CLI::IsMember(targets_by_name()));
   command->add_option("--arch", options.architecture,
                       "For CUDA and HIP: serve only this one, such as sm_89 or gfx1100");
   command->add_flag("--bake", options.bake, "Put this material's weights in the source")->excludes(shape);

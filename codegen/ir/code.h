@@ -1,10 +1,8 @@
-// Builds indented text in the portable dialect: the C that all five languages share, in which `$`
-// stands for the prefix of every name, and a few words in capitals differ by language.
+// Builds indented text, such as source for the front end (parse.h).
 #pragma once
 
 #include <fmt/core.h>
 
-#include <span>
 #include <string>
 
 namespace weft::codegen {
@@ -23,8 +21,6 @@ class Code {
   }
   void close(std::string_view after = "");
   void paste(std::string_view text) { text_ += text; }
-  // Defines `name` as an array of words.
-  void table(std::string_view name, std::span<const uint8_t> bytes);
 
   [[nodiscard]] const std::string& text() const { return text_; }
 
@@ -34,7 +30,5 @@ class Code {
   std::string text_;
   int depth_ = 0;
 };
-
-[[nodiscard]] std::string word_literal(uint32_t word);
 
 }  // namespace weft::codegen

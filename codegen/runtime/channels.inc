@@ -1,35 +1,35 @@
 // Whether this code can decode the material in `m`.
-FN bool $accepts($Material m) {
-  $Quad hashes = $load4(m, 0u, $HASHES_AT);
-  $Quad wanted = $quad($SHAPE_HASH, $CHANNEL_HASH, $WEIGHT_HASH, $CONTENTS);
+bool $accepts($Material m) {
+  uint4 hashes = $load4(m, 0u, $HASHES_AT);
+  uint4 wanted = uint4($SHAPE_HASH, $CHANNEL_HASH, $WEIGHT_HASH, $CONTENTS);
   uint contents = $load4(m, 0u, $SIZES_AT).w & (wanted.w | 0x10000u);
   bool network = hashes.x == 0u || (hashes.x == wanted.x && contents == wanted.w);
   return (network || (wanted.x == 0u && wanted.y != 0u)) && (wanted.y == 0u || hashes.y == wanted.y) &&
          (wanted.z == 0u || hashes.z == wanted.z);
 }
 
-FN int $first_mip($Material m) { return int($load1(m, 0u, 0u)); }
-FN int $mip_count($Material m) { return int($load1(m, 0u, 4u)); }
+int $first_mip($Material m) { return int($load1(m, 0u, 0u)); }
+int $mip_count($Material m) { return int($load1(m, 0u, 4u)); }
 
-FN int $width($Material m, int mip) { return $clamp(int($load1(m, 0u, $SIZES_AT)) >> mip, 1, 65535); }
-FN int $height($Material m, int mip) { return $clamp(int($load1(m, $SIZES_AT, 4u)) >> mip, 1, 65535); }
+int $width($Material m, int mip) { return clamp(int($load1(m, 0u, $SIZES_AT)) >> mip, 1, 65535); }
+int $height($Material m, int mip) { return clamp(int($load1(m, $SIZES_AT, 4u)) >> mip, 1, 65535); }
 
 // What the material was trained for. Bit 0 repeats across, and bit 1 down.
-FN uint $wrap($Material m) { return $load1(m, $SIZES_AT, 8u); }
+uint $wrap($Material m) { return $load1(m, $SIZES_AT, 8u); }
 
-FN uint $channel_entry(int channel) { return $CHANNELS_AT + $CHANNEL_BYTES * $file_channel(channel); }
+uint $channel_entry(int channel) { return $CHANNELS_AT + $CHANNEL_BYTES * $file_channel(channel); }
 
 // The first channel from `first` on that has this weft_role, or -1.
-FN int $find_role($Material m, uint role, int first) {
-  NO_UNROLL for (int channel = first; channel < $channel_count(m); ++channel) {
+int $find_role($Material m, uint role, int first) {
+  [[loop]] for (int channel = first; channel < $channel_count(m); ++channel) {
     if ($load1(m, $channel_entry(channel), 32u) == role) return channel;
   }
   return -1;
 }
 
-FN bool $is_computed($Place place, $Quad about) { return about.w == $NETWORK && place.depth != $PLAIN_TIER; }
+bool $is_computed($Place place, uint4 about) { return about.w == $NETWORK && place.depth != $PLAIN_TIER; }
 
-FN int $stored($Material m, $Place place, int channel, $Quad about) {
+int $stored($Material m, $Place place, int channel, uint4 about) {
   if (about.w == $CONSTANT) return 0;
   uint wide = $load1(m, $channel_entry(channel), 28u) & 1u;
   uint start = $load1(m, place.plain_offsets + 4u * $file_channel(channel), 0u);
@@ -38,38 +38,38 @@ FN int $stored($Material m, $Place place, int channel, $Quad about) {
 }
 
 // A channel's 16-bit code: the bits that weft_decode gives.
-FN uint $code($Material m, $Texel t, int channel) {
-  $Quad about = $about(m, channel);
+uint $code($Material m, $Texel t, int channel) {
+  uint4 about = $about(m, channel);
   int code;
   if ($is_computed(t.place, about)) {
     code = $output(m, t, about.x);
   } else {
     code = $stored(m, t.place, channel, about);
   }
-  return uint($clamp(code, int(about.y), int(about.z)));
+  return uint(clamp(code, int(about.y), int(about.z)));
 }
 
-FN void $decode_texel($Material m, int mip, int x, int y, OUT CODE codes[$CHANNELS]) {
+void $decode_texel($Material m, int mip, int x, int y, out $Code codes[$CHANNELS]) {
   $Texel t = $fetch(m, mip, x, y);
   int count = $channel_count(m);
-  $EACH_CHANNEL for (int channel = 0; channel < count; ++channel) codes[channel] = CODE($code(m, t, channel));
+  [[unroll($KNOWS_CHANNELS)]] for (int channel = 0; channel < count; ++channel) codes[channel] = $Code($code(m, t, channel));
 }
 
 // The value that a code stands for. An sRGB channel stays encoded.
-FN float $value($Material m, int channel, uint code) {
-  $Quad curve = $load4(m, $channel_entry(channel), 16u);
-  float x = AS_FLOAT(curve.x) + AS_FLOAT(curve.y) * (float(code) * (1.0f / 65535.0f));
+float $value($Material m, int channel, uint code) {
+  uint4 curve = $load4(m, $channel_entry(channel), 16u);
+  float x = as_float(curve.x) + as_float(curve.y) * (float(code) * (1.0f / 65535.0f));
   if ((curve.w & 4u) == 0u) return x;
   // Near zero the two powers would cancel.
-  float grown = EXP2(x * 1.44269504f);
+  float grown = exp2(x * 1.44269504f);
   float series = x * (1.0f + x * x * (1.0f / 6.0f + x * x * (1.0f / 120.0f)));
-  return AS_FLOAT(curve.z) * (x * x < 0.0625f ? series : 0.5f * (grown - 1.0f / grown));
+  return as_float(curve.z) * (x * x < 0.0625f ? series : 0.5f * (grown - 1.0f / grown));
 }
 
 // A channel's value with sRGB undone, as a hardware sampler gives it.
-FN float $linear($Material m, $Texel t, int channel) {
+float $linear($Material m, $Texel t, int channel) {
   float value = $value(m, channel, $code(m, t, channel));
   if (($load1(m, $channel_entry(channel), 28u) & 2u) == 0u) return value;
   if (value <= 0.04045f) return value * (1.0f / 12.92f);
-  return EXP2(2.4f * LOG2((value + 0.055f) * (1.0f / 1.055f)));
+  return exp2(2.4f * log2((value + 0.055f) * (1.0f / 1.055f)));
 }

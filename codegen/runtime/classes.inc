@@ -6,14 +6,14 @@ struct $Record {
 
 // `grid` has the offsets of the table and of the slices, each class's planes, and the records across and down.
 // `rows` has the tiles across.
-FN $Record $find_record($Material m, $Quad grid, $Quad rows, int cell_x, int cell_y, int corner) {
+$Record $find_record($Material m, uint4 grid, uint4 rows, int cell_x, int cell_y, int corner) {
   uint x = uint(cell_x + (corner & 1));
   uint y = uint(cell_y + (corner >> 1));
   x = x == (grid.w & 65535u) ? 0u : x;
   y = y == (grid.w >> 16) ? 0u : y;
   uint tile = (y >> 2) * rows.x + (x >> 2);
   uint place = tile & 15u;
-  $Quad run = $load2(m, grid.x + 8u * (tile >> 4), 0u);
+  uint4 run = $load2(m, grid.x + 8u * (tile >> 4), 0u);
   uint low = run.x & ((1u << place) - 1u);
   uint high = (run.x >> 16) & ((1u << place) - 1u);
   // Each tile before this one takes the first class's planes, and what each bit of its own class adds.
@@ -21,8 +21,8 @@ FN $Record $find_record($Material m, $Quad grid, $Quad rows, int cell_x, int cel
   uint by_low = ((grid.z >> 8) & 255u) - least;
   uint by_high = ((grid.z >> 16) & 255u) - least;
   uint by_both = (grid.z >> 24) - least - by_low - by_high;
-  uint slice = run.y + least * place + by_low * uint(COUNT_BITS(low)) + by_high * uint(COUNT_BITS(high)) +
-               by_both * uint(COUNT_BITS(low & high));
+  uint slice = run.y + least * place + by_low * count_bits(low) + by_high * count_bits(high) +
+               by_both * count_bits(low & high);
   uint own = run.x >> place;
   $Record record;
   record.start = grid.y + 16u * slice + 4u * (y & 3u) + (x & 3u);
@@ -30,10 +30,8 @@ FN $Record $find_record($Material m, $Quad grid, $Quad rows, int cell_x, int cel
   return record;
 }
 
-FN uint $larger(uint a, uint b) { return a > b ? a : b; }
-
 // 0 if the record lacks the plane.
-FN uint $record_byte($Material m, MAYBE_UNUSED $Quad rows, $Record record, uint plane) {
+uint $record_byte($Material m, uint4 rows, $Record record, uint plane) {
   if (plane >= record.planes) return 0u;
 #if $IN_TEXTURES
   uint word = (record.start >> 2) + 4u * plane;
@@ -44,9 +42,9 @@ FN uint $record_byte($Material m, MAYBE_UNUSED $Quad rows, $Record record, uint 
 }
 
 // 1 in each byte where `counts` is greater than `planes`.
-FN uint $held(uint counts, uint planes) { return ((counts + 0x7f7f7f7fu - planes) >> 7) & 0x01010101u; }
+uint $held(uint counts, uint planes) { return ((counts + 0x7f7f7f7fu - planes) >> 7) & 0x01010101u; }
 
 // One slot of four bytes, as signed operands: twice the field less its top, or 0 where it is not held.
-FN uint $centred(uint bytes, uint held, int shift, uint top) {
+uint $centred(uint bytes, uint held, int shift, uint top) {
   return (2u * ((bytes >> shift) & (top * 0x01010101u)) + 0x80808080u - held * top) ^ 0x80808080u;
 }

@@ -1,36 +1,37 @@
 // A *block* is 16 of a texel's values: four words. Two or four lanes share a texel, and each owns
 // $OWN_WORDS of every block, for $ROWS texels. The weights' order makes a product leave in each lane
 // the very words that it owns, so one layer feeds the next in place.
-#if WEFT_MATRIX_UNIT == WEFT_UNIT_SM75 || WEFT_MATRIX_UNIT == WEFT_UNIT_SM80
-#define $BLOCK_LAYOUT 2
-#define $ROWS (WEFT_MATRIX_UNIT == WEFT_UNIT_SM80 ? 2 : 1)
-#define $CELLS (8 * $ROWS)
-#define $OWN_WORDS 1
-FN int $first_word() { return weft_gpu::lane() % 4; }
-FN int $own_cell(int row) { return weft_gpu::lane() / 4 + 8 * row; }
+#if $USES_BLOCKS
+
+const int $ROWS = WEFT_MATRIX_UNIT == WEFT_UNIT_SM80 ? 2 : 1;
+const int $CELLS = $BLOCK_LAYOUT == 2 ? 8 * $ROWS : 16;
+const int $OWN_WORDS = $BLOCK_LAYOUT >= 4 ? 2 : 1;
+const int $SHARE_WORDS = $ROWS * $OWN_WORDS;
+const int $SHARE_SUMS = 4 * $SHARE_WORDS;
+const int $OPERAND_WORDS = WEFT_MATRIX_UNIT == WEFT_UNIT_GFX11 ? 4 : $SHARE_WORDS;
+
+#if $BLOCK_LAYOUT == 2
+int $first_word() { return $lane() % 4; }
+int $own_cell(int row) { return $lane() / 4 + 8 * row; }
 #else
-#define $BLOCK_LAYOUT (WEFT_MATRIX_UNIT == WEFT_UNIT_GFX11 ? 4 : WEFT_MATRIX_UNIT == WEFT_UNIT_GFX12 ? 5 : 3)
-#define $ROWS 1
-#define $CELLS 16
-#define $OWN_WORDS ($BLOCK_LAYOUT == 3 ? 1 : 2)
-FN int $first_word() { return weft_gpu::lane() / 16 * $OWN_WORDS; }
-FN int $own_cell(int) { return weft_gpu::lane() % 16; }
+int $first_word() { return $lane() / 16 * $OWN_WORDS; }
+int $own_cell(int row) { return $lane() % 16; }
 #endif
 
 struct $Share {
-  uint words[$ROWS * $OWN_WORDS];
+  uint words[$SHARE_WORDS];
 };
 
 struct $Corners {
-  $Quad words[$ROWS * $OWN_WORDS];
+  uint4 words[$SHARE_WORDS];
 };
 
 struct $BlockSums {
-  int of[$ROWS * $OWN_WORDS * 4];
+  int of[$SHARE_SUMS];
 };
 
 struct $Operand {
-  int words[WEFT_MATRIX_UNIT == WEFT_UNIT_GFX11 ? 4 : $ROWS * $OWN_WORDS];
+  int words[$OPERAND_WORDS];
 };
 
 // The cells that this lane works on, and where their texels go.
@@ -41,87 +42,93 @@ struct $Cells {
   int x[$ROWS];
   int y[$ROWS];
   bool repeated[$ROWS];  // Past the last cell, lanes repeat it and store nothing.
-  unsigned short* out;
-  unsigned long long row_stride;
+  ushort* out;
+  ulong row_stride;
 };
 
-FN uint $pick(int index, uint x, uint y, uint z, uint w) { return index < 2 ? (index == 0 ? x : y) : (index == 2 ? z : w); }
+uint $pick(int index, uint x, uint y, uint z, uint w) { return index < 2 ? (index == 0 ? x : y) : (index == 2 ? z : w); }
+
+extern void $hide_on_nvidia(inout int word) = "asm volatile(\"\" : \"+r\"({0}))";
+extern void $hide_scalar_on_amd(inout int word) = "asm volatile(\"\" : \"+s\"({0}))";
+extern void $hide_on_amd(inout int word) = "asm volatile(\"\" : \"+v\"({0}))";
+extern int $of_first_lane_on_amd(int value) = "__builtin_amdgcn_readfirstlane({0})";
 
 // Stops a compiler from hoisting every layer's weights out of a loop and into more registers than exist.
-FN const unsigned char* $reloaded(const unsigned char* weights) {
+const uchar* $reloaded_weights(const uchar* weights) {
   int zero = 0;
 #if defined(__CUDA_ARCH__)
-  asm volatile("" : "+r"(zero));
+  $hide_on_nvidia(zero);
 #elif defined(__HIP_DEVICE_COMPILE__)
-  asm volatile("" : "+s"(zero));
+  $hide_scalar_on_amd(zero);
 #endif
   return weights + zero;
 }
 
 // The same for what is unpacked from a word.
-FN uint $reloaded(uint word) {
+static uint $reloaded(uint word) {
+  int hidden = int(word);
 #if defined(__CUDA_ARCH__)
-  asm volatile("" : "+r"(word));
+  $hide_on_nvidia(hidden);
 #elif defined(__HIP_DEVICE_COMPILE__)
-  asm volatile("" : "+v"(word));
+  $hide_on_amd(hidden);
 #endif
-  return word;
+  return uint(hidden);
 }
 
 #if $IS_TILED
 // A record's bytes in four planes, with 0 for those that it lacks.
-FN uint $group_bytes($Material m, $Record record, uint group) {
+uint $group_bytes($Material m, $Record record, uint group) {
   uint bytes = 0u;
-  UNROLL for (uint b = 0u; b < 4u; ++b) {
+  [[unroll]] for (uint b = 0u; b < 4u; ++b) {
     if (4u * group + b < record.planes) bytes |= $load_byte(m, record.start + 64u * group, 16u * b) << 8u * b;
   }
   return bytes;
 }
 
-FN uint $wave_largest(uint value) {
-  UNROLL for (int other = 1; other < weft_gpu::kWaveSize; other *= 2) value = $larger(value, uint(weft_gpu::shuffle_xor(int(value), other)));
-#ifdef __HIP_DEVICE_COMPILE__
+uint $wave_largest(uint value) {
+  [[unroll]] for (int other = 1; other < $WAVE_SIZE; other *= 2) value = max(value, uint($shuffle_xor(int(value), other)));
+#if defined(__HIP_DEVICE_COMPILE__)
   // The compiler then knows that all lanes agree, and branches on a scalar.
-  value = uint(__builtin_amdgcn_readfirstlane(int(value)));
+  value = uint($of_first_lane_on_amd(int(value)));
 #endif
   return value;
 }
 #endif
 
-FN $Operand $operand(const $Share& share) {
+$Operand $operand($Share share) {
   $Operand operand;
 #if WEFT_MATRIX_UNIT == WEFT_UNIT_GFX11
   // This unit wants the whole block in both halves of the wave.
-  bool upper = weft_gpu::lane() >= 16;
-  UNROLL for (int i = 0; i < 2; ++i) {
+  bool upper = $lane() >= 16;
+  [[unroll]] for (int i = 0; i < 2; ++i) {
     int own = int(share.words[i]);
-    int other = weft_gpu::shuffle_xor(own, 16);
+    int other = $shuffle_xor(own, 16);
     operand.words[i] = upper ? other : own;
     operand.words[2 + i] = upper ? own : other;
   }
 #else
-  UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) operand.words[i] = int(share.words[i]);
+  [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) operand.words[i] = int(share.words[i]);
 #endif
   return operand;
 }
 
-FN $Operand $interpolate(const $Corners& corners, int grid, const $Cells& cells, $Position position) {
+static $Operand $interpolate($Corners corners, int grid, $Cells cells, $Position position) {
   $Share share;
-  UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) {
+  [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) {
     share.words[i] = $mix(corners.words[i], $shares(grid, cells.x[i / $OWN_WORDS], cells.y[i / $OWN_WORDS], position));
   }
   return $operand(share);
 }
 
 // Each four rows' biases, or rescales, lie `stride` bytes after the last four's.
-FN $Quad $own_scalars(const unsigned char* first, int stride, int i) {
-  return $load_quad(first + ($first_word() + i % $OWN_WORDS) * stride);
+uint4 $own_scalars(const uchar* first, int stride, int i) {
+  return load4(first + ($first_word() + i % $OWN_WORDS) * stride, 0u);
 }
 
-FN $BlockSums $block_biases(const unsigned char* biases, int stride) {
+$BlockSums $block_biases(const uchar* biases, int stride) {
   $BlockSums sums;
-  UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) {
-    $Quad four = $own_scalars(biases, stride, i);
+  [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) {
+    uint4 four = $own_scalars(biases, stride, i);
     sums.of[4 * i] = int(four.x);
     sums.of[4 * i + 1] = int(four.y);
     sums.of[4 * i + 2] = int(four.z);
@@ -130,57 +137,81 @@ FN $BlockSums $block_biases(const unsigned char* biases, int stride) {
   return sums;
 }
 
-FN $Operand $activate_block(const $BlockSums& sums, const unsigned char* rescales, int stride, int to_roundings) {
+$Operand $activate_block($BlockSums sums, const uchar* rescales, int stride, int to_roundings) {
   $Share share;
-  UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) {
-    $Sums four = {sums.of[4 * i], sums.of[4 * i + 1], sums.of[4 * i + 2], sums.of[4 * i + 3]};
+  [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) {
+    $Sums four = $Sums(sums.of[4 * i], sums.of[4 * i + 1], sums.of[4 * i + 2], sums.of[4 * i + 3]);
     share.words[i] = $activate(four, $own_scalars(rescales, stride, i), $own_scalars(rescales + to_roundings, stride, i));
-    $FINISH(share.words[i])
+    keep(share.words[i]);
   }
   return $operand(share);
 }
 
+extern void $load_two(out int words[2], const uchar* at) = "weft_gpu::load_words({0}, {1})";
+
 #if $BLOCK_LAYOUT == 2
-// Texels are the rows of A. The instruction makes eight units, so a block takes two.
-template <int kBlocks>
-FN void $multiply_halves($BlockSums& sums, const unsigned char* weights, const int (&a)[kBlocks * $ROWS]) {
-  int both[kBlocks][2];
-  UNROLL for (int k = 0; k < kBlocks; ++k) weft_gpu::load_words(both[k], weights + 256 * k + 8 * weft_gpu::lane());
-  UNROLL for (int h = 0; h < 2; ++h) {
-    int b[kBlocks];
-    int c[2 * $ROWS];
-    UNROLL for (int k = 0; k < kBlocks; ++k) b[k] = both[k][h];
-    UNROLL for (int i = 0; i < 2 * $ROWS; ++i) c[i] = sums.of[i / 2 * 4 + 2 * h + i % 2];
-    weft_gpu::mma_i8(c, a, b);
-    UNROLL for (int i = 0; i < 2 * $ROWS; ++i) sums.of[i / 2 * 4 + 2 * h + i % 2] = c[i];
+// Texels are the rows of A. The instruction makes eight units, so a block takes two: one for each half.
+const int $HALF_SUMS = 2 * $ROWS;
+extern void $mma_one(inout int c[$HALF_SUMS], int a[$OPERAND_WORDS], int b[1]) = "weft_gpu::mma_i8({0}, {1}, {2})";
+extern void $mma_two(inout int c[$HALF_SUMS], int a[4], int b[2]) = "weft_gpu::mma_i8({0}, {1}, {2})";
+
+void $take_half($BlockSums sums, int h, out int c[$HALF_SUMS]) {
+  [[unroll]] for (int i = 0; i < $HALF_SUMS; ++i) c[i] = sums.of[i / 2 * 4 + 2 * h + i % 2];
+}
+
+void $put_half(inout $BlockSums sums, int h, int c[$HALF_SUMS]) {
+  [[unroll]] for (int i = 0; i < $HALF_SUMS; ++i) sums.of[i / 2 * 4 + 2 * h + i % 2] = c[i];
+}
+
+void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
+  int halves[2];
+  $load_two(halves, weights + 8 * $lane());
+  [[unroll]] for (int h = 0; h < 2; ++h) {
+    int b[1] = {halves[h]};
+    int c[$HALF_SUMS];
+    $take_half(sums, h, c);
+    $mma_one(c, block.words, b);
+    $put_half(sums, h, c);
   }
 }
-#endif
-
-FN void $multiply($BlockSums& sums, const unsigned char* weights, const $Operand& block) {
-#if $BLOCK_LAYOUT == 2
-  $multiply_halves<1>(sums, weights, block.words);
 #elif WEFT_MATRIX_UNIT == WEFT_UNIT_GFX942
-  int a[2] = {weft_gpu::load_word(weights + 4 * weft_gpu::lane()), 0};
-  int b[2] = {block.words[0], 0};
-  weft_gpu::mma_i8(sums.of, a, b);
-#else
-  // Texels are the columns of B.
-  int a[weft_gpu::MmaI8::kA];
-  weft_gpu::load_words(a, weights + sizeof(a) * weft_gpu::lane() % 256);
-  weft_gpu::mma_i8(sums.of, a, block.words);
-#endif
-}
+// Texels are the columns of B, and the instruction takes two blocks.
+extern void $mma_wide(inout int c[$SHARE_SUMS], int a[2], int b[2]) = "weft_gpu::mma_i8({0}, {1}, {2})";
 
-FN void $multiply($BlockSums& sums, const unsigned char* weights, const $Operand& first, const $Operand& second) {
+void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
+  int a[2] = {int(load1(weights + 4 * $lane(), 0u)), 0};
+  int b[2] = {block.words[0], 0};
+  $mma_wide(sums.of, a, b);
+}
+#else
+// Texels are the columns of B.
+extern void $load_operand(out int words[$OPERAND_WORDS], const uchar* at) = "weft_gpu::load_words({0}, {1})";
+extern void $mma(inout int c[$SHARE_SUMS], int a[$OPERAND_WORDS], int b[$OPERAND_WORDS]) = "weft_gpu::mma_i8({0}, {1}, {2})";
+
+void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
+  int a[$OPERAND_WORDS];
+  $load_operand(a, weights + ulong(4 * $OPERAND_WORDS) * ulong($lane()) % ulong(256));
+  $mma(sums.of, a, block.words);
+}
+#endif
+
+static void $multiply_two(inout $BlockSums sums, const uchar* weights, $Operand first, $Operand second) {
 #if WEFT_MATRIX_UNIT == WEFT_UNIT_SM80
   int a[4] = {first.words[0], first.words[1], second.words[0], second.words[1]};
-  $multiply_halves<2>(sums, weights, a);
+  int halves[2][2];
+  [[unroll]] for (int k = 0; k < 2; ++k) $load_two(halves[k], weights + 256 * k + 8 * $lane());
+  [[unroll]] for (int h = 0; h < 2; ++h) {
+    int b[2] = {halves[0][h], halves[1][h]};
+    int c[$HALF_SUMS];
+    $take_half(sums, h, c);
+    $mma_two(c, a, b);
+    $put_half(sums, h, c);
+  }
 #elif WEFT_MATRIX_UNIT == WEFT_UNIT_GFX942
-  const unsigned char* own = weights + 4 * weft_gpu::lane();
-  int a[2] = {weft_gpu::load_word(own), weft_gpu::load_word(own + 256)};
+  const uchar* own = weights + 4 * $lane();
+  int a[2] = {int(load1(own, 0u)), int(load1(own, 256u))};
   int b[2] = {first.words[0], second.words[0]};
-  weft_gpu::mma_i8(sums.of, a, b);
+  $mma_wide(sums.of, a, b);
 #else
   $multiply(sums, weights, first);
   $multiply(sums, weights + 256, second);
@@ -188,36 +219,32 @@ FN void $multiply($BlockSums& sums, const unsigned char* weights, const $Operand
 }
 
 // Where a file's channel comes among those that this code decodes.
-FN uint $kept_index(uint channel) {
-  if ($KEPT_CHANNELS == ~0u) return channel;
-  uint bits = $KEPT_CHANNELS & ((1u << channel) - 1u);
-  bits -= (bits >> 1) & 0x55555555u;
-  bits = (bits & 0x33333333u) + ((bits >> 2) & 0x33333333u);
-  return (((bits + (bits >> 4)) & 0x0f0f0f0fu) * 0x01010101u) >> 24;
-}
+uint $kept_index(uint channel) { return $KEPT_CHANNELS == ~0u ? channel : count_bits($KEPT_CHANNELS & ((1u << channel) - 1u)); }
 
-FN void $store_block($Material m, const $Cells& cells, int p, int first_output, const $BlockSums& sums,
-                     const unsigned char* rescales, int to_roundings) {
+void $store_block($Material m, $Cells cells, int p, int first_output, $BlockSums sums,
+                     const uchar* rescales, int to_roundings) {
   int shift = 2 - cells.depth;
-  UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i) {
+  [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) {
     int row = i / $OWN_WORDS;
     int x = (cells.x[row] << shift) + (p & (3 >> cells.depth)) - cells.area.x;
     int y = (cells.y[row] << shift) + (p >> shift) - cells.area.y;
     bool inside = !cells.repeated[row] && uint(x) < uint(cells.area.width) && uint(y) < uint(cells.area.height);
     int output = first_output + 4 * ($first_word() + i % $OWN_WORDS);
-    $Quad four = $own_scalars(rescales, 16, i);
-    $Quad roundings = $own_scalars(rescales + to_roundings, 16, i);
-    $Quad low = $load4(m, 8u * uint(output), $OUTPUTS_AT);
-    $Quad high = $load4(m, 8u * uint(output), $OUTPUTS_AT + 16u);
+    uint4 four = $own_scalars(rescales, 16, i);
+    uint4 roundings = $own_scalars(rescales + to_roundings, 16, i);
+    uint4 low = $load4(m, 8u * uint(output), $OUTPUTS_AT);
+    uint4 high = $load4(m, 8u * uint(output), $OUTPUTS_AT + 16u);
     if (!inside) continue;
-    unsigned short* texel = cells.out + uint(y) * cells.row_stride + uint(x * $channel_count(m));
-    UNROLL for (int j = 0; j < 4; ++j) {
+    ushort* texel = cells.out + ulong(uint(y)) * cells.row_stride + uint(x * $channel_count(m));
+    [[unroll]] for (int j = 0; j < 4; ++j) {
       uint channel = $pick(j, low.x, low.z, high.x, high.z);
       uint range = $pick(j, low.y, low.w, high.y, high.w);
       int code = $rescale(sums.of[4 * i + j], $pick(j, four.x, four.y, four.z, four.w),
                           $pick(j, roundings.x, roundings.y, roundings.z, roundings.w));
       if (output + j < cells.outputs && (($KEPT_CHANNELS >> (channel & 31u)) & 1u) != 0u)
-        texel[$kept_index(channel)] = CODE($clamp(code, int(range & 65535u), int(range >> 16)));
+        texel[$kept_index(channel)] = $Code(clamp(code, int(range & 65535u), int(range >> 16)));
     }
   }
 }
+
+#endif

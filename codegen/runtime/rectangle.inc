@@ -1,12 +1,7 @@
-FN bool $holds($Material m, $Rectangle area) {
-  return area.mip >= $first_mip(m) && area.mip < $mip_count(m) && area.x >= 0 && area.y >= 0 && area.width > 0 &&
-         area.height > 0 && area.width <= $width(m, area.mip) - area.x && area.height <= $height(m, area.mip) - area.y;
-}
-
 // One wave's share of a rectangle, of `waves` shares. Every lane of the wave must call it, with the same
 // arguments. Codes are interleaved, and rows start `row_stride` codes apart.
 // False, with nothing written, if the buffer lacks the rectangle or this card's layout.
-FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, unsigned long long row_stride,
+bool $decode_rectangle($Material m, $Rectangle area, ushort* out, ulong row_stride,
                           int wave, int waves) {
   if (!$holds(m, area)) return false;
   int count = $channel_count(m);
@@ -18,8 +13,8 @@ FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, uns
   cells.out = out;
   cells.row_stride = row_stride;
   if (cells.depth != $PLAIN_TIER) {
-    const unsigned char* weights = $block_weights(m, $mip_entry(area.mip));
-    if (weights == nullptr) return false;
+    const uchar* weights = $block_weights(m, $mip_entry(area.mip));
+    if (!bool(weights)) return false;
     int shift = 2 - cells.depth;
     // A wave pays for the richest tile that it touches, so there it goes down each column of a row of tiles.
     int band = $IS_TILED ? 4 : 1;
@@ -27,8 +22,8 @@ FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, uns
     int bottom = (area.y + area.height - 1) >> shift;
     int across = ((area.x + area.width - 1) >> shift) - (area.x >> shift) + 1;
     int total = across * ((bottom - top) / band + 1) * band;
-    NO_UNROLL for (int group = wave; group < (total + $CELLS - 1) / $CELLS; group += waves) {
-      UNROLL for (int row = 0; row < $ROWS; ++row) {
+    [[loop]] for (int group = wave; group < (total + $CELLS - 1) / $CELLS; group += waves) {
+      [[unroll]] for (int row = 0; row < $ROWS; ++row) {
         int cell = group * $CELLS + $own_cell(row);
         cells.repeated[row] = cell >= total;
         cell = cell < total ? cell : total - 1;
@@ -45,17 +40,17 @@ FN bool $decode_rectangle($Material m, $Rectangle area, unsigned short* out, uns
   }
 #endif
   int texels = area.width * area.height;
-  NO_UNROLL for (int group = wave; group < (texels + weft_gpu::kWaveSize - 1) / weft_gpu::kWaveSize; group += waves) {
-    int index = group * weft_gpu::kWaveSize + weft_gpu::lane();
+  [[loop]] for (int group = wave; group < (texels + $WAVE_SIZE - 1) / $WAVE_SIZE; group += waves) {
+    int index = group * $WAVE_SIZE + $lane();
     if (index >= texels) break;
     int x = int(uint(index) % uint(area.width));
     int y = int(uint(index) / uint(area.width));
-    unsigned short* codes = out + uint(y) * row_stride + uint(x * count);
+    ushort* codes = out + ulong(uint(y)) * row_stride + uint(x * count);
 #if $USES_BLOCKS
     $Place place = $place(m, area.mip, area.x + x, area.y + y);
-    $EACH_CHANNEL for (int channel = 0; channel < count; ++channel) {
-      $Quad about = $about(m, channel);
-      if (!$is_computed(place, about)) codes[channel] = CODE($clamp($stored(m, place, channel, about), int(about.y), int(about.z)));
+    [[unroll($KNOWS_CHANNELS)]] for (int channel = 0; channel < count; ++channel) {
+      uint4 about = $about(m, channel);
+      if (!$is_computed(place, about)) codes[channel] = $Code(clamp($stored(m, place, channel, about), int(about.y), int(about.z)));
     }
 #else
     $decode_texel(m, area.mip, area.x + x, area.y + y, codes);

@@ -1,11 +1,9 @@
-#define $NEAREST 0u
-#define $BILINEAR 1u
-#define $TRILINEAR 2u
-#define $STOCHASTIC 3u
+const uint $NEAREST = 0u;
+const uint $BILINEAR = 1u;
+const uint $TRILINEAR = 2u;
+const uint $STOCHASTIC = 3u;
 
-#ifndef $MAX_ANISOTROPY
-#define $MAX_ANISOTROPY 16.0f
-#endif
+[[overridable]] const float $MAX_ANISOTROPY = 16.0f;
 
 struct $Point {
   int mip;
@@ -22,51 +20,51 @@ struct $Gradients {
 };
 
 // Not-a-number gives `least`, so no input reads outside the buffer.
-FN float $limit(float value, float least, float most) { return value > least ? (value < most ? value : most) : least; }
+float $limit(float value, float least, float most) { return value > least ? (value < most ? value : most) : least; }
 
-FN float $fold(float u, bool repeats) { return $limit(repeats ? u - FLOOR(u) : u, 0.0f, 1.0f); }
+float $fold(float u, bool repeats) { return $limit(repeats ? u - floor(u) : u, 0.0f, 1.0f); }
 
 // `x` is at most one texel outside.
-FN int $fold_texel(int x, int size, bool repeats) {
+int $fold_texel(int x, int size, bool repeats) {
   if (x < 0) return repeats ? size - 1 : 0;
   return x < size ? x : (repeats ? 0 : size - 1);
 }
 
-FN float $resident_lod($Material m, float lod) { return $limit(lod, float($first_mip(m)), float($mip_count(m) - 1)); }
+float $resident_lod($Material m, float lod) { return $limit(lod, float($first_mip(m)), float($mip_count(m) - 1)); }
 
 // The texel that holds the point (shift_x, shift_y) texels from (u, v). Shifts are from -1/2 to 1/2.
-FN $Point $point_near($Material m, uint wrap, int mip, float u, float v, float shift_x, float shift_y) {
+$Point $point_near($Material m, uint wrap, int mip, float u, float v, float shift_x, float shift_y) {
   bool across = (wrap & 1u) != 0u;
   bool down = (wrap & 2u) != 0u;
   int width = $width(m, mip);
   int height = $height(m, mip);
   $Point found;
   found.mip = mip;
-  found.x = $fold_texel(int(FLOOR($fold(u, across) * float(width) + shift_x)), width, across);
-  found.y = $fold_texel(int(FLOOR($fold(v, down) * float(height) + shift_y)), height, down);
+  found.x = $fold_texel(int(floor($fold(u, across) * float(width) + shift_x)), width, across);
+  found.y = $fold_texel(int(floor($fold(v, down) * float(height) + shift_y)), height, down);
   return found;
 }
 
-FN $Point $nearest_point($Material m, uint wrap, float u, float v, float lod) {
+$Point $nearest_point($Material m, uint wrap, float u, float v, float lod) {
   return $point_near(m, wrap, int($resident_lod(m, lod) + 0.5f), u, v, 0.0f, 0.0f);
 }
 
-FN float $texels_along($Material m, float du, float dv) {
+float $texels_along($Material m, float du, float dv) {
   float x = du * float($width(m, 0));
   float y = dv * float($height(m, 0));
-  return SQRT(x * x + y * y);
+  return sqrt(x * x + y * y);
 }
 
 // The level of detail for a filter that is not anisotropic.
-FN float $lod($Material m, $Gradients g) {
+float $lod($Material m, $Gradients g) {
   float across = $texels_along(m, g.du_dx, g.dv_dx);
   float down = $texels_along(m, g.du_dy, g.dv_dy);
-  return LOG2($limit(across > down ? across : down, 1e-6f, 1e6f));
+  return log2($limit(across > down ? across : down, 1e-6f, 1e6f));
 }
 
 // One texel, drawn so that the mean of many is an anisotropic trilinear sample. The four numbers lie
 // in [0, 1): use blue noise, or $random.
-FN $Point $stochastic_point($Material m, uint wrap, float u, float v, $Gradients g, float r0, float r1, float r2, float r3) {
+$Point $stochastic_point($Material m, uint wrap, float u, float v, $Gradients g, float r0, float r1, float r2, float r3) {
   float across = $limit($texels_along(m, g.du_dx, g.dv_dx), 1e-6f, 1e6f);
   float down = $limit($texels_along(m, g.du_dy, g.dv_dy), 1e-6f, 1e6f);
   bool wide = across > down;
@@ -74,13 +72,13 @@ FN $Point $stochastic_point($Material m, uint wrap, float u, float v, $Gradients
   float footprint = $limit(wide ? down : across, longer / $MAX_ANISOTROPY, 1e6f);
   // The mip's own filter covers a footprint, or a texel, of the long axis. The draw covers the rest.
   float along = (r0 - 0.5f) * $limit(1.0f - $limit(footprint, 1.0f, 1e6f) / longer, 0.0f, 1.0f);
-  int mip = $clamp(int($resident_lod(m, LOG2(footprint)) + $limit(r1, 0.0f, 0.9999f)), 0, $mip_count(m) - 1);
+  int mip = clamp(int($resident_lod(m, log2(footprint)) + $limit(r1, 0.0f, 0.9999f)), 0, $mip_count(m) - 1);
   return $point_near(m, wrap, mip, u + along * (wide ? g.du_dx : g.du_dy), v + along * (wide ? g.dv_dx : g.dv_dy),
                      $limit(r2, 0.0f, 1.0f) - 0.5f, $limit(r3, 0.0f, 1.0f) - 0.5f);
 }
 
 // A number in [0, 1). Seeds may be as alike as pixel and frame numbers are.
-FN float $random(uint seed, uint draw) {
+float $random(uint seed, uint draw) {
   uint bits = seed * 0x9e3779b1u + draw * 0x7f4a7c15u + 0x165667b1u;
   bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
   bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
@@ -96,9 +94,9 @@ struct $Lookup {
 };
 
 // Filters linear values: 1 texel for $NEAREST and $STOCHASTIC, up to 4 for $BILINEAR and 8 for $TRILINEAR.
-FN void $sample($Material m, uint mode, uint wrap, $Lookup lookup, OUT float values[$CHANNELS]) {
+void $sample($Material m, uint mode, uint wrap, $Lookup lookup, out float values[$CHANNELS]) {
   int count = $channel_count(m);
-  $EACH_CHANNEL for (int cleared = 0; cleared < count; ++cleared) values[cleared] = 0.0f;
+  [[unroll($KNOWS_CHANNELS)]] for (int cleared = 0; cleared < count; ++cleared) values[cleared] = 0.0f;
   float lod = $resident_lod(m, lookup.lod);
   int first = int(mode == $TRILINEAR ? lod : lod + 0.5f);
   float deeper = mode == $TRILINEAR ? lod - float(first) : 0.0f;
@@ -111,7 +109,7 @@ FN void $sample($Material m, uint mode, uint wrap, $Lookup lookup, OUT float val
                            $random(lookup.seed, 1u), $random(lookup.seed, 2u), $random(lookup.seed, 3u));
   }
   // One loop for every filter, so that the network is inlined once.
-  NO_UNROLL for (int tap = 0; tap < taps; ++tap) {
+  [[loop]] for (int tap = 0; tap < taps; ++tap) {
     float weight = 1.0f;
     if (taps > 1) {
       at.mip = first + (tap >> 2);
@@ -119,20 +117,20 @@ FN void $sample($Material m, uint mode, uint wrap, $Lookup lookup, OUT float val
       int height = $height(m, at.mip);
       float x = $fold(lookup.u, across) * float(width) - 0.5f;
       float y = $fold(lookup.v, down) * float(height) - 0.5f;
-      at.x = $fold_texel(int(FLOOR(x)) + (tap & 1), width, across);
-      at.y = $fold_texel(int(FLOOR(y)) + ((tap >> 1) & 1), height, down);
-      x -= FLOOR(x);
-      y -= FLOOR(y);
+      at.x = $fold_texel(int(floor(x)) + (tap & 1), width, across);
+      at.y = $fold_texel(int(floor(y)) + ((tap >> 1) & 1), height, down);
+      x -= floor(x);
+      y -= floor(y);
       weight = ((tap & 1) != 0 ? x : 1.0f - x) * ((tap & 2) != 0 ? y : 1.0f - y) * (tap < 4 ? 1.0f - deeper : deeper);
     }
     if (weight > 0.0f) {
       $Texel t = $fetch(m, at.mip, at.x, at.y);
-      $EACH_CHANNEL for (int channel = 0; channel < count; ++channel) values[channel] += weight * $linear(m, t, channel);
+      [[unroll($KNOWS_CHANNELS)]] for (int channel = 0; channel < count; ++channel) values[channel] += weight * $linear(m, t, channel);
     }
   }
 }
 
-FN void $sample_level($Material m, uint mode, uint wrap, float u, float v, float lod, OUT float values[$CHANNELS]) {
+void $sample_level($Material m, uint mode, uint wrap, float u, float v, float lod, out float values[$CHANNELS]) {
   $Lookup lookup;
   lookup.u = u;
   lookup.v = v;
@@ -145,7 +143,7 @@ FN void $sample_level($Material m, uint mode, uint wrap, float u, float v, float
   $sample(m, mode, wrap, lookup, values);
 }
 
-FN void $sample_stochastic($Material m, uint wrap, float u, float v, $Gradients g, uint seed, OUT float values[$CHANNELS]) {
+void $sample_stochastic($Material m, uint wrap, float u, float v, $Gradients g, uint seed, out float values[$CHANNELS]) {
   $Lookup lookup;
   lookup.u = u;
   lookup.v = v;

@@ -13,49 +13,49 @@ struct $Tile {
   uint blocks_at;
 };
 
-FN $Tile $tile(uint index) {
+$Tile $tile(uint index) {
   uint at = 10u * index;
   $Tile tile;
-  tile.m.offset = $TILE_WORD(at);
-  tile.mip = int($TILE_WORD(at + 1u));
-  tile.x = int($TILE_WORD(at + 2u));
-  tile.y = int($TILE_WORD(at + 3u));
-  tile.blocks_across = ($TILE_WORD(at + 4u) + 3u) / 4u;
-  tile.blocks_down = ($TILE_WORD(at + 5u) + 3u) / 4u;
-  tile.wrap = $TILE_WORD(at + 6u);
-  tile.first_texture = $TILE_WORD(at + 7u);
-  tile.texture_count = $TILE_WORD(at + 8u);
-  tile.blocks_at = $TILE_WORD(at + 9u);
+  tile.m.offset = $tiles[at];
+  tile.mip = int($tiles[at + 1u]);
+  tile.x = int($tiles[at + 2u]);
+  tile.y = int($tiles[at + 3u]);
+  tile.blocks_across = ($tiles[at + 4u] + 3u) / 4u;
+  tile.blocks_down = ($tiles[at + 5u] + 3u) / 4u;
+  tile.wrap = $tiles[at + 6u];
+  tile.first_texture = $tiles[at + 7u];
+  tile.texture_count = $tiles[at + 8u];
+  tile.blocks_at = $tiles[at + 9u];
   bool held = tile.mip >= $first_mip(tile.m) && tile.mip < $mip_count(tile.m);
   if (!held || !$accepts(tile.m) || tile.texture_count > uint($TILE_TEXTURES)) tile.texture_count = 0u;
   return tile;
 }
 
 // A weft_texture is six words: its format, whether it is sRGB, and four channels.
-FN uint $texture_word($Tile tile, uint number, uint word) { return $TEXTURE_WORD(6u * (tile.first_texture + number) + word); }
+uint $texture_word($Tile tile, uint number, uint word) { return $textures[6u * (tile.first_texture + number) + word]; }
 
-FN uint $format_channels(uint format) { return format == 7u ? 4u : (format == 5u ? 2u : (format == 4u ? 1u : 0u)); }
-FN uint $block_bytes(uint format) { return min(8u * $format_channels(format), 16u); }
+uint $format_channels(uint format) { return format == 7u ? 4u : (format == 5u ? 2u : (format == 4u ? 1u : 0u)); }
+uint $block_bytes(uint format) { return min(8u * $format_channels(format), 16u); }
 
-FN int $wrap_texel(int x, int size, bool repeats) {
-  if (!repeats) return $clamp(x, 0, size - 1);
+int $wrap_texel(int x, int size, bool repeats) {
+  if (!repeats) return clamp(x, 0, size - 1);
   return x < 0 ? size - 1 - int(uint(-1 - x) % uint(size)) : int(uint(x) % uint(size));
 }
 
 // Each texel is decoded once, for all textures. Sixteen neighbouring threads take the same texel of
 // different blocks, so that in a tier's first mip they read the same weights.
-FN void $decode_patch($Tile tile, uint patch_x, uint patch_y, uint thread) {
+void $decode_patch($Tile tile, uint patch_x, uint patch_y, uint thread) {
   uint block_x = 4u * patch_x + (thread & 3u);
   uint block_y = 4u * patch_y + ((thread >> 2) & 3u);
   if (tile.texture_count == 0u || block_x >= tile.blocks_across || block_y >= tile.blocks_down) return;
-  NO_UNROLL for (uint row = 0u; row < 4u; ++row) {
+  [[loop]] for (uint row = 0u; row < 4u; ++row) {
     int x = $wrap_texel(tile.x + int(4u * block_x + (thread >> 4)), $width(tile.m, tile.mip), (tile.wrap & 1u) != 0u);
     int y = $wrap_texel(tile.y + int(4u * block_y + row), $height(tile.m, tile.mip), (tile.wrap & 2u) != 0u);
     $Texel t = $fetch(tile.m, tile.mip, x, y);
-    NO_UNROLL for (uint number = 0u; number < tile.texture_count; ++number) {
+    [[loop]] for (uint number = 0u; number < tile.texture_count; ++number) {
       uint rgba = 0u;
       uint slots = $format_channels($texture_word(tile, number, 0u));
-      NO_UNROLL for (uint slot = 0u; slot < slots; ++slot) {
+      [[loop]] for (uint slot = 0u; slot < slots; ++slot) {
         uint channel = $texture_word(tile, number, 2u + slot);
         uint value = channel == 255u ? 255u : 0u;
         if (channel < uint($channel_count(tile.m))) value = ($code(tile.m, t, int(channel)) + 128u) / 257u;
@@ -67,27 +67,34 @@ FN void $decode_patch($Tile tile, uint patch_x, uint patch_y, uint thread) {
 }
 
 // A thread for each block of each texture.
-FN void $encode_patch($Tile tile, uint patch_x, uint patch_y, uint thread) {
+void $encode_patch($Tile tile, uint patch_x, uint patch_y, uint thread) {
   uint block_x = 4u * patch_x + (thread & 3u);
   uint block_y = 4u * patch_y + ((thread >> 2) & 3u);
   if (block_x >= tile.blocks_across || block_y >= tile.blocks_down) return;
-  NO_UNROLL for (uint number = thread >> 4; number < tile.texture_count; number += 4u) {
+  [[loop]] for (uint number = thread >> 4; number < tile.texture_count; number += 4u) {
     uint format = $texture_word(tile, number, 0u);
     uint at = tile.blocks_at + (block_y * tile.blocks_across + block_x) * $block_bytes(format);
-    NO_UNROLL for (uint earlier = 0u; earlier < number; ++earlier) {
+    [[loop]] for (uint earlier = 0u; earlier < number; ++earlier) {
       at += (tile.blocks_across * tile.blocks_down * $block_bytes($texture_word(tile, earlier, 0u)) + 15u) & ~15u;
     }
     uint block = 256u * number + (thread & 15u);
-    $Quad bits = $quad(0u, 0u, 0u, 0u);
+    uint4 bits = uint4(0u, 0u, 0u, 0u);
     if (format == 7u) {
       bits = $encode_bc7(block);
     } else {
-      NO_UNROLL for (uint channel = 0u; channel < $format_channels(format); ++channel) bits = $put_bc4(bits, block, channel);
+      [[loop]] for (uint channel = 0u; channel < $format_channels(format); ++channel) bits = $put_bc4(bits, block, channel);
     }
-    if (format == 4u) $WRITE_PAIR(at, bits.z, bits.w);
+    if (format == 4u) store2($blocks, at, uint2(bits.z, bits.w));
     if ($block_bytes(format) == 16u) {
-      $WRITE_PAIR(at, bits.x, bits.y);
-      $WRITE_PAIR(at + 8u, bits.z, bits.w);
+      store2($blocks, at, uint2(bits.x, bits.y));
+      store2($blocks, at + 8u, uint2(bits.z, bits.w));
     }
   }
+}
+
+[[kernel(64)]] void main() {
+  $Tile tile = $tile(group_id(2));
+  $decode_patch(tile, group_id(0), group_id(1), local_index());
+  barrier();
+  $encode_patch(tile, group_id(0), group_id(1), local_index());
 }

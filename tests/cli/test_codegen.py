@@ -11,7 +11,7 @@ class Codegen(command_case.CommandTest):
     def test_writes_a_header_and_a_stand_alone_file_for_each_target(self):
         awkward = self.root / 'a "b" * é\n.weft'
         shutil.copy(FIXTURES / "cell.weft", awkward)
-        for target in ("cuda", "hip", "glsl", "hlsl", "metal"):
+        for target in ("cuda", "hip", "glsl", "hlsl", "metal", "wgsl", "cpp"):
             report = self.report("codegen", awkward, "--target", target, "-o", target, "--dump-graph")
             header, stand_alone = ((self.root / file).read_text() for file in report["files"])
             self.assertEqual(report["name"], "weft_cell_l_f8c4")

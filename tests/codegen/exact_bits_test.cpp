@@ -31,8 +31,8 @@ namespace {
 
 class OnTarget : public testing::TestWithParam<std::string> {
  protected:
-  static bool on_vulkan() { return GetParam().find("lsl") != std::string::npos; }
-  static bool has_textures() { return on_vulkan() || GetParam() == "metal"; }
+  static bool on_a_driver() { return GetParam().find("lsl") != std::string::npos || GetParam() == "wgsl"; }
+  static bool has_textures() { return on_a_driver() || GetParam() == "metal"; }
 
   static void check(const TestFile& file, const codegen::Options& options = {}, uint32_t first_mip = 0) {
     expect_exact_bits(*make_runner(GetParam(), file, options), file, options, first_mip);
@@ -47,7 +47,7 @@ class OnTarget : public testing::TestWithParam<std::string> {
     for (int round = 0; round < (rounds != nullptr ? std::atoi(rounds) : 1); ++round) {
       SCOPED_TRACE(round);
       const uint32_t first = seed % 1'000'000 * 1000 + 997 * round;
-      test(random_file(first, {family, extreme, on_vulkan() ? 1500 : 12'000}), first);
+      test(random_file(first, {family, extreme, on_a_driver() ? 1500 : 12'000}), first);
     }
   }
 };
@@ -55,8 +55,8 @@ class OnTarget : public testing::TestWithParam<std::string> {
 using SlowBits = OnTarget;
 
 TEST_P(SlowBits, TrainedCell) {
-  check(fixture(on_vulkan() && GetParam() != "glsl" ? "mixed" : "cell"));
-  if (GetParam() == "sm_80" || GetParam() == "glsl") check(fixture("v2/tiled"));
+  check(fixture(on_a_driver() && GetParam() != "glsl" ? "mixed" : "cell"));
+  if (std::set<std::string>{"sm_80", "glsl", "wgsl", "cpp"}.contains(GetParam())) check(fixture("v2/tiled"));
 }
 
 TEST_P(SlowBits, RandomUniformWithExtremeWeights) {
@@ -67,7 +67,7 @@ TEST_P(SlowBits, RandomUniformWithExtremeWeights) {
 
 TEST_P(SlowBits, BakedWithIdleUnitsAndFewerMaps) {
   const bool tiled =
-      std::set<std::string>{"sm_80", "gfx1100", "gfx942", "metal", "hlsl"}.contains(GetParam());
+      std::set<std::string>{"sm_80", "gfx1100", "gfx942", "metal", "hlsl", "wgsl"}.contains(GetParam());
   const Family family = tiled ? Family::tiled : GetParam().size() % 2 == 0 ? Family::cell : Family::uniform;
   for_random_files(family, false, [&](const TestFile& file, uint32_t) {
     codegen::Options options;
@@ -101,7 +101,7 @@ TEST_P(Bits, RandomTiledWithExtremeWeightsAndAnyPlanes) {
 }
 
 const auto kEmulated =
-    testing::Values("sm_75", "sm_80", "gfx1030", "gfx906", "gfx1100", "gfx1201", "gfx90a", "gfx942", "metal");
+    testing::Values("sm_75", "sm_80", "gfx1030", "gfx906", "gfx1100", "gfx1201", "gfx90a", "gfx942", "metal", "cpp");
 const auto kOnVulkan = testing::Values("glsl", "glsl_fallback", "hlsl");
 std::string target_name(const testing::TestParamInfo<std::string>& info) { return info.param; }
 
@@ -109,6 +109,8 @@ INSTANTIATE_TEST_SUITE_P(Emulated, Bits, kEmulated, target_name);
 INSTANTIATE_TEST_SUITE_P(SlowEmulated, SlowBits, kEmulated, target_name);
 INSTANTIATE_TEST_SUITE_P(SlowVulkan, Bits, kOnVulkan, target_name);
 INSTANTIATE_TEST_SUITE_P(SlowVulkan, SlowBits, kOnVulkan, target_name);
+INSTANTIATE_TEST_SUITE_P(SlowBrowser, Bits, testing::Values("wgsl"), target_name);
+INSTANTIATE_TEST_SUITE_P(SlowBrowser, SlowBits, testing::Values("wgsl"), target_name);
 
 void check_on(const std::string& target, const TestFile& file, const codegen::Options& options,
               uint32_t first_mip = 0) {

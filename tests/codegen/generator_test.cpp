@@ -11,7 +11,7 @@ namespace {
 
 using codegen::Target;
 
-constexpr std::array kAllTargets{Target::cuda, Target::hip, Target::glsl, Target::hlsl, Target::metal};
+constexpr std::array kAllTargets{Target::cuda, Target::hip, Target::glsl, Target::hlsl, Target::metal, Target::wgsl, Target::cpp};
 
 std::vector<int> layer_rows(const TestFile& file) {
   codegen::TensorGraph graph = codegen::material_graph(file.model, true);
@@ -116,6 +116,7 @@ TEST(Options, ThatCannotWorkAreRefused) {
   EXPECT_NE(codegen::problem_with({Target::hip, "pentium"}), "");
   EXPECT_NE(codegen::problem_with({Target::glsl, "sm_89"}), "");
   EXPECT_NE(codegen::problem_with({.latents_in_textures = true}), "");
+  EXPECT_NE(codegen::problem_with({.target = Target::cpp, .latents_in_textures = true}), "");
   EXPECT_THROW((void)generate(fixture("cell").model, {.target = Target::glsl, .cooperative_vectors = true}),
                std::invalid_argument);
 }

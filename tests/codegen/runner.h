@@ -31,12 +31,22 @@ class Runner {
 // Emulated, unless WEFT_TEST_DEVICE names a card.
 [[nodiscard]] std::unique_ptr<gpu::Device> device_for(const std::string& architecture);
 
-// `target` is an architecture for CUDA or HIP, or metal, glsl, glsl_fallback or hlsl.
+// `target` is an architecture for CUDA or HIP, or another language's name, or glsl_fallback.
 [[nodiscard]] std::unique_ptr<Runner> make_runner(const std::string& target, const TestFile& file,
                                                   codegen::Options options);
 
 [[nodiscard]] std::unique_ptr<Runner> make_wave_runner(const std::string& architecture, const TestFile& file,
                                                        codegen::Options options);
+
+[[nodiscard]] std::unique_ptr<Runner> make_cpp_runner(const TestFile& file, codegen::Options options);
+
+[[nodiscard]] codegen::Target target_named(std::string_view name);
+
+template <class T>
+Blob blob_of(const T& values) {
+  const auto* first = reinterpret_cast<const uint8_t*>(values.data());
+  return {first, first + values.size() * sizeof(values[0])};
+}
 
 // Every mip whole, and seeded rectangles.
 void expect_exact_bits(Runner& runner, const TestFile& file, const codegen::Options& options,

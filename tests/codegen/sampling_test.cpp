@@ -140,8 +140,9 @@ TEST_P(SlowSampling, FollowsTheDefinitions) {
   check_wild_lookups();
 }
 
-INSTANTIATE_TEST_SUITE_P(SlowEmulated, SlowSampling, testing::Values("sm_80", "metal"));
+INSTANTIATE_TEST_SUITE_P(SlowEmulated, SlowSampling, testing::Values("sm_80", "metal", "cpp"));
 INSTANTIATE_TEST_SUITE_P(SlowVulkan, SlowSampling, testing::Values("glsl", "hlsl"));
+INSTANTIATE_TEST_SUITE_P(SlowBrowser, SlowSampling, testing::Values("wgsl"));
 
 TEST(Sampling, KeepsToTheMipsThatWereUploaded) {
   const TestFile file = fixture("v2/tiled");

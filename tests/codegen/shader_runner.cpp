@@ -2,44 +2,15 @@
 #include <fmt/core.h>
 
 #include "formats/container/device_buffer.h"
+#include "tests/codegen/metal_library.h"
 #include "tests/codegen/runner.h"
+#include "tests/codegen/webgpu_compute.h"
 #include "tests/emulator/emulated_device.h"
 
 namespace weft::test {
 namespace {
 
-// As much of Metal as generated code uses. Its types are only in the namespace, as in the strictest releases.
-constexpr const char* kMetalLibrary = R"(
-#pragma GCC diagnostic ignored "-Wattributes"
-template <class To, class From> To as_type(From from) { return __builtin_bit_cast(To, from); }
-namespace metal {
-using uint = unsigned;
-struct alignas(8) uint2 { uint x, y; uint2(uint a, uint b) : x(a), y(b) {} };
-struct alignas(16) uint4 { uint x, y, z, w; uint4() = default; uint4(uint a, uint b, uint c, uint d) : x(a), y(b), z(c), w(d) {} };
-template <class T> struct texture2d {
-  const unsigned char* texels;
-  uint width, bytes;
-  uint4 read(uint2 at) const { uint4 texel(0, 0, 0, 1); __builtin_memcpy(&texel, texels + (at.y * width + at.x) * bytes, bytes); return texel; }
-};
-inline uint popcount(uint x) { return __builtin_popcount(x); }
-inline float floor(float x) { return __builtin_floorf(x); }
-inline float sqrt(float x) { return __builtin_sqrtf(x); }
-inline float exp2(float x) { return __builtin_exp2f(x); }
-inline float log2(float x) { return __builtin_log2f(x); }
-}
-#define __METAL_VERSION__ 300
-#define device
-#define thread
-#define kernel
-#define constant const
-)";
-
 constexpr const char* kMetalCaller = R"(
-#undef device
-#undef thread
-#undef kernel
-#undef constant
-#include "gpu/warp.h"
 WEFT_KERNEL(64) run(const unsigned char* materials, uint* results, const uint* lookups, const tested_Job* job,
                     const metal::texture2d<uint>* planes, uint across) {{
   const uint i = weft_gpu::block_index() * 64 + weft_gpu::thread_index();
@@ -53,34 +24,29 @@ constexpr const char* kVectorProduct = R"(
 #define coopVecMatMulNV(sums, operands, operand_type, words, offset, matrix_type, rows, columns, order, transpose, stride) \
   for (int r = 0; r < rows; ++r) { \
     sums[r] = (offset) % 64 != 0 || stride % 16 != 0 ? 1 << 20 : 0; \
-    for (int k = 0; k < columns / 4; ++k) sums[r] = tested_dot(words[(offset + r * stride) / 4 + k], operands[k], sums[r]); \
+    for (int k = 0; k < columns / 4; ++k) sums[r] = tested_op_dot4(words[(offset + r * stride) / 4 + k], operands[k], sums[r]); \
   })";
 
 std::string with_vectors_spelled_out(std::string text) {
-  const auto replace = [&](std::string_view from, const char* to) {
-    text.replace(text.find(from), from.size(), to);
-  };
-  replace("#extension GL_NV_cooperative_vector : require", kVectorProduct);
-  replace("coopvecNV<type, size> name", "type name[size]");
+  constexpr std::string_view kExtension = "#extension GL_NV_cooperative_vector : require";
+  constexpr std::string_view kType = "coopvecNV<";
+  text.replace(text.find(kExtension), kExtension.size(), kVectorProduct);
+  for (size_t at = 0; (at = text.find(kType)) != std::string::npos;) {
+    text[text.find(',', at)] = '[';
+    text[text.find('>', at)] = ']';
+    text.erase(at, kType.size());
+  }
   return text;
-}
-
-template <class T>
-Blob blob_of(const T& values) {
-  const auto* first = reinterpret_cast<const uint8_t*>(values.data());
-  return {first, first + values.size() * sizeof(values[0])};
 }
 
 class ShaderRunner : public Runner {
  public:
   ShaderRunner(const std::string& target, const TestFile& file, codegen::Options options) {
-    options.target = target == "metal"  ? codegen::Target::metal
-                     : target == "hlsl" ? codegen::Target::hlsl
-                                        : codegen::Target::glsl;
+    options.target = target_named(target == "glsl_fallback" ? "glsl" : target);
     options.name = "tested";
     const codegen::Generated code = generate(file.model, options);
     contents_ = code.contents;
-    metal_ = target == "metal";
+    target_ = options.target;
     source_ = {
         options.cooperative_vectors ? with_vectors_spelled_out(code.stand_alone.text) : code.stand_alone.text,
         target == "hlsl"};
@@ -123,8 +89,20 @@ class ShaderRunner : public Runner {
     bindings_.storage[1] = Blob(4 * results, 0xA5);
     bindings_.storage[2] = blob_of(lookups);
     bindings_.uniforms[3] = blob_of(job);
-    if (metal_) return run_metal(groups);
+    if (target_ == codegen::Target::metal) return run_metal(groups);
     const bool samples = job[8] > 0;
+    target_ == codegen::Target::wgsl ? run_wgsl(samples, groups) : run_vulkan(samples, groups);
+    std::vector<uint32_t> words(results);
+    std::memcpy(words.data(), bindings_.storage[1].data(), 4 * results);
+    return words;
+  }
+
+  void run_wgsl(bool samples, std::array<uint32_t, 3> groups) {
+    const char* entry = samples ? "sample_main" : "main";
+    web_shaders_.try_emplace(entry, source_.text, entry).first->second.run(bindings_, groups);
+  }
+
+  void run_vulkan(bool samples, std::array<uint32_t, 3> groups) {
     if (!shaders_[samples ? 1 : 0]) {
       ShaderSource source = source_;
       if (samples) source.definitions.emplace_back("WEFT_SAMPLE");
@@ -132,9 +110,6 @@ class ShaderRunner : public Runner {
       shaders_[samples ? 1 : 0] = std::make_unique<ComputeShader>(source);
     }
     shaders_[samples ? 1 : 0]->run(bindings_, groups);
-    std::vector<uint32_t> words(results);
-    std::memcpy(words.data(), bindings_.storage[1].data(), 4 * results);
-    return words;
   }
 
   std::vector<uint32_t> run_metal(std::array<uint32_t, 3> groups) {
@@ -150,7 +125,7 @@ class ShaderRunner : public Runner {
     }
     if (!module_.handle)
       module_ = host_->compile(
-          {source_.text + fmt::format(kMetalCaller, arguments), {{"metal_stdlib", kMetalLibrary}}});
+          {source_.text + kAfterMetal + fmt::format(kMetalCaller, arguments), {{"metal_stdlib", kMetalLibrary}}});
     const gpu::Buffer results = host_->copy_of(bindings_.storage[1]);
     host_->launch(module_, "run", {static_cast<int>(groups[0] * groups[1]), 64},
                   host_->copy_of(bindings_.storage[0]), results, host_->copy_of(bindings_.storage[2]),
@@ -159,20 +134,29 @@ class ShaderRunner : public Runner {
   }
 
   ShaderSource source_;
-  bool metal_ = false;
+  codegen::Target target_;
   uint32_t contents_ = 0;
   Bindings bindings_;
   std::array<std::unique_ptr<ComputeShader>, 2> shaders_;
+  std::map<std::string, WebGpuShader> web_shaders_;
   std::unique_ptr<gpu::Device> host_ = emulator::make_device("gfx1030", {.optimisation = 0});
   gpu::Module module_;
 };
 
 }  // namespace
 
+codegen::Target target_named(std::string_view name) {
+  for (const codegen::Language& language : codegen::languages()) {
+    if (language.name == name) return language.target;
+  }
+  throw std::invalid_argument("there is no such language");
+}
+
 std::unique_ptr<Runner> make_runner(const std::string& target, const TestFile& file,
                                     codegen::Options options) {
   if (target.starts_with("sm_") || target.starts_with("gfx"))
     return make_wave_runner(target, file, std::move(options));
+  if (target == "cpp") return make_cpp_runner(file, std::move(options));
   return std::make_unique<ShaderRunner>(target, file, std::move(options));
 }
 

@@ -189,5 +189,32 @@ TEST(SlowToolchain, HostCodeUploadsLaunchesAndRefuses) {
             0);
 }
 
+constexpr const char* kCppProgram = R"(
+int main(int, char** argv) {
+  any_Loaded any;
+  baked_Loaded baked;
+  if (any_load_file(argv[1], any) != nullptr || baked_load_file(argv[1], baked, 1) != nullptr) return 1;
+  const int width = any_width(any.material(), 1), height = any_height(any.material(), 1);
+  std::vector<unsigned short> codes(width * height * any.channel_count), again = codes;
+  if (!any_decode_rectangle(any.material(), {1, 0, 0, width, height}, codes.data(), width * any.channel_count)) return 2;
+  if (!baked_decode_rectangle(baked.material(), {1, 0, 0, width, height}, again.data(), width * baked_CHANNELS)) return 3;
+  if (codes != expected || again != expected) return 4;
+  if (baked_decode_rectangle(baked.material(), {0, 0, 0, 1, 1}, again.data(), 0)) return 5;
+  return any_load_file(argv[2], any) != nullptr && any_load_file("", any) != nullptr ? 0 : 6;
+})";
+
+TEST(SlowToolchain, TheHostsCompilerBuildsTwoCppFilesAsOneWithNoWarnings) {
+  const TestFile file = fixture("v2/blended");
+  const emulator::Workshop workshop(
+      {generated("v2/blended", {Target::cpp}, "any").stand_alone.text +
+       generated("v2/blended", {Target::cpp, "", true}, "baked").stand_alone.text +
+       fmt::format("const std::vector<unsigned short> expected{{{}}};", fmt::join(file.codes(whole_mip(file.material, 1), {}), ",")) +
+       kCppProgram});
+  const auto built = workshop.run({WEFT_HOST_COMPILER, "-std=c++17", "-O1", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-x", "c++",
+                                   "kernel.cu", "-o", "program"});
+  ASSERT_TRUE(built.ok) << built.output;
+  EXPECT_TRUE(workshop.run({"./program", fixture_path("v2/blended.weft"), fixture_path("v1/cell.weft")}).ok);
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -13,8 +13,11 @@ BUILD = WEFT.parent
 
 
 def one_spelling(line):
-    """These are the same type."""
-    return line.replace("uint8_t", "unsigned char")
+    """These declare the same things."""
+    for old, new in (("uint8_t", "unsigned char"), ("weft_gpu::Same<unsigned short>", "unsigned short"), ("__attribute__((unused)) ", ""),
+                     ("int mip, x, y, width, height;", "int mip; int x; int y; int width; int height;")):
+        line = line.replace(old, new)
+    return line
 
 
 class Releases(unittest.TestCase):

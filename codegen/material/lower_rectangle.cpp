@@ -1,11 +1,14 @@
 // One wave decodes 8 or 16 cells, a position at a time, on matrix instructions. runtime/fragments.inc
 // says how their values lie across its lanes.
+#include <embedded/kAreaText.h>
 #include <embedded/kFragmentsText.h>
 #include <embedded/kRectangleText.h>
+#include <embedded/kWavesText.h>
 
 #include "codegen/graph/passes.h"
-#include "codegen/ir/latent_words.h"
-#include "codegen/ir/lowering.h"
+#include "codegen/ir/parse.h"
+#include "codegen/material/latent_words.h"
+#include "codegen/material/weight_reader.h"
 
 namespace weft::codegen {
 namespace {
@@ -25,8 +28,8 @@ class CellsLowering {
 
   void run(const Node& last) {
     code_.open(
-        "FN void $decode_cells(MAYBE_UNUSED $Material m, const $Cells& cells, const unsigned char* weights)");
-    code_.line("MAYBE_UNUSED uint entry = $mip_entry(cells.area.mip);");
+        "void $decode_cells($Material m, $Cells cells, const uchar* weights)");
+    code_.line("uint entry = $mip_entry(cells.area.mip);");
     declare_grids(code_, graph_, false);
     for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
       if (graph_.nodes[id].as<Interpolate>() != nullptr) load_corners(id);
@@ -36,9 +39,9 @@ class CellsLowering {
         load_columns(graph_.nodes[id]);
       }
     }
-    code_.open("NO_UNROLL for (int p = 0; p < 16 >> (2 * cells.depth); ++p)");
+    code_.open("[[loop]] for (int p = 0; p < 16 >> (2 * cells.depth); ++p)");
     code_.line("$Position position = $position(cells.depth, p, p >> (2 - cells.depth));");
-    code_.line("weights = $reloaded(weights);");
+    code_.line("weights = $reloaded_weights(weights);");
     for (NodeId id = 0; &graph_.nodes[id] != &last; ++id) {
       if (graph_.nodes[id].as<Interpolate>() != nullptr) interpolate(id);
       if (graph_.nodes[id].as<FusedLayer>() != nullptr) add_layer(id);
@@ -52,7 +55,7 @@ class CellsLowering {
   static int block_count(int lanes) { return (lanes + kBlockSide - 1) / kBlockSide; }
 
   void open_own_words() {
-    code_.open("UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i)");
+    code_.open("[[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i)");
     code_.line("int cell_x = cells.x[i / $OWN_WORDS];");
     code_.line("int cell_y = cells.y[i / $OWN_WORDS];");
     code_.line("int word = $first_word() + i % $OWN_WORDS;");
@@ -83,12 +86,12 @@ class CellsLowering {
   }
 
   void load_tiled_bytes() {
-    code_.line("$Record records[$ROWS * $OWN_WORDS];");
+    code_.line("$Record records[$SHARE_WORDS];");
     code_.line("$Share bytes[{}];", kept_groups());
     code_.line("uint richest = 0u;");
     open_own_words();
     code_.line("records[i] = $find_record(m, planes0, rows, cell_x, cell_y, word);");
-    code_.line("richest = $larger(richest, records[i].planes);");
+    code_.line("richest = max(richest, records[i].planes);");
     for (int group = 0; group < kept_groups(); ++group)
       code_.line("bytes[{0}].words[i] = $group_bytes(m, records[i], {0}u);", group);
     code_.close();
@@ -96,12 +99,12 @@ class CellsLowering {
   }
 
   void multiply_tiled(const Node& node, const std::string& sums, int row) {
-    code_.open("UNROLL for (uint group = 0u; group < {}u; ++group)", kept_groups());
+    code_.open("[[unroll]] for (uint group = 0u; group < {}u; ++group)", kept_groups());
     code_.line("if (4u * group >= richest) continue;");
     multiply_group(node, sums, row, "$reloaded(bytes[group].words[i])");
     code_.close();
     if (!may_exceed(kKeptGroups)) return;
-    code_.open("NO_UNROLL for (uint group = {}u; 4u * group < richest; ++group)", kKeptGroups);
+    code_.open("[[loop]] for (uint group = {}u; 4u * group < richest; ++group)", kKeptGroups);
     multiply_group(node, sums, row, "$group_bytes(m, records[i], group)");
     code_.close();
   }
@@ -109,7 +112,7 @@ class CellsLowering {
   void multiply_group(const Node& node, const std::string& sums, int row, std::string_view bytes) {
     const Placement at = placement(node);
     code_.line("$Share slots[{}];", at.tiled_slots);
-    code_.open("UNROLL for (int i = 0; i < $ROWS * $OWN_WORDS; ++i)");
+    code_.open("[[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i)");
     code_.line("uint four = {};", bytes);
     code_.line(
         "uint held = $held($reloaded(records[i].planes) * 0x01010101u, 0x03020100u + 0x04040404u * group);");
@@ -168,8 +171,9 @@ class CellsLowering {
   void multiply(const Placement& at, const std::vector<std::string>& inputs, const std::string& sums,
                 const std::string& base, int row) {
     for (int b = 0; b < std::ssize(inputs); b += 2) {
-      code_.line("$multiply({}, {} + {}, {}{});", sums, base, at.weight(0, row, kBlockSide * b), inputs[b],
-                 b + 1 < std::ssize(inputs) ? ", " + inputs[b + 1] : "");
+      const bool two = b + 1 < std::ssize(inputs);
+      code_.line("$multiply{}({}, {} + {}, {}{});", two ? "_two" : "", sums, base, at.weight(0, row, kBlockSide * b), inputs[b],
+                 two ? ", " + inputs[b + 1] : "");
     }
   }
 
@@ -198,7 +202,7 @@ class CellsLowering {
 
   void add_outputs(const Node& last) {
     const Placement at = placement(last);
-    code_.open("NO_UNROLL for (int row = 0; row < cells.outputs; row += {})", kBlockSide);
+    code_.open("[[loop]] for (int row = 0; row < cells.outputs; row += {})", kBlockSide);
     code_.line("$BlockSums sums = $block_biases(weights + 4 * row + {}, 16);", at.biases);
     multiply(last, "sums", fmt::format("weights + row * {}", at.width), 0);
     code_.line("$store_block(m, cells, p, row, sums, weights + 4 * row + {}, {});", at.rescales,
@@ -211,50 +215,51 @@ class CellsLowering {
   std::vector<std::vector<std::string>> blocks_;
 };
 
-void define_weights(Code& code, const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts) {
-  const auto open = [&] {
-    code.line("// Null if the weights are not there in this card's layout.");
-    code.open("FN const unsigned char* $block_weights(MAYBE_UNUSED $Material m, MAYBE_UNUSED uint entry)");
-  };
-  if (graph.baked_sets == 0) {
-    open();
-    code.line("uint offset = $load1(m, entry, {}u + 4u * $BLOCK_LAYOUT);", offsetof(MipEntry, weights));
-    code.line("return offset != 0u ? m.bytes + offset : nullptr;");
-    return code.close();
-  }
+void add_block_tables(ir::Module& module, const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts) {
+  std::string others = "$USES_BLOCKS";
   for (const weft_device::Layout layout : layouts) {
-    code.line("#{} $BLOCK_LAYOUT == {}", layout == layouts.front() ? "if" : "elif", static_cast<int>(layout));
-    code.table("$block_table", baked_weights(graph, layout));
+    module.add_table("$block_table", ir::scalar_type(ir::Scalar::u32), words_of(baked_weights(graph, layout)));
+    ir::make_conditional(module, fmt::format("$USES_BLOCKS && $BLOCK_LAYOUT == {}", static_cast<int>(layout)));
+    others += fmt::format(" && $BLOCK_LAYOUT != {}", static_cast<int>(layout));
   }
-  code.line("#else");
-  code.line("#error This code was baked for another architecture.");
-  code.line("#endif");
-  open();
-  code.line("return reinterpret_cast<const unsigned char*>($block_table) + $load1(m, entry, {}u) * {}u;",
-            offsetof(MipEntry, weight_set), shuffled_size(graph.network, weft_device::kMma));
+  module.add_native("#error This code was baked for another architecture.");
+  ir::make_conditional(module, others);
+}
+
+void define_block_weights(Code& code, const TensorGraph& graph) {
+  code.line("// Null if the weights are not there in this card's layout.");
+  code.open("const uchar* $block_weights($Material m, uint entry)");
+  if (graph.baked_sets == 0) {
+    code.line("uint offset = $load1(m, entry, {}u + 4u * uint($BLOCK_LAYOUT));", offsetof(MipEntry, weights));
+    code.line("return offset != 0u ? m.bytes + offset : (const uchar*)0;");
+  } else {
+    code.line("return (const uchar*)$block_table + $load1(m, entry, {}u) * {}u;", offsetof(MipEntry, weight_set),
+              shuffled_size(graph.network, weft_device::kMma));
+  }
   code.close();
 }
 
 }  // namespace
 
-std::string lower_rectangle(const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts) {
-  Code code;
-  code.line("struct $Rectangle {{\n  int mip, x, y, width, height;\n}};\n");
+void lower_rectangle(ir::Module& module, const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts,
+                     const Language& language) {
+  ir::parse(module, embedded::kAreaText, "area.inc");
+  if (!language.waves) return;
   const Node* last = graph.last_layer();
   const bool blocks = last != nullptr && !layouts.empty();
-  code.line("#define $USES_BLOCKS {}", blocks ? "(WEFT_MATRIX_UNIT != WEFT_UNIT_NONE)" : "0");
-  code.line("#define $IS_TILED {:d}", graph.tiled_grid() != nullptr);
+  ir::parse(module, fmt::format("const bool $HAS_BLOCKS = {};", blocks));
+  ir::parse(module, embedded::kWavesText, "waves.inc");
   if (blocks) {
-    code.line("#if $USES_BLOCKS\n");
-    code.paste(embedded::kFragmentsText);
-    code.line("");
-    define_weights(code, graph, layouts);
+    ir::parse(module, embedded::kFragmentsText, "fragments.inc");
+    if (graph.baked_sets > 0) add_block_tables(module, graph, layouts);
+    Code code;
+    code.line("#if $USES_BLOCKS");
+    define_block_weights(code, graph);
     CellsLowering(graph, code).run(*last);
     code.line("#endif");
+    ir::parse(module, code.text());
   }
-  code.line("");
-  code.paste(embedded::kRectangleText);
-  return code.text();
+  ir::parse(module, embedded::kRectangleText, "rectangle.inc");
 }
 
 }  // namespace weft::codegen

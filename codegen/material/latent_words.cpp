@@ -1,4 +1,4 @@
-#include "codegen/ir/latent_words.h"
+#include "codegen/material/latent_words.h"
 
 #include <utility>
 
@@ -23,7 +23,7 @@ void add_slot(std::vector<Piece>& pieces, const Fetch& fetch, int plane, int slo
   for (int word = 0; 4 * word < fetch.planes[plane].bytes; ++word) {
     std::string text = fmt::format("{}.{}", record_name(fetch, plane, corner), kComponents[word]);
     if (slot.shift > 0) text = fmt::format("({} >> {})", text, slot.shift);
-    text = fmt::format("({} & {})", text, word_literal((0x01010101U >> (32 - 8 * bytes)) * slot.top()));
+    text = fmt::format("({} & {}u)", text, (0x01010101U >> (32 - 8 * bytes)) * slot.top());
     if (stretch && slot.stretch() > 1) text = fmt::format("({} * {}u)", text, slot.stretch());
     pieces.push_back({text, bytes});
   }
@@ -60,28 +60,28 @@ void declare_grids(Code& code, const TensorGraph& graph, bool textures) {
     const Fetch* fetch = node.as<Fetch>();
     if (fetch == nullptr) continue;
     if (std::exchange(first, false))
-      code.line("$Quad rows = $load4(m, entry, {}u);", offsetof(MipEntry, row_records));
+      code.line("uint4 rows = $load4(m, entry, {}u);", offsetof(MipEntry, row_records));
     if (textures && fetch->tiled_slots == 0) continue;
-    code.line("$Quad planes{} = $load4(m, entry, {}u);", fetch->grid,
+    code.line("uint4 planes{} = $load4(m, entry, {}u);", fetch->grid,
               offsetof(MipEntry, planes) + sizeof(MipEntry::planes[0]) * fetch->grid);
   }
 }
 
 void declare_records(Code& code, const Fetch& fetch, const std::string& corner, bool textures) {
   const bool known = corner.size() == 1;
-  const std::string right = known ? word_literal((corner[0] - '0') % 2) : fmt::format("uint({} & 1)", corner);
+  const std::string right = known ? fmt::format("{}u", (corner[0] - '0') % 2) : fmt::format("uint({} & 1)", corner);
   const std::string below =
-      known ? word_literal((corner[0] - '0') / 2) : fmt::format("uint({} >> 1)", corner);
+      known ? fmt::format("{}u", (corner[0] - '0') / 2) : fmt::format("uint({} >> 1)", corner);
   const std::string shift = fetch.grid > 0 ? fmt::format(" >> {}", fetch.grid) : "";
   const std::string x = fmt::format("uint(cell_x{})", shift);
   const std::string y = fmt::format("uint(cell_y{}) + {}", shift, below);
   for (int plane = 0; plane < fetch.planes.count; ++plane) {
     const std::string name = record_name(fetch, plane, corner);
     if (textures) {
-      code.line("$Quad {} = $read_plane{}(m, {} + {}, {} + rows.{});", name, fetch.first_plane + plane, x,
+      code.line("uint4 {} = $read_plane{}(m, {} + {}, {} + rows.{});", name, fetch.first_plane + plane, x,
                 right, y, kComponents[2 + fetch.grid]);
     } else {
-      code.line("$Quad {0} = $record{1}(m, planes{2}.{3} + {1}u * (({4}) * rows.{5} + {6}), {7});", name,
+      code.line("uint4 {0} = $record{1}(m, planes{2}.{3} + {1}u * (({4}) * rows.{5} + {6}), {7});", name,
                 fetch.planes[plane].bytes, fetch.grid, kComponents[plane], y, kComponents[fetch.grid], x,
                 right);
     }

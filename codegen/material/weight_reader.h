@@ -3,8 +3,7 @@
 
 #include <set>
 
-#include "codegen/graph/graph.h"
-#include "codegen/ir/code.h"
+#include "codegen/material/lowering.h"
 
 namespace weft::codegen {
 
@@ -17,17 +16,17 @@ class WeightReader {
   // The 16 bytes at `offset` in the graph's layout. If there are several `variants`, those for `position`.
   // In the buffer or a table, they may lie a further `plane_stride` times the variable `plane` on.
   [[nodiscard]] std::string quad(WeightStorage storage, int offset, int variants = 1, int plane_stride = 0);
-  // The arrays that those expressions name.
-  [[nodiscard]] std::string definitions() const;
+  // Adds the arrays that those expressions name.
+  void define(ir::Module& module, const Language& language) const;
 
  private:
-  [[nodiscard]] std::string words_at(size_t offset) const;
-
   const TensorGraph& graph_;
   std::vector<uint8_t> baked_;
   size_t set_size_;
   size_t table_end_ = 0;
   std::set<std::pair<int, int>> arrays_;  // Offsets, and variants.
 };
+
+[[nodiscard]] std::vector<uint32_t> words_of(std::span<const uint8_t> bytes);
 
 }  // namespace weft::codegen

@@ -1,9 +1,10 @@
 // One thread decodes one texel, on 4-way dot products.
 #include <fmt/format.h>
 
-#include "codegen/ir/latent_words.h"
-#include "codegen/ir/lowering.h"
-#include "codegen/ir/weight_reader.h"
+#include "codegen/ir/parse.h"
+#include "codegen/material/latent_words.h"
+#include "codegen/material/lowering.h"
+#include "codegen/material/weight_reader.h"
 
 namespace weft::codegen {
 namespace {
@@ -16,7 +17,7 @@ class TexelLowering {
   TexelLowering(const TensorGraph& graph, bool textures)
       : graph_(graph), textures_(textures), weights_(graph), words_(graph.nodes.size()) {}
 
-  std::string run() {
+  void run(ir::Module& module, const Language& language) {
     const Node* last = graph_.last_layer();
     int kept = 0;
     if (last != nullptr) {
@@ -31,7 +32,7 @@ class TexelLowering {
     code_.close(";");
 
     code_.line("// The texel must lie in a mip that the buffer holds.");
-    code_.open("FN $Texel $fetch($Material m, int mip, int x, int y)");
+    code_.open("$Texel $fetch($Material m, int mip, int x, int y)");
     code_.line("$Texel t;");
     code_.line("t.place = $place(m, mip, x, y);");
     code_.line("t.weights = 0u;");
@@ -41,7 +42,8 @@ class TexelLowering {
     code_.line("return t;");
     code_.close();
     add_output(last, kept);
-    return weights_.definitions() + code_.text();
+    weights_.define(module, language);
+    ir::parse(module, externs_.text() + code_.text());
   }
 
  private:
@@ -64,9 +66,9 @@ class TexelLowering {
     code_.open("if (t.place.depth != $PLAIN_TIER)");
     code_.line("uint entry = $mip_entry(mip);");
     code_.line("t.weights = {};", weights_.find_set());
-    code_.line("MAYBE_UNUSED int cell_x = x >> (2 - t.place.depth);");
-    code_.line("MAYBE_UNUSED int cell_y = y >> (2 - t.place.depth);");
-    code_.line("MAYBE_UNUSED $Position position = $position(t.place.depth, x, y);");
+    code_.line("int cell_x = x >> (2 - t.place.depth);");
+    code_.line("int cell_y = y >> (2 - t.place.depth);");
+    code_.line("$Position position = $position(t.place.depth, x, y);");
     declare_grids(code_, graph_, textures_);
     for (NodeId id = 0; &graph_.nodes[id] != &last; ++id) {
       const Node& node = graph_.nodes[id];
@@ -96,11 +98,11 @@ class TexelLowering {
 
   void add_interpolation(NodeId id) {
     const Fetch& fetch = graph_.source_of(id);
-    code_.line("$Quad shares{} = $shares({}, cell_x, cell_y, position);", id, fetch.grid);
+    code_.line("uint4 shares{} = $shares({}, cell_x, cell_y, position);", id, fetch.grid);
     std::array<Words, container::kCorners> corners;
     for (int c = 0; c < container::kCorners; ++c) corners[c] = stretched_words(fetch, std::to_string(c));
     for (size_t w = 0; w < corners[0].size(); ++w) {
-      define(id, fmt::format("$mix($quad({}, {}, {}, {}), shares{})", corners[0][w], corners[1][w],
+      define(id, fmt::format("$mix(uint4({}, {}, {}, {}), shares{})", corners[0][w], corners[1][w],
                              corners[2][w], corners[3][w], id));
     }
   }
@@ -117,7 +119,7 @@ class TexelLowering {
     for (int row = 0; row < layer.product.rows; row += 4) {
       code_.line("{} = $sums({});", sums, weights_.quad(layer.storage, at.bias(0, row), at.bias_sets));
       if (at.by_rows) {
-        for (int i = 0; i < 4; ++i) code_.line("{}.{} += products{}[{}];", sums, "xyzw"[i], id, row + i);
+        for (int i = 0; i < 4; ++i) code_.line("{0}.{1} += $product{2}(products{2}, {3});", sums, "xyzw"[i], id, row + i);
       } else {
         for (int w = 0; w < std::ssize(inputs); ++w)
           code_.line("{0} = $add_products({0}, {1}, {2});", sums,
@@ -133,7 +135,7 @@ class TexelLowering {
     define(id, fmt::format("$activate({}, {}, {})", sums,
                            weights_.quad(layer.storage, at.rescale(0, row), at.matrices),
                            weights_.quad(layer.storage, at.rounding(0, row), at.matrices)));
-    code_.line("$FINISH({})", words_[id].back());
+    code_.line("keep({});", words_[id].back());
   }
 
   // Keeps every row's sum, and stops after the planes of the richest corner.
@@ -145,7 +147,7 @@ class TexelLowering {
     code_.line(
         "uint counts = record0.planes | record1.planes << 8 | record2.planes << 16 | record3.planes << 24;");
     code_.line(
-        "uint richest = $larger($larger(record0.planes, record1.planes), $larger(record2.planes, "
+        "uint richest = max(max(record0.planes, record1.planes), max(record2.planes, "
         "record3.planes));");
     for (int row = 0; row < layer.product.rows; row += 4)
       code_.line("$Sums sums{}_{} = $sums({});", id, row,
@@ -158,7 +160,7 @@ class TexelLowering {
         add_plane(id, plane, 0);
       }
     } else {
-      code_.open("NO_UNROLL for (uint plane = 0u; plane < richest; ++plane)");
+      code_.open("[[loop]] for (uint plane = 0u; plane < richest; ++plane)");
       add_plane(id, 0, at.weight(0, 0, 4 * at.tiled_slots) - at.weights);
     }
     for (int row = 0; row < layer.product.rows; row += 4)
@@ -188,13 +190,29 @@ class TexelLowering {
     code_.close();
   }
 
+  void declare_cooperative_product(NodeId id, const Placement& at) {
+    if (externs_.text().empty()) {
+      externs_.line(R"(native "#extension GL_NV_cooperative_vector : require";)");
+      externs_.line(R"(native "#extension GL_EXT_shader_explicit_arithmetic_types_int32 : require";)");
+    }
+    externs_.line(R"glsl(
+extern struct $Operands{0} = "coopvecNV<uint, {1}>";
+extern struct $Products{0} = "coopvecNV<int, {2}>";
+extern void $set_operand{0}(inout $Operands{0} operands, int index, uint word) = "{{0}}[{{1}}] = {{2}}";
+extern int $product{0}($Products{0} products, int index) = "{{0}}[{{1}}]";
+extern void $multiply{0}(out $Products{0} products, $Operands{0} operands, uint start) =
+    "coopVecMatMulNV({{0}}, {{1}}, gl_ComponentTypeSignedInt8PackedNV, $words, {{2}}, gl_ComponentTypeSignedInt8NV, "
+    "{2}, {3}, gl_CooperativeVectorMatrixLayoutRowMajorNV, false, {3})";)glsl",
+                  id, at.width / 4, at.height, at.width);
+  }
+
   void add_cooperative_product(NodeId id, const Placement& at, const Words& inputs) {
-    code_.line("$VECTOR(uint, {}, operands{});", at.width / 4, id);
+    declare_cooperative_product(id, at);
+    code_.line("$Operands{0} operands{0};", id);
     for (int w = 0; w < at.width / 4; ++w)
-      code_.line("operands{}[{}] = {};", id, w, w < std::ssize(inputs) ? inputs[w] : "0u");
-    code_.line("$VECTOR(int, {}, products{});", at.height, id);
-    code_.line("$MULTIPLY(products{0}, operands{0}, m, t.weights + {1}u, {2}, {3});", id, at.weights,
-               at.height, at.width);
+      code_.line("$set_operand{0}(operands{0}, {1}, {2});", id, w, w < std::ssize(inputs) ? inputs[w] : "0u");
+    code_.line("$Products{0} products{0};", id);
+    code_.line("$multiply{0}(products{0}, operands{0}, m.offset + t.weights + {1}u);", id, at.weights);
   }
 
   // With no `row`, the one that the generated function is given.
@@ -210,17 +228,17 @@ class TexelLowering {
     for (int w = 0; w < inputs; ++w) {
       const int offset = at.weight(0, known, 4 * w);
       if (w % 4 == 0) {
-        code_.line("$Quad weights{} = {};", w / 4,
+        code_.line("uint4 weights{} = {};", w / 4,
                    row ? weights_.quad(layer.storage, offset)
                        : fmt::format("$load4(m, t.weights + row * {}u, {}u)", at.width, offset));
       }
-      code_.line("sum = $dot(weights{}.{}, t.inputs[{}], sum);", w / 4, "xyzw"[w % 4], w);
+      code_.line("sum = dot4(weights{}.{}, t.inputs[{}], sum);", w / 4, "xyzw"[w % 4], w);
     }
     code_.line("return $rescale(sum, {}, {});", scalar(at.rescale(0, known)), scalar(at.rounding(0, known)));
   }
 
   void add_output(const Node* last, int inputs) {
-    code_.open("FN int $output(MAYBE_UNUSED $Material m, MAYBE_UNUSED $Texel t, MAYBE_UNUSED uint row)");
+    code_.open("int $output($Material m, $Texel t, uint row)");
     const FusedLayer* layer = last != nullptr ? last->as<FusedLayer>() : nullptr;
     if (layer != nullptr && layer->storage == WeightStorage::buffer) {
       add_row(*layer, inputs, std::nullopt);
@@ -244,13 +262,14 @@ class TexelLowering {
   bool textures_;
   WeightReader weights_;
   std::vector<Words> words_;
+  Code externs_;
   Code code_;
 };
 
 }  // namespace
 
-std::string lower_texel(const TensorGraph& graph, bool textures) {
-  return TexelLowering(graph, textures).run();
+void lower_texel(ir::Module& module, const TensorGraph& graph, bool textures, const Language& language) {
+  TexelLowering(graph, textures).run(module, language);
 }
 
 }  // namespace weft::codegen
