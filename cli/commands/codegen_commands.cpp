@@ -29,7 +29,8 @@ struct PackArguments {
 
 std::map<std::string, codegen::Target> targets_by_name() {
   std::map<std::string, codegen::Target> targets;
-  for (const codegen::Language& language : codegen::languages()) targets.emplace(language.name, language.target);
+  for (const codegen::Language& language : codegen::languages())
+    targets.emplace(language.name, language.target);
   return targets;
 }
 

@@ -15,8 +15,8 @@ Expression library_call(const Expression& node, const Scope& scope) {
   // A language with a function for each type holds a half in a float.
   Type type = node->operands.empty() ? Type{} : node->operands[0]->type;
   if (type.has_floats()) type.scalar = Scalar::f32;
-  for (const std::string& name : {fmt::format("$op_{}_{}", intrinsic, describe(type)), fmt::format("$op_{}", intrinsic),
-                                  fmt::format("$portable_{}", intrinsic)}) {
+  for (const std::string& name : {fmt::format("$op_{}_{}", intrinsic, describe(type)),
+                                  fmt::format("$op_{}", intrinsic), fmt::format("$portable_{}", intrinsic)}) {
     const auto* function = scope.global_as<Function>(name);
     if (function == nullptr) continue;
     Node call{Op::call, node->type, node->operands, name};

@@ -94,7 +94,8 @@ Type ExpressionParser::with_lengths(const Type& element) {
   const bool named = length->op == Op::variable && scope_.global_as<Constant>(length->name) != nullptr;
   if (named && !scope_.value_of(*length)) return array_type(with_lengths(element), 0, length->name);
   const uint32_t count = known(*length);
-  if (count == 0 || count > kLongestArray) throw Error(fmt::format("a length is from 1 to {}", kLongestArray));
+  if (count == 0 || count > kLongestArray)
+    throw Error(fmt::format("a length is from 1 to {}", kLongestArray));
   return array_type(with_lengths(element), static_cast<int>(count), named ? length->name : "");
 }
 
@@ -158,7 +159,8 @@ Expression ExpressionParser::unary() {
   }
   for (Expression value = primary();;) {
     if (tokens_.accept(".")) {
-      value = typed({Op::field, {}, {value}, std::string(tokens_.expect(Token::Kind::name, "a field").text)}, scope_);
+      value = typed({Op::field, {}, {value}, std::string(tokens_.expect(Token::Kind::name, "a field").text)},
+                    scope_);
     } else if (tokens_.accept("[")) {
       value = typed({Op::index, {}, {value, expression()}}, scope_);
       tokens_.expect("]");
@@ -212,7 +214,11 @@ Expression ExpressionParser::number(bool negative) {
   const auto value = read_number<uint32_t>(text.substr(hexadecimal ? 2 : 0), hexadecimal ? 16 : 10);
   if (is_unsigned ? negative : value > uint32_t{INT32_MAX} + (negative ? 1 : 0))
     throw Error(fmt::format("{}{} is out of its type's range", negative ? "-" : "", text));
-  return typed({Op::literal, scalar_type(is_unsigned ? Scalar::u32 : Scalar::i32), {}, "", negative ? 0 - value : value},
+  return typed({Op::literal,
+                scalar_type(is_unsigned ? Scalar::u32 : Scalar::i32),
+                {},
+                "",
+                negative ? 0 - value : value},
                scope_);
 }
 

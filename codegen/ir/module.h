@@ -30,7 +30,7 @@ struct Node {
   std::vector<Expression> operands = {};
   std::string name = {};  // Of a variable, a field, a function or a macro.
   uint32_t bits = 0;      // Of a literal.
-  int depth = 0;  // Of the tree below it.
+  int depth = 0;          // Of the tree below it.
 };
 
 enum class Unrolling { unsaid, always, never };
@@ -64,7 +64,7 @@ struct Statement {
 // Text in the target's own language, with gaps for names and operands.
 struct Spelling {
   struct Piece {
-    std::string text;  // Is followed by at most one of the other two.
+    std::string text;       // Is followed by at most one of the other two.
     std::string name = {};  // `$$` is the start of the names in CUDA's or HIP's runtime.
     int operand = -1;
   };
@@ -111,7 +111,7 @@ struct Function {
   Type result;
   std::vector<Variable> parameters;
   std::vector<Statement> body;
-  int group_width = 0;    // More than 0 for a kernel.
+  int group_width = 0;  // More than 0 for a kernel.
   int group_height = 1;
   int resident_groups = 0;  // A hint: a processor need not have room for more groups than this.
 };
@@ -158,7 +158,9 @@ struct Module {
   void add_table(const std::string& name, std::span<const float> values);
   // Text in the target's language, such as a `#extension` line, in which `$name` is a prefixed name.
   void add_native(std::string_view text);
-  // The same for C++ that runs on the host. It ends the stand-alone file of CUDA, HIP or C++. In the first two it can use WEFT_LAUNCH(kernel, blocks, threads, stream, arguments...), and $$Malloc for cudaMalloc or hipMalloc, and so on.
+  // The same for C++ that runs on the host. It ends the stand-alone file of CUDA, HIP or C++. In the first
+  // two it can use WEFT_LAUNCH(kernel, blocks, threads, stream, arguments...), and $$Malloc for cudaMalloc or
+  // hipMalloc, and so on.
   void add_host(std::string_view text);
   // What is added after this is only in the stand-alone file.
   void end_header() { in_header = false; }

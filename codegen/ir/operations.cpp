@@ -13,7 +13,9 @@ using enum Scalar;
 Result if_so(bool allowed, const Type& type) { return allowed ? Result(type) : std::nullopt; }
 bool has_numbers(const Type& type) { return type.has_floats() || type.has_integers(); }
 bool has_signs(const Type& type) { return type.has_floats() || (type.has_integers() && type.scalar == i32); }
-bool is_memory(const Type& type) { return type.kind == Type::Kind::buffer || type.kind == Type::Kind::pointer; }
+bool is_memory(const Type& type) {
+  return type.kind == Type::Kind::buffer || type.kind == Type::Kind::pointer;
+}
 bool all_alike(Operands of) {
   return std::all_of(of.begin(), of.end(), [&](const Type& type) { return type == of[0]; });
 }
@@ -27,8 +29,9 @@ Result of_numbers(Operands of) {
 }
 
 Result of_arithmetic(Operands of) {
-  const Type& wider = of[0].kind == Type::Kind::vector ? of[0] : of[1];
-  return if_so(has_numbers(wider) && (all_alike(of) || of[0].is(wider.scalar) || of[1].is(wider.scalar)), wider);
+  const bool first_is_wider = of[0].kind == Type::Kind::vector;
+  const Type& wider = of[first_is_wider ? 0 : 1];
+  return if_so(has_numbers(wider) && (all_alike(of) || of[first_is_wider ? 1 : 0].is(wider.scalar)), wider);
 }
 
 Result of_sum(Operands of) {

@@ -17,7 +17,9 @@ struct Attributes {
 
 class DeclarationParser {
  public:
-  DeclarationParser(Module& module, Tokens& tokens) : module_(module), tokens_(tokens) { scope_.reveal_all(); }
+  DeclarationParser(Module& module, Tokens& tokens) : module_(module), tokens_(tokens) {
+    scope_.reveal_all();
+  }
 
   void run() {
     while (tokens_.peek().kind != Token::Kind::end) declaration(nullptr);
@@ -37,7 +39,8 @@ class DeclarationParser {
         if (own) reached = both(reached, expressions_.operate(Op::logical_not, {own}));
       });
     }
-    Declaration made{.name = "", .what = Native{}, .condition = condition, .comment = spelling_of(tokens_.peek().comment)};
+    Declaration made{
+        .name = "", .what = Native{}, .condition = condition, .comment = spelling_of(tokens_.peek().comment)};
     const Attributes given = attributes();
     made.internal = tokens_.accept("static");
     if (tokens_.accept("native")) {
@@ -67,7 +70,8 @@ class DeclarationParser {
     const auto count = [&] {
       const Expression value = expressions_.expression();
       const uint32_t known = expressions_.known(*value);
-      if (!value->type.has_integers() || known < 1 || known > 1024) throw Error("this count is from 1 to 1024");
+      if (!value->type.has_integers() || known < 1 || known > 1024)
+        throw Error("this count is from 1 to 1024");
       return static_cast<int>(known);
     };
     while (const std::optional<std::string_view> name = statements_.open_attribute()) {
@@ -116,7 +120,6 @@ class DeclarationParser {
     }
     made.spelling = spelling_of(text, operands);
     if (tokens_.accept("native")) made.definition = spelling_of(tokens_.take_string());
-
   }
 
   void structure(Declaration& made) {
@@ -168,7 +171,9 @@ class DeclarationParser {
     tokens_.expect("(");
     while (!tokens_.accept(")")) {
       if (!function.parameters.empty()) tokens_.expect(",");
-      const Passing passing = tokens_.accept("out") ? Passing::out : tokens_.accept("inout") ? Passing::inout : Passing::in;
+      const Passing passing = tokens_.accept("out")     ? Passing::out
+                              : tokens_.accept("inout") ? Passing::inout
+                                                        : Passing::in;
       function.parameters.push_back(expressions_.declarator(expressions_.type()));
       function.parameters.back().passing = passing;
     }
@@ -192,7 +197,8 @@ class DeclarationParser {
 };
 
 std::string_view source_line(std::string_view source, int line) {
-  for (; line > 1 && source.find('\n') != std::string_view::npos; --line) source.remove_prefix(source.find('\n') + 1);
+  for (; line > 1 && source.find('\n') != std::string_view::npos; --line)
+    source.remove_prefix(source.find('\n') + 1);
   return source.substr(0, std::min<size_t>(source.find('\n'), 200));
 }
 
@@ -203,7 +209,8 @@ void parse(Module& module, std::string_view source, std::string_view origin) {
   try {
     DeclarationParser(module, tokens).run();
   } catch (const Error& error) {
-    throw Error(fmt::format("{}, line {}: {}\n{}", origin, tokens.line(), error.what(), source_line(source, tokens.line())));
+    throw Error(fmt::format("{}, line {}: {}\n{}", origin, tokens.line(), error.what(),
+                            source_line(source, tokens.line())));
   }
 }
 

@@ -16,7 +16,8 @@ bool interchangeable(const Declaration& a, const Declaration& b) {
   if (a.what.index() != b.what.index() || a.spelling || b.spelling) return false;
   if (const auto* constant = a.as<Constant>()) return constant->type == b.as<Constant>()->type;
   if (const auto* table = a.as<Table>()) return *table->type.element == *b.as<Table>()->type.element;
-  if (const auto* structure = a.as<Struct>()) return same_types(structure->fields, b.as<Struct>()->fields, true);
+  if (const auto* structure = a.as<Struct>())
+    return same_types(structure->fields, b.as<Struct>()->fields, true);
   const auto* function = a.as<Function>();
   return function != nullptr && function->result == b.as<Function>()->result &&
          same_types(function->parameters, b.as<Function>()->parameters, false);
@@ -120,7 +121,8 @@ std::optional<uint32_t> Scope::value_of(const Node& node, bool defaults) const {
   if (!is_foldable(node.type) || node.operands.empty()) return std::nullopt;
   const auto number = [&](size_t index) -> std::optional<int64_t> {
     const Node& operand = *node.operands[index];
-    const std::optional<uint32_t> bits = is_foldable(operand.type) ? value_of(operand, defaults) : std::nullopt;
+    const std::optional<uint32_t> bits =
+        is_foldable(operand.type) ? value_of(operand, defaults) : std::nullopt;
     if (!bits) return std::nullopt;
     return operand.type.is(Scalar::i32) ? int64_t{static_cast<int32_t>(*bits)} : int64_t{*bits};
   };

@@ -34,10 +34,12 @@ std::string component_of(const Node& node, char component) {
 std::string split_function(const Node& node) {
   std::vector<std::string> parameters;
   for (const Expression& operand : node.operands)
-    parameters.push_back(fmt::format("{} {:c}", describe(operand->type), static_cast<char>('a' + parameters.size())));
+    parameters.push_back(
+        fmt::format("{} {:c}", describe(operand->type), static_cast<char>('a' + parameters.size())));
   const bool sums = node.op == Op::dot;
   std::vector<std::string> components;
-  for (const char component : std::string_view("xyzw", sums ? node.operands[0]->type.length : node.type.length))
+  for (const char component :
+       std::string_view("xyzw", sums ? node.operands[0]->type.length : node.type.length))
     components.push_back(component_of(node, component));
   return fmt::format("({}) {{ return {}({}); }}", fmt::join(parameters, ", "), describe(node.type),
                      fmt::join(components, sums ? " + " : ", "));
@@ -46,10 +48,12 @@ std::string split_function(const Node& node) {
 void expand_assignments(std::vector<Statement>& block) {
   for (Statement& statement : block) {
     if (statement.combine && statement.target->type.kind == Type::Kind::vector) {
-      statement.value = std::make_shared<Node>(Node{*statement.combine, statement.target->type, {statement.target, statement.value}});
+      statement.value = std::make_shared<Node>(
+          Node{*statement.combine, statement.target->type, {statement.target, statement.value}});
       statement.combine.reset();
     }
-    for (auto* inner : {&statement.start, &statement.step, &statement.body, &statement.otherwise}) expand_assignments(*inner);
+    for (auto* inner : {&statement.start, &statement.step, &statement.body, &statement.otherwise})
+      expand_assignments(*inner);
   }
 }
 
@@ -71,8 +75,8 @@ void split_vectors(Module& module, size_t place) {
       rewrite(function->body, replace);
     }
   }
-  module.declarations.insert(module.declarations.begin() + static_cast<ptrdiff_t>(place), helpers.declarations.begin(),
-                             helpers.declarations.end());
+  module.declarations.insert(module.declarations.begin() + static_cast<ptrdiff_t>(place),
+                             helpers.declarations.begin(), helpers.declarations.end());
 }
 
 }  // namespace weft::codegen::ir

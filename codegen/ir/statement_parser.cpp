@@ -22,7 +22,9 @@ std::vector<Statement> StatementParser::body() {
   return statements;
 }
 
-Statement StatementParser::started(Statement::Kind kind) const { return {.kind = kind, .line = tokens_.peek().line}; }
+Statement StatementParser::started(Statement::Kind kind) const {
+  return {.kind = kind, .line = tokens_.peek().line};
+}
 
 void StatementParser::statement(std::vector<Statement>& into) {
   const Nesting nesting(depth_);
@@ -149,7 +151,8 @@ void StatementParser::close_attribute() {
 }
 
 bool StatementParser::at_end_of_arm() const {
-  return tokens_.at("#elif") || tokens_.at("#else") || tokens_.at("#endif") || tokens_.peek().kind == Token::Kind::end;
+  return tokens_.at("#elif") || tokens_.at("#else") || tokens_.at("#endif") ||
+         tokens_.peek().kind == Token::Kind::end;
 }
 
 void StatementParser::skip_arm() {

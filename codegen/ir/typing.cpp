@@ -56,7 +56,8 @@ Type field_type(const Node& node, const Scope& scope) {
 Type element_type(const Node& node, const Scope& scope) {
   const Type& whole = node.operands[0]->type;
   const Node& index = *node.operands[1];
-  if (!whole.element || index.type.kind != Kind::scalar || !index.type.has_integers()) refuse_operands("[]", node);
+  if (!whole.element || index.type.kind != Kind::scalar || !index.type.has_integers())
+    refuse_operands("[]", node);
   const std::optional<uint32_t> known = scope.value_of(index);
   if (known && whole.length > 0 && *known >= static_cast<uint32_t>(whole.length))
     throw Error(fmt::format("{} has no element {}", describe(whole), static_cast<int32_t>(*known)));
@@ -73,7 +74,8 @@ void check_argument(const Node& argument, const Variable& parameter, bool extern
     return;
   if (writes ? given != wanted : !fits(given, wanted))
     throw Error(fmt::format("{} must be {}, not {}", parameter.name, describe(wanted), describe(given)));
-  if (writes && !is_writable(argument, scope)) throw Error(parameter.name + " must be something that can be written");
+  if (writes && !is_writable(argument, scope))
+    throw Error(parameter.name + " must be something that can be written");
   // WGSL and Metal have a kind of reference for each kind of memory, and none for a vector's component.
   const Node& root = root_of(argument);
   const bool component = argument.op == Op::field && argument.operands[0]->type.kind == Kind::vector;
@@ -84,11 +86,13 @@ void check_argument(const Node& argument, const Variable& parameter, bool extern
 
 Type call_type(const Node& node, const Scope& scope) {
   const auto* function = scope.global_as<Function>(node.name);
-  if (function == nullptr || function->group_width > 0) throw Error("there is no function named " + node.name);
+  if (function == nullptr || function->group_width > 0)
+    throw Error("there is no function named " + node.name);
   if (function->parameters.size() != node.operands.size()) refuse_operands(node.name, node);
   try {
     for (size_t i = 0; i < node.operands.size(); ++i)
-      check_argument(*node.operands[i], function->parameters[i], scope.global(node.name)->spelling.has_value(), scope);
+      check_argument(*node.operands[i], function->parameters[i],
+                     scope.global(node.name)->spelling.has_value(), scope);
   } catch (const Error& error) {
     throw Error(fmt::format("in a call of {}, {}", node.name, error.what()));
   }
@@ -108,13 +112,16 @@ bool can_construct(const Node& node, const Scope& scope) {
   const auto* structure = type.kind == Kind::structure ? scope.global_as<Struct>(type.name) : nullptr;
   return structure != nullptr && !given.empty() &&
          std::equal(given.begin(), given.end(), structure->fields.begin(), structure->fields.end(),
-                    [](const Type& one, const Variable& field) { return one.kind != Kind::array && fits(one, field.type); });
+                    [](const Type& one, const Variable& field) {
+                      return one.kind != Kind::array && fits(one, field.type);
+                    });
 }
 
 bool can_convert(const Node& from, const Type& to, const Scope& scope) {
   if (to.kind != Kind::pointer) {
-    return from.type.kind == Kind::pointer ? to.is(Scalar::boolean)
-                                           : to.is_simple() && from.type.is_simple() && from.type.length == to.length;
+    return from.type.kind == Kind::pointer
+               ? to.is(Scalar::boolean)
+               : to.is_simple() && from.type.is_simple() && from.type.length == to.length;
   }
   if (from.op == Op::literal) return from.type.is(Scalar::i32) && from.bits == 0;
   const bool table = from.op == Op::variable && scope.global_as<Table>(from.name) != nullptr;

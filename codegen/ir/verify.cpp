@@ -15,11 +15,14 @@ void require(bool holds, const char* rule) {
   if (!holds) throw Error(rule);
 }
 
-bool is_word(const Type& type) { return type.is(Scalar::i32) || type.is(Scalar::u32) || type.is(Scalar::f32); }
+bool is_word(const Type& type) {
+  return type.is(Scalar::i32) || type.is(Scalar::u32) || type.is(Scalar::f32);
+}
 
 // GLSL reserves two underscores in a row, and a printer may add one to the end.
 void check_name(const std::string& name, bool may_be_prefixed) {
-  const std::string_view own = std::string_view(name).substr(may_be_prefixed && name.starts_with('$') ? 1 : 0);
+  const std::string_view own =
+      std::string_view(name).substr(may_be_prefixed && name.starts_with('$') ? 1 : 0);
   if (own.empty() || !is_letter(own[0]) || own.ends_with('_') || own.find("__") != std::string_view::npos ||
       !std::all_of(own.begin(), own.end(), is_name_character))
     throw Error(fmt::format("`{}` cannot be a name here", name));
@@ -29,7 +32,8 @@ bool always_returns(const std::vector<Statement>& block) {
   return std::any_of(block.begin(), block.end(), [](const Statement& statement) {
     using enum Statement::Kind;
     const bool forks = statement.kind == branch || statement.kind == choose;
-    return statement.kind == return_value || (statement.kind == Statement::Kind::block && always_returns(statement.body)) ||
+    return statement.kind == return_value ||
+           (statement.kind == Statement::Kind::block && always_returns(statement.body)) ||
            (forks && always_returns(statement.body) && always_returns(statement.otherwise));
   });
 }
@@ -45,7 +49,8 @@ class Verifier {
         check(declaration);
         scope_.reveal_next();
       } catch (const Error& error) {
-        throw Error(fmt::format("{}{}: {}", declaration.name, line_ > 0 ? fmt::format(", line {}", line_) : "", error.what()));
+        throw Error(fmt::format("{}{}: {}", declaration.name,
+                                line_ > 0 ? fmt::format(", line {}", line_) : "", error.what()));
       }
     }
   }
@@ -55,7 +60,9 @@ class Verifier {
     external_ = declaration.spelling.has_value();
     if (!external_ && declaration.as<Native>() == nullptr) check_name(declaration.name, true);
     if (declaration.condition) check_choice(declaration.condition);
-    require(!declaration.internal || declaration.as<Function>() != nullptr || declaration.as<Table>() != nullptr || declaration.as<Constant>() != nullptr, "only a function, a table or a constant is static");
+    require(!declaration.internal || declaration.as<Function>() != nullptr ||
+                declaration.as<Table>() != nullptr || declaration.as<Constant>() != nullptr,
+            "only a function, a table or a constant is static");
     std::visit([this](const auto& what) { this->check(what); }, declaration.what);
   }
 
@@ -74,11 +81,13 @@ class Verifier {
     require(table.type.kind == Type::Kind::array && table.type.element->is_simple() &&
                 is_word(scalar_type(table.type.element->scalar)),
             "a table holds int, uint or float, or vectors of them");
-    require(table.type.length > 0 && std::ssize(*table.words) == int64_t{table.type.length} * table.type.element->components(),
+    require(table.type.length > 0 &&
+                std::ssize(*table.words) == int64_t{table.type.length} * table.type.element->components(),
             "a table has a word for each scalar, and at least one");
     constexpr uint32_t kExponent = 0x7f800000;
     require(!table.type.element->has_floats() ||
-                std::none_of(table.words->begin(), table.words->end(), [](uint32_t word) { return (word & kExponent) == kExponent; }),
+                std::none_of(table.words->begin(), table.words->end(),
+                             [](uint32_t word) { return (word & kExponent) == kExponent; }),
             "a table's floats must be finite");
   }
 
@@ -94,21 +103,26 @@ class Verifier {
 
   void check(const Resource& resource) {
     const Type& type = resource.type;
-    require((resource.kind == Resource::Kind::shared) == !resource.binding, "all but shared memory has a binding");
+    require((resource.kind == Resource::Kind::shared) == !resource.binding,
+            "all but shared memory has a binding");
     if (resource.binding) {
       check_constant(resource.binding, false);
-      require(resource.binding->type.is(Scalar::i32) && scope_.value_of(*resource.binding, true).value_or(~0U) < 65536,
+      require(resource.binding->type.is(Scalar::i32) &&
+                  scope_.value_of(*resource.binding, true).value_or(~0U) < 65536,
               "a binding is an int from 0 to 65535");
     }
     switch (resource.kind) {
       case Resource::Kind::buffer:
-        return require(type.kind == Type::Kind::buffer && (is_word(*type.element) || type.element->is(Scalar::u8)),
-                       "a buffer holds int, uint, float or uchar");
+        return require(
+            type.kind == Type::Kind::buffer && (is_word(*type.element) || type.element->is(Scalar::u8)),
+            "a buffer holds int, uint, float or uchar");
       case Resource::Kind::uniform: {
-        const auto* structure = type.kind == Type::Kind::structure ? scope_.global_as<Struct>(type.name) : nullptr;
-        return require(structure == nullptr ? is_word(type)
-                                            : std::all_of(structure->fields.begin(), structure->fields.end(),
-                                                          [](const Variable& field) { return is_word(field.type); }),
+        const auto* structure =
+            type.kind == Type::Kind::structure ? scope_.global_as<Struct>(type.name) : nullptr;
+        return require(structure == nullptr
+                           ? is_word(type)
+                           : std::all_of(structure->fields.begin(), structure->fields.end(),
+                                         [](const Variable& field) { return is_word(field.type); }),
                        "a uniform is an int, uint or float, or a struct of them");
       }
       case Resource::Kind::texture:
@@ -129,7 +143,8 @@ class Verifier {
     for (const Variable& parameter : function.parameters) {
       check_name(parameter.name, false);
       if (!external_) check_value_type(parameter.type);
-      require(parameter.passing == Passing::in || !returns, "a function with an out parameter returns nothing");
+      require(parameter.passing == Passing::in || !returns,
+              "a function with an out parameter returns nothing");
       require(!kernel || (parameter.passing == Passing::in && parameter.type.kind != Type::Kind::array),
               "a kernel's parameters are plain values");
     }
@@ -144,7 +159,8 @@ class Verifier {
   }
 
   void check_value_type(const Type& type) const {
-    require(type.kind != Type::Kind::none && type.kind != Type::Kind::buffer, "a value cannot be void, or a buffer");
+    require(type.kind != Type::Kind::none && type.kind != Type::Kind::buffer,
+            "a value cannot be void, or a buffer");
     if (type.kind == Type::Kind::structure && scope_.global_as<Struct>(type.name) == nullptr)
       throw Error("there is no struct named " + type.name);
     if (type.kind == Type::Kind::array)
@@ -158,12 +174,15 @@ class Verifier {
   }
 
   void check_node(const Node& node) const {
-    require(std::all_of(node.operands.begin(), node.operands.end(), [](const Expression& one) { return one != nullptr; }),
+    require(std::all_of(node.operands.begin(), node.operands.end(),
+                        [](const Expression& one) { return one != nullptr; }),
             "an operand is missing");
     if (const Type type = result_type(node, scope_); type != node.type)
-      throw Error(fmt::format("an expression that gives {} is marked as {}", describe(type), describe(node.type)));
+      throw Error(
+          fmt::format("an expression that gives {} is marked as {}", describe(type), describe(node.type)));
     if (node.op >= Op::global_id && node.op <= Op::local_index)
-      require(function_ != nullptr && function_->group_width > 0, "only a kernel's own body knows its thread");
+      require(function_ != nullptr && function_->group_width > 0,
+              "only a kernel's own body knows its thread");
   }
 
   void check_expression(const Expression& expression) const {
@@ -211,7 +230,8 @@ class Verifier {
     if (statement.value) {
       check_expression(statement.value);
       check_fit(*statement.value, variable.type);
-      require(variable.type.kind != Type::Kind::array || statement.value->op == Op::construct, "an array cannot be copied");
+      require(variable.type.kind != Type::Kind::array || statement.value->op == Op::construct,
+              "an array cannot be copied");
     }
     scope_.add_local(variable.name, {variable.type});
   }
@@ -229,7 +249,8 @@ class Verifier {
 
   void check_loop(const Statement& loop) {
     const auto is_one = [](const std::vector<Statement>& part, Statement::Kind other) {
-      return part.empty() || (part.size() == 1 && (part[0].kind == Statement::Kind::assign || part[0].kind == other));
+      return part.empty() ||
+             (part.size() == 1 && (part[0].kind == Statement::Kind::assign || part[0].kind == other));
     };
     require(is_one(loop.start, Statement::Kind::declare) && is_one(loop.step, Statement::Kind::assign),
             "a loop starts with one declaration or assignment, and steps with one assignment");
@@ -256,7 +277,8 @@ class Verifier {
                        "a value is computed and not used");
       case Statement::Kind::branch:
       case Statement::Kind::choose:
-        statement.kind == Statement::Kind::branch ? check_condition(statement.value) : check_choice(statement.value);
+        statement.kind == Statement::Kind::branch ? check_condition(statement.value)
+                                                  : check_choice(statement.value);
         check_block(statement.body);
         return check_block(statement.otherwise);
       case Statement::Kind::loop:

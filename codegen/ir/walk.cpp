@@ -3,7 +3,8 @@
 namespace weft::codegen::ir {
 namespace {
 
-Expression rewritten(const Expression& expression, const std::function<Expression(const Expression&)>& replace) {
+Expression rewritten(const Expression& expression,
+                     const std::function<Expression(const Expression&)>& replace) {
   std::shared_ptr<Node> copy;
   for (size_t i = 0; i < expression->operands.size(); ++i) {
     Expression operand = rewritten(expression->operands[i], replace);
@@ -16,7 +17,8 @@ Expression rewritten(const Expression& expression, const std::function<Expressio
 
 }  // namespace
 
-void for_each_statement(const std::vector<Statement>& block, const std::function<void(const Statement&)>& visit) {
+void for_each_statement(const std::vector<Statement>& block,
+                        const std::function<void(const Statement&)>& visit) {
   for (const Statement& statement : block) {
     visit(statement);
     for (const auto* inner : {&statement.start, &statement.step, &statement.body, &statement.otherwise})
@@ -59,7 +61,8 @@ const Node& root_of(const Node& node) {
 std::set<std::string> names_used_by(const Declaration& declaration) {
   std::set<std::string> names;
   const auto note_lengths = [&](const Type& type) {
-    for (const Type* inner = &type; inner->kind == Type::Kind::array; inner = inner->element.get()) names.insert(inner->name);
+    for (const Type* inner = &type; inner->kind == Type::Kind::array; inner = inner->element.get())
+      names.insert(inner->name);
   };
   const auto note = [&](const Node& node) {
     if (node.op == Op::variable || node.op == Op::call) names.insert(node.name);

@@ -9,7 +9,8 @@
 namespace weft::codegen::ir {
 
 // Parents come before their children.
-void for_each_statement(const std::vector<Statement>& block, const std::function<void(const Statement&)>& visit);
+void for_each_statement(const std::vector<Statement>& block,
+                        const std::function<void(const Statement&)>& visit);
 void for_each_node(const Expression& expression, const std::function<void(const Node&)>& visit);
 void for_each_node(const std::vector<Statement>& block, const std::function<void(const Node&)>& visit);
 // In every function.

@@ -33,14 +33,16 @@ void add_job_kernels(ir::Module& module, int texture_planes, const Language& lan
   code.line("[[kernel(8, 8)]] void {}() {{ $decode_job($Material({}), global_id(0), global_id(1)); }}",
             metal ? "$decode_main" : "main", material);
   if (one) code.line("#else");
-  code.line("[[kernel(64)]] void {}sample_main() {{ $sample_job($Material({}), global_id(0)); }}", metal ? "$" : "", material);
+  code.line("[[kernel(64)]] void {}sample_main() {{ $sample_job($Material({}), global_id(0)); }}",
+            metal ? "$" : "", material);
   if (one) code.line("#endif");
   ir::parse(module, code.text());
 }
 
 }  // namespace
 
-void add_entry_points(ir::Module& module, const Requirements& requirements, uint32_t contents, const Language& language) {
+void add_entry_points(ir::Module& module, const Requirements& requirements, uint32_t contents,
+                      const Language& language) {
   if (!has_host(language)) return add_job_kernels(module, requirements.texture_planes, language);
   ir::parse(module, fmt::format("const uint $KERNEL_CONTENTS = {}u;", contents));
   module.add_host(embedded::kLoaderHeader);

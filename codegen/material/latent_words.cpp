@@ -69,7 +69,8 @@ void declare_grids(Code& code, const TensorGraph& graph, bool textures) {
 
 void declare_records(Code& code, const Fetch& fetch, const std::string& corner, bool textures) {
   const bool known = corner.size() == 1;
-  const std::string right = known ? fmt::format("{}u", (corner[0] - '0') % 2) : fmt::format("uint({} & 1)", corner);
+  const std::string right =
+      known ? fmt::format("{}u", (corner[0] - '0') % 2) : fmt::format("uint({} & 1)", corner);
   const std::string below =
       known ? fmt::format("{}u", (corner[0] - '0') / 2) : fmt::format("uint({} >> 1)", corner);
   const std::string shift = fetch.grid > 0 ? fmt::format(" >> {}", fetch.grid) : "";

@@ -16,7 +16,8 @@ using weft_device::ChannelEntry;
 using weft_device::MipEntry;
 using weft_device::Table;
 
-void define_constants(Code& code, const TensorGraph& graph, const Requirements& requirements, const Language& language) {
+void define_constants(Code& code, const TensorGraph& graph, const Requirements& requirements,
+                      const Language& language) {
   const auto& channels = graph.store().channels;
   code.line("// The length of the arrays that get a texel's channels.");
   code.line("const int $CHANNELS = {};", channels ? channels->size() : size_t{weft_device::kMostChannels});
@@ -26,18 +27,15 @@ void define_constants(Code& code, const TensorGraph& graph, const Requirements& 
       {"SIZES_AT", offsetof(Table, width)},       {"HASHES_AT", offsetof(Table, shape_hash)},
       {"MIPS_AT", offsetof(Table, mips)},         {"MIP_BYTES", sizeof(MipEntry)},
       {"CHANNELS_AT", offsetof(Table, channels)}, {"CHANNEL_BYTES", sizeof(ChannelEntry)},
-      {"OUTPUTS_AT", offsetof(Table, outputs)},
-      {"KEPT_CHANNELS", requirements.kept_channels},
-      {"SHAPE_HASH", requirements.shape_hash},
-      {"CHANNEL_HASH", requirements.channel_hash},
+      {"OUTPUTS_AT", offsetof(Table, outputs)},   {"KEPT_CHANNELS", requirements.kept_channels},
+      {"SHAPE_HASH", requirements.shape_hash},    {"CHANNEL_HASH", requirements.channel_hash},
       {"WEIGHT_HASH", requirements.weight_hash}};
   for (const auto& [name, word] : words) code.line("static const uint ${} = {}u;", name, word);
-  const std::initializer_list<std::pair<const char*, bool>> facts{
-      {"IN_TEXTURES", requirements.textures()},
-      {"IS_TILED", graph.tiled_grid() != nullptr},
-      {"KNOWS_CHANNELS", channels.has_value()},
-      {"HAS_POINTERS", language.pointers},
-      {"HAS_WAVES", language.waves}};
+  const std::initializer_list<std::pair<const char*, bool>> facts{{"IN_TEXTURES", requirements.textures()},
+                                                                  {"IS_TILED", graph.tiled_grid() != nullptr},
+                                                                  {"KNOWS_CHANNELS", channels.has_value()},
+                                                                  {"HAS_POINTERS", language.pointers},
+                                                                  {"HAS_WAVES", language.waves}};
   for (const auto& [name, fact] : facts) code.line("static const bool ${} = {};", name, fact);
   code.line("using $Code = {};", has_host(language) ? "ushort" : "uint");
 }
@@ -66,8 +64,8 @@ void define_material(Code& code, int texture_planes, const Language& language) {
     code.line("struct $Material {{ uint offset; }};");
   }
   for (int plane = 0; plane < texture_planes; ++plane) {
-    code.line("uint4 $read_plane{0}($Material m, uint x, uint y) {{ return read_texel({1}plane{0}, x, y); }}", plane,
-              language.pointers ? "m." : "$");
+    code.line("uint4 $read_plane{0}($Material m, uint x, uint y) {{ return read_texel({1}plane{0}, x, y); }}",
+              plane, language.pointers ? "m." : "$");
   }
 }
 
@@ -107,7 +105,8 @@ void define_channels(Code& code, const TensorGraph& graph) {
 
 }  // namespace
 
-void lower_decoder(ir::Module& module, const TensorGraph& graph, const Requirements& requirements, const Language& language) {
+void lower_decoder(ir::Module& module, const TensorGraph& graph, const Requirements& requirements,
+                   const Language& language) {
   Code start;
   define_constants(start, graph, requirements, language);
   define_material(start, requirements.texture_planes, language);

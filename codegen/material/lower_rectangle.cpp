@@ -27,8 +27,7 @@ class CellsLowering {
       : graph_(graph), code_(code), blocks_(graph.nodes.size()) {}
 
   void run(const Node& last) {
-    code_.open(
-        "void $decode_cells($Material m, $Cells cells, const uchar* weights)");
+    code_.open("void $decode_cells($Material m, $Cells cells, const uchar* weights)");
     code_.line("uint entry = $mip_entry(cells.area.mip);");
     declare_grids(code_, graph_, false);
     for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
@@ -172,8 +171,8 @@ class CellsLowering {
                 const std::string& base, int row) {
     for (int b = 0; b < std::ssize(inputs); b += 2) {
       const bool two = b + 1 < std::ssize(inputs);
-      code_.line("$multiply{}({}, {} + {}, {}{});", two ? "_two" : "", sums, base, at.weight(0, row, kBlockSide * b), inputs[b],
-                 two ? ", " + inputs[b + 1] : "");
+      code_.line("$multiply{}({}, {} + {}, {}{});", two ? "_two" : "", sums, base,
+                 at.weight(0, row, kBlockSide * b), inputs[b], two ? ", " + inputs[b + 1] : "");
     }
   }
 
@@ -215,11 +214,14 @@ class CellsLowering {
   std::vector<std::vector<std::string>> blocks_;
 };
 
-void add_block_tables(ir::Module& module, const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts) {
+void add_block_tables(ir::Module& module, const TensorGraph& graph,
+                      const std::vector<weft_device::Layout>& layouts) {
   std::string others = "$USES_BLOCKS";
   for (const weft_device::Layout layout : layouts) {
-    module.add_table("$block_table", ir::scalar_type(ir::Scalar::u32), words_of(baked_weights(graph, layout)));
-    ir::make_conditional(module, fmt::format("$USES_BLOCKS && $BLOCK_LAYOUT == {}", static_cast<int>(layout)));
+    module.add_table("$block_table", ir::scalar_type(ir::Scalar::u32),
+                     words_of(baked_weights(graph, layout)));
+    ir::make_conditional(module,
+                         fmt::format("$USES_BLOCKS && $BLOCK_LAYOUT == {}", static_cast<int>(layout)));
     others += fmt::format(" && $BLOCK_LAYOUT != {}", static_cast<int>(layout));
   }
   module.add_native("#error This code was baked for another architecture.");
@@ -233,16 +235,16 @@ void define_block_weights(Code& code, const TensorGraph& graph) {
     code.line("uint offset = $load1(m, entry, {}u + 4u * uint($BLOCK_LAYOUT));", offsetof(MipEntry, weights));
     code.line("return offset != 0u ? m.bytes + offset : (const uchar*)0;");
   } else {
-    code.line("return (const uchar*)$block_table + $load1(m, entry, {}u) * {}u;", offsetof(MipEntry, weight_set),
-              shuffled_size(graph.network, weft_device::kMma));
+    code.line("return (const uchar*)$block_table + $load1(m, entry, {}u) * {}u;",
+              offsetof(MipEntry, weight_set), shuffled_size(graph.network, weft_device::kMma));
   }
   code.close();
 }
 
 }  // namespace
 
-void lower_rectangle(ir::Module& module, const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts,
-                     const Language& language) {
+void lower_rectangle(ir::Module& module, const TensorGraph& graph,
+                     const std::vector<weft_device::Layout>& layouts, const Language& language) {
   ir::parse(module, embedded::kAreaText, "area.inc");
   if (!language.waves) return;
   const Node* last = graph.last_layer();

@@ -119,7 +119,8 @@ class TexelLowering {
     for (int row = 0; row < layer.product.rows; row += 4) {
       code_.line("{} = $sums({});", sums, weights_.quad(layer.storage, at.bias(0, row), at.bias_sets));
       if (at.by_rows) {
-        for (int i = 0; i < 4; ++i) code_.line("{0}.{1} += $product{2}(products{2}, {3});", sums, "xyzw"[i], id, row + i);
+        for (int i = 0; i < 4; ++i)
+          code_.line("{0}.{1} += $product{2}(products{2}, {3});", sums, "xyzw"[i], id, row + i);
       } else {
         for (int w = 0; w < std::ssize(inputs); ++w)
           code_.line("{0} = $add_products({0}, {1}, {2});", sums,

@@ -20,22 +20,27 @@ struct Requirements {
 };
 
 // The texel and sampling functions, for one thread.
-void lower_decoder(ir::Module& module, const TensorGraph& graph, const Requirements& requirements, const Language& language);
+void lower_decoder(ir::Module& module, const TensorGraph& graph, const Requirements& requirements,
+                   const Language& language);
 
 // $Texel, $fetch and $output: the part of the above that the network decides.
 void lower_texel(ir::Module& module, const TensorGraph& graph, bool textures, const Language& language);
 
-// $decode_rectangle: for a wave in CUDA and HIP, and for a thread in C++. A baked graph gets its weights in these layouts.
-void lower_rectangle(ir::Module& module, const TensorGraph& graph, const std::vector<weft_device::Layout>& layouts,
-                     const Language& language);
+// $decode_rectangle: for a wave in CUDA and HIP, and for a thread in C++. A baked graph gets its weights in
+// these layouts.
+void lower_rectangle(ir::Module& module, const TensorGraph& graph,
+                     const std::vector<weft_device::Layout>& layouts, const Language& language);
 
 // The stand-alone file's kernels and host code. The host gives a buffer those `contents`.
-void add_entry_points(ir::Module& module, const Requirements& requirements, uint32_t contents, const Language& language);
+void add_entry_points(ir::Module& module, const Requirements& requirements, uint32_t contents,
+                      const Language& language);
 
 // In place of those, the shader that docs/tile-shaders.md describes.
 void add_tile_shader(ir::Module& module);
 
 // Whether the language is C++ with a host's standard library, so that it loads files and needs no bindings.
-[[nodiscard]] inline bool has_host(const Language& language) { return language.waves || language.target == Target::cpp; }
+[[nodiscard]] inline bool has_host(const Language& language) {
+  return language.waves || language.target == Target::cpp;
+}
 
 }  // namespace weft::codegen

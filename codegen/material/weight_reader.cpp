@@ -48,7 +48,8 @@ std::string WeightReader::quad(WeightStorage storage, int offset, int variants, 
   };
   if (storage == WeightStorage::buffer)
     return fmt::format("$load4(m, t.weights{}, {}u)", position("16u * "), offset);
-  if (storage == WeightStorage::literal) return fmt::format("uint4({}u)", fmt::join(words_of(std::span(baked_).subspan(offset, 16)), "u, "));
+  if (storage == WeightStorage::literal)
+    return fmt::format("uint4({}u)", fmt::join(words_of(std::span(baked_).subspan(offset, 16)), "u, "));
   if (storage == WeightStorage::table) {
     table_end_ = std::max(
         table_end_, plane_stride > 0 ? baked_.size() : baked_.size() - set_size_ + offset + 16 * variants);
@@ -70,8 +71,10 @@ void WeightReader::define(ir::Module& module, const Language& language) const {
     define_pick(code, offset, graph_.baked_sets * variants, language);
   }
   if (table_end_ > 0) {
-    module.add_table("$table", ir::scalar_type(ir::Scalar::u32), words_of(std::span(baked_).first(table_end_)));
-    code.line("uint4 $table4(uint base, uint offset) {{ return load4((const uchar*)$table + base, offset); }}");
+    module.add_table("$table", ir::scalar_type(ir::Scalar::u32),
+                     words_of(std::span(baked_).first(table_end_)));
+    code.line(
+        "uint4 $table4(uint base, uint offset) {{ return load4((const uchar*)$table + base, offset); }}");
   }
   ir::parse(module, code.text());
 }

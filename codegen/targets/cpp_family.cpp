@@ -37,14 +37,19 @@ static {0} $op_clamp_{0}({0} a, {0} least, {0} most) {{
 }
 
 std::string_view CppFamilyPrinter::reserved_words() const {
-  return " alignas alignof and and_eq assert bitand bitor catch compl concept const_cast constant consteval constexpr "
-         "constinit decltype delete device dynamic_cast errno explicit export far fragment friend kernel linux metal mutable near new noexcept not "
-         "not_eq nullptr operator or or_eq private protected public reinterpret_cast requires small static_assert static_cast "
-         "std thread thread_local threadgroup throw try typeid typename typeof unix vertex virtual weft_gpu xor xor_eq ";
+  return " alignas alignof and and_eq assert bitand bitor catch compl concept const_cast constant consteval "
+         "constexpr "
+         "constinit decltype delete device dynamic_cast errno explicit export far fragment friend kernel "
+         "linux metal mutable near new noexcept not "
+         "not_eq nullptr operator or or_eq private protected public reinterpret_cast requires small "
+         "static_assert static_cast "
+         "std thread thread_local threadgroup throw try typeid typename typeof unix vertex virtual weft_gpu "
+         "xor xor_eq ";
 }
 
 std::string CppFamilyPrinter::built_in_type(const Type& type) const {
-  constexpr std::array kScalars{"bool", "int", "unsigned", "float", "float", "unsigned char", "unsigned short", "unsigned long long"};
+  constexpr std::array kScalars{"bool",  "int",           "unsigned",       "float",
+                                "float", "unsigned char", "unsigned short", "unsigned long long"};
   const char* scalar = kScalars[static_cast<size_t>(type.scalar)];
   if (type.kind == Type::Kind::scalar) return scalar;
   if (type.kind == Type::Kind::vector) return fmt::format("WeftVector{}<{}>", type.length, scalar);

@@ -111,12 +111,15 @@ class CudaPrinter : public CppFamilyPrinter {
   using CppFamilyPrinter::CppFamilyPrinter;
 
  private:
-  std::string library() const override { return cuda_memory_library() + std::string(kCudaLibrary) + scalar_library(); }
+  std::string library() const override {
+    return cuda_memory_library() + std::string(kCudaLibrary) + scalar_library();
+  }
   std::string_view runtime_name() const override { return language().name; }
   std::string_view function_qualifier() const override { return "WEFT_DEVICE "; }
 
   std::string shared_text() const override {
-    return fmt::format("{}\n{}{}{}", gpu::warp_header_text(), gpu::warp_half_header_text(), vector_templates(), kCudaMacros);
+    return fmt::format("{}\n{}{}{}", gpu::warp_header_text(), gpu::warp_half_header_text(),
+                       vector_templates(), kCudaMacros);
   }
 
   // HIP wants its header before any kernel.
@@ -134,7 +137,8 @@ class CudaPrinter : public CppFamilyPrinter {
 #endif
 )",
                        "#if !defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)",
-                       language().target == Target::cuda ? "cuda_runtime.h" : "hip/hip_runtime.h", device_code, host);
+                       language().target == Target::cuda ? "cuda_runtime.h" : "hip/hip_runtime.h",
+                       device_code, host);
   }
 
   std::pair<std::string, std::string> table_ends(const Type& type, const std::string& name) const override {
@@ -142,14 +146,17 @@ class CudaPrinter : public CppFamilyPrinter {
   }
 
   std::string_view loop_hint(Unrolling unrolling) const override {
-    return unrolling == Unrolling::always ? "WEFT_UNROLL " : unrolling == Unrolling::never ? "WEFT_NO_UNROLL " : "";
+    return unrolling == Unrolling::always  ? "WEFT_UNROLL "
+           : unrolling == Unrolling::never ? "WEFT_NO_UNROLL "
+                                           : "";
   }
 
   void write_kernel(const Declaration& declaration, const Function& kernel) override {
     if (kernel.group_height != 1) lacks("groups of two dimensions");
-    const std::string bounds = kernel.resident_groups > 0
-                                   ? fmt::format("WEFT_ROOMY_KERNEL({},{})", kernel.group_width, kernel.resident_groups)
-                                   : fmt::format("WEFT_KERNEL({})", kernel.group_width);
+    const std::string bounds =
+        kernel.resident_groups > 0
+            ? fmt::format("WEFT_ROOMY_KERNEL({},{})", kernel.group_width, kernel.resident_groups)
+            : fmt::format("WEFT_KERNEL({})", kernel.group_width);
     open(fmt::format("{} {}({})", bounds, name(declaration.name), fmt::join(parameters(declaration), ", ")));
     for (const Declaration* used : resources_of(declaration)) {
       const Resource& resource = *used->as<Resource>();
@@ -166,8 +173,9 @@ class CudaPrinter : public CppFamilyPrinter {
     if (node.op == Op::local_index) return std::string(kThread);
     if (node.op != Op::global_id && node.op != Op::group_id) lacks(operation(node.op).name);
     if (node.operands[0]->bits != 0) return "0u";
-    return node.op == Op::group_id ? std::string(kBlock)
-                                   : fmt::format("({} * unsigned(weft_gpu::thread_count()) + {})", kBlock, kThread);
+    return node.op == Op::group_id
+               ? std::string(kBlock)
+               : fmt::format("({} * unsigned(weft_gpu::thread_count()) + {})", kBlock, kThread);
   }
 };
 

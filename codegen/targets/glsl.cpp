@@ -47,33 +47,44 @@ class GlslPrinter : public Printer {
   std::string first_lines() const override { return "#version 460\n"; }
 
   std::string_view reserved_words() const override {
-    return " active attribute barrier buffer cast centroid coherent common discard external filter fixed flat highp in inout "
-           "input interface invariant layout lowp mat2 mat3 mat4 mediump noinline noperspective out output packed partition patch "
-           "precise precision public readonly resource restrict sample sampler shared smooth subroutine superp uniform varying "
+    return " active attribute barrier buffer cast centroid coherent common discard external filter fixed "
+           "flat highp in inout "
+           "input interface invariant layout lowp mat2 mat3 mat4 mediump noinline noperspective out output "
+           "packed partition patch "
+           "precise precision public readonly resource restrict sample sampler shared smooth subroutine "
+           "superp uniform varying "
            "vec2 vec3 vec4 writeonly ";
   }
 
   std::string preamble() const override {
-    return fmt::format("#extension GL_EXT_control_flow_attributes : require\n{0}\n#ifndef {1}\n#define {1} 0\n#endif\n",
-                       uses_halves() ? "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n" : "",
-                       name("$SET"));
+    return fmt::format(
+        "#extension GL_EXT_control_flow_attributes : require\n{0}\n#ifndef {1}\n#define {1} 0\n#endif\n",
+        uses_halves() ? "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n" : "",
+        name("$SET"));
   }
 
   std::string built_in_type(const Type& type) const override {
     if (type.kind == Type::Kind::texture) return "utexture2D";
     if (type.kind == Type::Kind::scalar) return type.is(Scalar::f16) ? "float16_t" : describe(type);
-    return fmt::format("{}vec{}", std::array{"b", "i", "u", "", "f16"}[static_cast<size_t>(type.scalar)], type.length);
+    return fmt::format("{}vec{}", std::array{"b", "i", "u", "", "f16"}[static_cast<size_t>(type.scalar)],
+                       type.length);
   }
 
   std::pair<std::string, std::string> table_ends(const Type& type, const std::string& name) const override {
-    return {fmt::format("{}{} = {{", type.length <= kLongestConstantArray ? "const " : "", declarator(type, name)), "};"};
+    return {fmt::format("{}{} = {{", type.length <= kLongestConstantArray ? "const " : "",
+                        declarator(type, name)),
+            "};"};
   }
 
-  static int words_of(Op op) { return 1 << (static_cast<int>(op) - static_cast<int>(is_load(op) ? Op::load1 : Op::store1)); }
+  static int words_of(Op op) {
+    return 1 << (static_cast<int>(op) - static_cast<int>(is_load(op) ? Op::load1 : Op::store1));
+  }
 
   // A buffer is declared again for each size of load or store. This is the name of such a view.
   std::string view(const Node& buffer, int words) const {
-    return words == 1 && buffer.type.element->is(Scalar::u32) ? name(buffer.name) : fmt::format("{}_by{}", name(buffer.name), words);
+    return words == 1 && buffer.type.element->is(Scalar::u32)
+               ? name(buffer.name)
+               : fmt::format("{}_by{}", name(buffer.name), words);
   }
 
   void write_buffer(const std::string& place, const Declaration& declaration, const Type& type) {
@@ -84,44 +95,54 @@ class GlslPrinter : public Printer {
       if (function == nullptr) continue;
       if (other.spelling && names_used_by(other).contains(declaration.name)) ++reads;
       for_each_statement(function->body, [&](const Statement& statement) {
-        if (statement.target && !statement.combine && root_of(*statement.target).name == declaration.name) --reads;
+        if (statement.target && !statement.combine && root_of(*statement.target).name == declaration.name)
+          --reads;
       });
       for_each_node(function->body, [&](const Node& node) {
         if (node.op == Op::variable && node.name == declaration.name) ++reads;
         if (!(is_load(node.op) || is_store(node.op)) || node.operands[0]->name != declaration.name) return;
-        views.emplace(view(*node.operands[0], words_of(node.op)), vector_type(Scalar::u32, words_of(node.op)));
+        views.emplace(view(*node.operands[0], words_of(node.op)),
+                      vector_type(Scalar::u32, words_of(node.op)));
         if (is_store(node.op)) --reads;
       });
     }
     const char* access = !type.writable ? "readonly " : reads == 0 ? "writeonly " : "";
     for (const auto& [own, element] : views)
-      line(fmt::format("layout(std430, {0}) {1}buffer {2}_block {{ {3} {2}[]; }};", place, access, own, type_name(element)));
+      line(fmt::format("layout(std430, {0}) {1}buffer {2}_block {{ {3} {2}[]; }};", place, access, own,
+                       type_name(element)));
   }
 
   void write_resource(const Declaration& declaration, const Resource& resource) override {
     const std::string own = name(declaration.name);
-    if (resource.kind == Resource::Kind::shared) return line(fmt::format("shared {};", declarator(resource.type, own)));
-    const std::string place = fmt::format("set = {}, binding = {}", name("$SET"), expression(*resource.binding));
+    if (resource.kind == Resource::Kind::shared)
+      return line(fmt::format("shared {};", declarator(resource.type, own)));
+    const std::string place =
+        fmt::format("set = {}, binding = {}", name("$SET"), expression(*resource.binding));
     if (resource.kind == Resource::Kind::buffer) return write_buffer(place, declaration, resource.type);
     line(resource.kind == Resource::Kind::texture
              ? fmt::format("layout({}) uniform {};", place, declarator(resource.type, own))
-             : fmt::format("layout(std140, {}) uniform {}_block {{ {}; }};", place, own, declarator(resource.type, own)));
+             : fmt::format("layout(std140, {}) uniform {}_block {{ {}; }};", place, own,
+                           declarator(resource.type, own)));
   }
 
   void write_kernel(const Declaration&, const Function& kernel) override {
     if (!kernel.parameters.empty()) lacks("a kernel with parameters");
-    line(fmt::format("layout(local_size_x = {}, local_size_y = {}) in;", kernel.group_width, kernel.group_height));
+    line(fmt::format("layout(local_size_x = {}, local_size_y = {}) in;", kernel.group_width,
+                     kernel.group_height));
     write_body("void main()", kernel);
   }
 
   std::string_view loop_hint(Unrolling unrolling) const override {
-    return unrolling == Unrolling::always ? "[[unroll]] " : unrolling == Unrolling::never ? "[[dont_unroll]] " : "";
+    return unrolling == Unrolling::always  ? "[[unroll]] "
+           : unrolling == Unrolling::never ? "[[dont_unroll]] "
+                                           : "";
   }
 
   std::string intrinsic(const Node& node) const override {
     if (is_load(node.op) || is_store(node.op)) {
       const int words = words_of(node.op);
-      const std::string place = fmt::format("{}[{} >> {}]", view(*node.operands[0], words), tight(*node.operands[1]), 2 + words / 2);
+      const std::string place = fmt::format("{}[{} >> {}]", view(*node.operands[0], words),
+                                            tight(*node.operands[1]), 2 + words / 2);
       return is_load(node.op) ? place : fmt::format("{} = {}", place, expression(*node.operands[2]));
     }
     switch (node.op) {
@@ -133,7 +154,8 @@ class GlslPrinter : public Printer {
         return call_of("floatBitsToUint", node);
       case Op::global_id:
       case Op::group_id:
-        return fmt::format("gl_{}ID.{}", node.op == Op::global_id ? "GlobalInvocation" : "WorkGroup", "xyz"[node.operands[0]->bits]);
+        return fmt::format("gl_{}ID.{}", node.op == Op::global_id ? "GlobalInvocation" : "WorkGroup",
+                           "xyz"[node.operands[0]->bits]);
       case Op::local_index:
         return "gl_LocalInvocationIndex";
       default:

@@ -45,13 +45,19 @@ class HlslPrinter : public Printer {
   std::string library() const override { return std::string(kHlslLibrary); }
 
   std::string_view reserved_words() const override {
-    return " asfloat asint asuint catch cbuffer centroid column_major compile countbits delete discard dword explicit export friend "
-           "group groupshared id in indices inout interface line linear lineadj mad matrix mutable new nointerpolation noperspective "
-           "operator out packoffset pass payload point precise primitives private protected public row_major sample sampler shared snorm string "
-           "tbuffer technique texture thread throw triangle try typename uniform unorm vector vertices virtual ";
+    return " asfloat asint asuint catch cbuffer centroid column_major compile countbits delete discard dword "
+           "explicit export friend "
+           "group groupshared id in indices inout interface line linear lineadj mad matrix mutable new "
+           "nointerpolation noperspective "
+           "operator out packoffset pass payload point precise primitives private protected public row_major "
+           "sample sampler shared snorm string "
+           "tbuffer technique texture thread throw triangle try typename uniform unorm vector vertices "
+           "virtual ";
   }
 
-  std::string preamble() const override { return fmt::format("\n#ifndef {0}\n#define {0} space0\n#endif\n", name("$SPACE")); }
+  std::string preamble() const override {
+    return fmt::format("\n#ifndef {0}\n#define {0} space0\n#endif\n", name("$SPACE"));
+  }
 
   std::string built_in_type(const Type& type) const override {
     return type.kind == Type::Kind::texture ? "Texture2D<uint4>" : describe(type);
@@ -65,7 +71,9 @@ class HlslPrinter : public Printer {
   void write_struct(const Declaration& declaration, const Struct& structure) override {
     Printer::write_struct(declaration, structure);
     bool made = false;
-    for_each_node(module(), [&](const Node& node) { made = made || (node.op == Op::construct && node.type.name == declaration.name); });
+    for_each_node(module(), [&](const Node& node) {
+      made = made || (node.op == Op::construct && node.type.name == declaration.name);
+    });
     if (!made) return;
     std::vector<std::string> fields;
     std::vector<std::string> names;
@@ -82,13 +90,19 @@ class HlslPrinter : public Printer {
 
   void write_resource(const Declaration& declaration, const Resource& resource) override {
     const std::string own = name(declaration.name);
-    if (resource.kind == Resource::Kind::shared) return line(fmt::format("groupshared {};", declarator(resource.type, own)));
-    const auto place = [&](char kind) { return fmt::format("register({}{}, {})", kind, binding_of(resource), name("$SPACE")); };
+    if (resource.kind == Resource::Kind::shared)
+      return line(fmt::format("groupshared {};", declarator(resource.type, own)));
+    const auto place = [&](char kind) {
+      return fmt::format("register({}{}, {})", kind, binding_of(resource), name("$SPACE"));
+    };
     if (resource.kind == Resource::Kind::uniform)
-      return line(fmt::format("cbuffer {}_block : {} {{ {}; }};", own, place('b'), declarator(resource.type, own)));
-    if (resource.kind == Resource::Kind::texture) return line(fmt::format("{} : {};", declarator(resource.type, own), place('t')));
+      return line(
+          fmt::format("cbuffer {}_block : {} {{ {}; }};", own, place('b'), declarator(resource.type, own)));
+    if (resource.kind == Resource::Kind::texture)
+      return line(fmt::format("{} : {};", declarator(resource.type, own), place('t')));
     if (resource.type.element->is(Scalar::u8)) lacks("a buffer of uchar");
-    line(fmt::format("{}ByteAddressBuffer {} : {};", resource.type.writable ? "RW" : "", own, place(resource.type.writable ? 'u' : 't')));
+    line(fmt::format("{}ByteAddressBuffer {} : {};", resource.type.writable ? "RW" : "", own,
+                     place(resource.type.writable ? 'u' : 't')));
   }
 
   void write_kernel(const Declaration& declaration, const Function& kernel) override {
@@ -105,24 +119,30 @@ class HlslPrinter : public Printer {
     return unrolling == Unrolling::always ? "[unroll] " : unrolling == Unrolling::never ? "[loop] " : "";
   }
 
-  static bool is_in_buffer(const Node& node) { return node.op == Op::index && node.operands[0]->type.kind == Type::Kind::buffer; }
+  static bool is_in_buffer(const Node& node) {
+    return node.op == Op::index && node.operands[0]->type.kind == Type::Kind::buffer;
+  }
 
   std::string assignment(const Statement& statement) const override {
     const Node& target = *statement.target;
     if (!is_in_buffer(target)) return Printer::assignment(statement);
-    const Node value = statement.combine ? Node{*statement.combine, target.type, {statement.target, statement.value}} : *statement.value;
-    return fmt::format("{}.Store(4u * uint({}), asuint({}))", expression(*target.operands[0]), expression(*target.operands[1]),
-                       expression(value));
+    const Node value = statement.combine
+                           ? Node{*statement.combine, target.type, {statement.target, statement.value}}
+                           : *statement.value;
+    return fmt::format("{}.Store(4u * uint({}), asuint({}))", expression(*target.operands[0]),
+                       expression(*target.operands[1]), expression(value));
   }
 
   std::string element(const Node& node) const override {
     if (!is_in_buffer(node)) return Printer::element(node);
-    return fmt::format("as{}({}.Load(4u * uint({})))", describe(node.type), expression(*node.operands[0]), expression(*node.operands[1]));
+    return fmt::format("as{}({}.Load(4u * uint({})))", describe(node.type), expression(*node.operands[0]),
+                       expression(*node.operands[1]));
   }
 
   std::string construct(const Type& type, const std::string& operands, size_t count) const override {
     if (type.kind == Type::Kind::structure) return fmt::format("{}_of({})", type_name(type), operands);
-    if (type.kind == Type::Kind::vector && count == 1) return fmt::format("(({})({}))", type_name(type), operands);
+    if (type.kind == Type::Kind::vector && count == 1)
+      return fmt::format("(({})({}))", type_name(type), operands);
     return Printer::construct(type, operands, count);
   }
 

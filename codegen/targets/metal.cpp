@@ -37,7 +37,8 @@ class MetalPrinter : public CppFamilyPrinter {
   }
 
   std::string preamble() const override {
-    return "#include <metal_stdlib>\n\n// Some of Apple's compilers declare this only in the namespace.\nusing metal::uint;\n";
+    return "#include <metal_stdlib>\n\n// Some of Apple's compilers declare this only in the "
+           "namespace.\nusing metal::uint;\n";
   }
 
   std::string built_in_type(const Type& type) const override {
@@ -75,7 +76,8 @@ class MetalPrinter : public CppFamilyPrinter {
         shared.push_back(fmt::format("threadgroup {};", declarator(resource.type, name(used->name))));
       } else {
         all.push_back(fmt::format("{} [[{}({})]]", resource_parameter(*used),
-                                  resource.kind == Resource::Kind::texture ? "texture" : "buffer", binding_of(resource)));
+                                  resource.kind == Resource::Kind::texture ? "texture" : "buffer",
+                                  binding_of(resource)));
       }
     }
     // Metal wants the positions to have the same number of axes.
@@ -83,10 +85,12 @@ class MetalPrinter : public CppFamilyPrinter {
     for_each_node(kernel.body, [&](const Node& node) {
       if ((node.op == Op::global_id || node.op == Op::group_id) && node.operands[0]->bits == 2) axes = 3;
     });
-    if (has_operation(kernel, Op::global_id)) all.push_back(fmt::format("metal::uint{} id [[thread_position_in_grid]]", axes));
+    if (has_operation(kernel, Op::global_id))
+      all.push_back(fmt::format("metal::uint{} id [[thread_position_in_grid]]", axes));
     if (has_operation(kernel, Op::group_id))
       all.push_back(fmt::format("metal::uint{} group [[threadgroup_position_in_grid]]", axes));
-    if (has_operation(kernel, Op::local_index)) all.emplace_back("uint weft_index [[thread_index_in_threadgroup]]");
+    if (has_operation(kernel, Op::local_index))
+      all.emplace_back("uint weft_index [[thread_index_in_threadgroup]]");
     open(fmt::format("kernel void {}({})", name(declaration.name), fmt::join(all, ", ")));
     for (const std::string& memory : shared) line(memory);
     write_block(kernel.body);
@@ -94,7 +98,9 @@ class MetalPrinter : public CppFamilyPrinter {
   }
 
   std::string_view loop_hint(Unrolling unrolling) const override {
-    return unrolling == Unrolling::always ? "_Pragma(\"unroll\") " : unrolling == Unrolling::never ? "_Pragma(\"nounroll\") " : "";
+    return unrolling == Unrolling::always  ? "_Pragma(\"unroll\") "
+           : unrolling == Unrolling::never ? "_Pragma(\"nounroll\") "
+                                           : "";
   }
 
   std::string construct(const Type& type, const std::string& operands, size_t count) const override {

@@ -10,16 +10,20 @@ namespace {
 
 // C's, and the names that every printer gives to what it adds.
 constexpr std::string_view kCommonReservedWords =
-    " abs asm auto bool break case ceil char clamp class const continue default do dot double else enum exp2 extern "
-    "false float floor fma for goto half if inline int log2 long main max min namespace register return round short signed "
-    "sizeof sqrt static struct switch template this true typedef uint union unsigned using void volatile while ";
+    " abs asm auto bool break case ceil char clamp class const continue default do dot double else enum exp2 "
+    "extern "
+    "false float floor fma for goto half if inline int log2 long main max min namespace register return "
+    "round short signed "
+    "sizeof sqrt static struct switch template this true typedef uint union unsigned using void volatile "
+    "while ";
 
 bool is_binary(const Node& node) { return is_operator(node.op) && node.operands.size() == 2; }
 
 // WGSL refuses, and C++ compilers warn of, most mixtures of operators that are not in parentheses.
 bool reads_plainly(Op op, Op inner, bool on_left) {
   const int gap = operation(inner).precedence - operation(op).precedence;
-  if (is_arithmetic(inner)) return is_comparison(op) || (is_arithmetic(op) && (gap > 0 || (gap == 0 && on_left)));
+  if (is_arithmetic(inner))
+    return is_comparison(op) || (is_arithmetic(op) && (gap > 0 || (gap == 0 && on_left)));
   if (is_comparison(inner)) return op == Op::logical_and || op == Op::logical_or;
   return on_left && op == inner && op >= Op::bit_and;
 }
@@ -49,7 +53,8 @@ std::string Printer::spelled(const Spelling& spelling, const std::vector<std::st
 std::string Printer::type_name(const Type& type) const {
   if (type.kind == Type::Kind::none) return "void";
   if (type.kind != Type::Kind::structure) {
-    if (!language_.pointers && (type.kind == Type::Kind::pointer || type.scalar > Scalar::f16)) lacks(describe(type));
+    if (!language_.pointers && (type.kind == Type::Kind::pointer || type.scalar > Scalar::f16))
+      lacks(describe(type));
     return built_in_type(type);
   }
   const Declaration& declared = *scope_.global(type.name);
@@ -61,7 +66,8 @@ std::string Printer::length_of(const Type& array) const {
 }
 
 std::string Printer::declarator(const Type& type, const std::string& name) const {
-  if (type.kind == Type::Kind::array) return declarator(*type.element, fmt::format("{}[{}]", name, length_of(type)));
+  if (type.kind == Type::Kind::array)
+    return declarator(*type.element, fmt::format("{}[{}]", name, length_of(type)));
   return type_name(type) + ' ' + name;
 }
 
@@ -78,7 +84,8 @@ std::string Printer::literal(Scalar scalar, uint32_t bits) const {
 
 std::string Printer::variable(const Node& node) const {
   const Declaration* global = scope_.global(node.name);
-  const bool external = global != nullptr && global < current_ && global->spelling && global->as<Constant>() != nullptr;
+  const bool external =
+      global != nullptr && global < current_ && global->spelling && global->as<Constant>() != nullptr;
   return external ? spelled(*global->spelling) : name(node.name);
 }
 
@@ -89,13 +96,16 @@ std::string Printer::element(const Node& node) const {
 std::string Printer::argument(const Node& node, const Variable&) const { return expression(node); }
 
 std::string Printer::construct(const Type& type, const std::string& operands, size_t) const {
-  return type.kind == Type::Kind::array ? fmt::format("{{{}}}", operands) : fmt::format("{}({})", type_name(type), operands);
+  return type.kind == Type::Kind::array ? fmt::format("{{{}}}", operands)
+                                        : fmt::format("{}({})", type_name(type), operands);
 }
 
 std::string Printer::convert(const Node& node) const { return call_of(type_name(node.type), node); }
 
 std::string Printer::select(const Node& node) const {
-  const auto arm = [&](const Node& one) { return is_arithmetic(one.op) || is_comparison(one.op) ? expression(one) : tight(one); };
+  const auto arm = [&](const Node& one) {
+    return is_arithmetic(one.op) || is_comparison(one.op) ? expression(one) : tight(one);
+  };
   return fmt::format("{} ? {} : {}", arm(*node.operands[0]), arm(*node.operands[1]), arm(*node.operands[2]));
 }
 
@@ -116,7 +126,8 @@ std::string Printer::call(const Node& node) const {
   std::vector<std::string> operands;
   for (size_t i = 0; i < node.operands.size(); ++i) {
     const Node& operand = *node.operands[i];
-    operands.push_back(callee.spelling ? tight(operand) : argument(operand, callee.as<Function>()->parameters[i]));
+    operands.push_back(callee.spelling ? tight(operand)
+                                       : argument(operand, callee.as<Function>()->parameters[i]));
   }
   if (callee.spelling) return spelled(*callee.spelling, operands);
   for (const Declaration* resource : resources_of(callee)) operands.push_back(name(resource->name));
@@ -125,12 +136,14 @@ std::string Printer::call(const Node& node) const {
 
 std::string Printer::tight(const Node& node) const {
   const bool negative = node.op == Op::literal && !node.type.is(Scalar::u32) && node.bits >> 31 != 0;
-  return is_operator(node.op) || node.op == Op::select || negative ? '(' + expression(node) + ')' : expression(node);
+  return is_operator(node.op) || node.op == Op::select || negative ? '(' + expression(node) + ')'
+                                                                   : expression(node);
 }
 
 std::string Printer::operand_of(Op op, const Node& operand, bool on_left) const {
-  const bool plain = is_binary(operand) ? reads_plainly(op, operand.op, on_left)
-                                        : operand.op != Op::select && (operand.op != Op::logical_not || !is_comparison(op));
+  const bool plain = is_binary(operand)
+                         ? reads_plainly(op, operand.op, on_left)
+                         : operand.op != Op::select && (operand.op != Op::logical_not || !is_comparison(op));
   return plain ? expression(operand) : tight(operand);
 }
 
@@ -143,7 +156,8 @@ std::string Printer::expression(const Node& node) const {
     case Op::variable:
       return variable(node);
     case Op::field:
-      return tight(*node.operands[0]) + '.' + (node.operands[0]->type.kind == Type::Kind::vector ? node.name : name(node.name));
+      return tight(*node.operands[0]) + '.' +
+             (node.operands[0]->type.kind == Type::Kind::vector ? node.name : name(node.name));
     case Op::index:
       return element(node);
     case Op::call:

@@ -25,7 +25,8 @@ void Printer::prepare(const Module& module) {
   parse(module_, embedded::kPortableText, "portable.inc");
   parse(module_, library(), fmt::format("the library of {}", language_.name));
   const size_t library_size = module_.declarations.size();
-  module_.declarations.insert(module_.declarations.end(), module.declarations.begin(), module.declarations.end());
+  module_.declarations.insert(module_.declarations.end(), module.declarations.begin(),
+                              module.declarations.end());
   module_.host = module.host;
   verify(module_);
   // Splitting leaves intrinsics on scalars, which are all that such a language's library has.
@@ -33,7 +34,8 @@ void Printer::prepare(const Module& module) {
   call_library(module_);
   // An extern is not printed, but what its spelling names is needed only if it is called.
   for (Declaration& declaration : module_.declarations)
-    declaration.internal = declaration.internal || (declaration.spelling && declaration.as<Function>() != nullptr);
+    declaration.internal =
+        declaration.internal || (declaration.spelling && declaration.as<Function>() != nullptr);
   drop_unused(module_);
   scope_.reveal_all();
   for (const Declaration& declaration : module_.declarations) find_resources(declaration);
@@ -46,7 +48,8 @@ void Printer::find_resources(const Declaration& declaration) {
   std::set<const Declaration*> found(own.begin(), own.end());
   for (const std::string& used : names_used_by(declaration)) {
     // A local may have the name of something that is declared later.
-    if (scope_.global_as<Resource>(used) != nullptr && scope_.global(used) < &declaration) found.insert(scope_.global(used));
+    if (scope_.global_as<Resource>(used) != nullptr && scope_.global(used) < &declaration)
+      found.insert(scope_.global(used));
     if (const auto callee = resources_.find(used); callee != resources_.end())
       found.insert(callee->second.begin(), callee->second.end());
   }
@@ -62,11 +65,14 @@ Printed Printer::print(const Module& module, std::string_view banner) {
   std::string header = preamble() + declarations(true);
   if (has_preprocessor()) {
     // With the checksum in the guard, different code under one name is an error, and not silently skipped.
-    const uint32_t checksum = container::crc32c({reinterpret_cast<const uint8_t*>(header.data()), header.size()});
-    header = fmt::format("#ifndef {0}_INCLUDED_{1:08X}\n#define {0}_INCLUDED_{1:08X}\n{2}\n#endif\n", prefix_, checksum, header);
+    const uint32_t checksum =
+        container::crc32c({reinterpret_cast<const uint8_t*>(header.data()), header.size()});
+    header = fmt::format("#ifndef {0}_INCLUDED_{1:08X}\n#define {0}_INCLUDED_{1:08X}\n{2}\n#endif\n", prefix_,
+                         checksum, header);
   }
   Printed printed;
-  printed.header = {prefix_ + std::string(language_.header_extension), fmt::format("// {}\n{}\n{}", banner, shared_text(), header)};
+  printed.header = {prefix_ + std::string(language_.header_extension),
+                    fmt::format("// {}\n{}\n{}", banner, shared_text(), header)};
   printed.device_code = first_lines() + printed.header.text + declarations(false);
   std::string host;
   for (const Spelling& part : module_.host) host += '\n' + spelled(part);
@@ -77,7 +83,9 @@ Printed Printer::print(const Module& module, std::string_view banner) {
 
 std::string Printer::with_host(const std::string&, const std::string&) const { lacks("host code"); }
 
-void Printer::lacks(std::string_view what) const { throw Error(fmt::format("{} cannot have {}", language_.name, what)); }
+void Printer::lacks(std::string_view what) const {
+  throw Error(fmt::format("{} cannot have {}", language_.name, what));
+}
 
 void Printer::line(std::string_view text) {
   if (!text.empty()) text_.append(2 * depth_, ' ').append(text);
@@ -103,8 +111,10 @@ std::string Printer::declarations(bool of_header) {
   Expression open_condition;
   bool after_short = false;
   for (const Declaration& declaration : module_.declarations) {
-    const bool unseen = declaration.spelling ? declaration.definition.pieces.empty()
-                                             : declaration.as<Alias>() != nullptr || (language_.pointers && declaration.as<Resource>() != nullptr);
+    const bool unseen = declaration.spelling
+                            ? declaration.definition.pieces.empty()
+                            : declaration.as<Alias>() != nullptr ||
+                                  (language_.pointers && declaration.as<Resource>() != nullptr);
     if (declaration.in_header != of_header || unseen) continue;
     current_ = &declaration;
     const bool changes = declaration.condition != open_condition;
@@ -137,7 +147,8 @@ void Printer::write_declaration(const Declaration& declaration) {
   }
 }
 
-// Goes backwards from the names that are `read` after the block, and gives those that are read from its start.
+// Goes backwards from the names that are `read` after the block, and gives those that are read from its
+// start.
 std::set<std::string> Printer::find_unread(const std::vector<Statement>& block, std::set<std::string> read) {
   if (unread_mark().empty()) return read;
   for (auto at = block.rbegin(); at != block.rend(); ++at) {
@@ -150,7 +161,8 @@ std::set<std::string> Printer::find_unread(const std::vector<Statement>& block, 
     // A pointer is read in order to write through it.
     for (const Expression& part : {at->target, at->value}) {
       for_each_node(part, [&](const Node& node) {
-        const bool only_written = &node == written && (node.type.kind != Type::Kind::pointer || written == at->target.get());
+        const bool only_written =
+            &node == written && (node.type.kind != Type::Kind::pointer || written == at->target.get());
         if (node.op == Op::variable && !only_written) inner.insert(node.name);
       });
     }
@@ -178,7 +190,8 @@ void Printer::write_table(const Declaration& declaration, const Table& table) {
     if (at > 0) text_ += ',';
     text_ += at % kWordsInLine < components ? "\n  " : " ";
     std::string scalars = literal(element.scalar, words[at]);
-    for (size_t c = 1; c < components; ++c) scalars.append(", ").append(literal(element.scalar, words[at + c]));
+    for (size_t c = 1; c < components; ++c)
+      scalars.append(", ").append(literal(element.scalar, words[at + c]));
     text_ += components > 1 ? construct(element, scalars, components) : scalars;
   }
   line('\n' + end);
@@ -191,14 +204,17 @@ void Printer::write_struct(const Declaration& declaration, const Struct& structu
 }
 
 std::string Printer::parameter(const Variable& variable) const {
-  const char* passing = variable.passing == Passing::in ? "" : variable.passing == Passing::out ? "out " : "inout ";
+  const char* passing = variable.passing == Passing::in    ? ""
+                        : variable.passing == Passing::out ? "out "
+                                                           : "inout ";
   return passing + declarator(variable.type, name(variable.name));
 }
 
 std::string Printer::resource_parameter(const Declaration& resource) const {
   const Type& type = resource.as<Resource>()->type;
   const bool shared = type.kind == Type::Kind::array;
-  return declarator(type.element ? pointer_type(*type.element, type.writable || shared) : type, name(resource.name));
+  return declarator(type.element ? pointer_type(*type.element, type.writable || shared) : type,
+                    name(resource.name));
 }
 
 std::vector<std::string> Printer::parameters(const Declaration& declaration) const {
@@ -217,8 +233,8 @@ std::vector<std::string> Printer::parameters(const Declaration& declaration) con
 }
 
 void Printer::write_function(const Declaration& declaration, const Function& function) {
-  write_body(fmt::format("{}{} {}({})", function_qualifier(), type_name(function.result), name(declaration.name),
-                         fmt::join(parameters(declaration), ", ")),
+  write_body(fmt::format("{}{} {}({})", function_qualifier(), type_name(function.result),
+                         name(declaration.name), fmt::join(parameters(declaration), ", ")),
              function);
 }
 
@@ -239,7 +255,8 @@ std::string Printer::local_variable(const Statement& statement) const {
 }
 
 std::string Printer::assignment(const Statement& statement) const {
-  return fmt::format("{} {}= {}", expression(*statement.target), statement.combine ? operation(*statement.combine).name : "",
+  return fmt::format("{} {}= {}", expression(*statement.target),
+                     statement.combine ? operation(*statement.combine).name : "",
                      expression(*statement.value));
 }
 
@@ -273,12 +290,16 @@ void Printer::write_branch(const Statement& statement) {
 
 void Printer::write_statement(const Statement& statement) {
   const auto write_scoped = [&](const std::vector<Statement>& block) {
-    const bool declares = std::any_of(block.begin(), block.end(), [](const Statement& one) { return one.kind == Statement::Kind::declare; });
+    const bool declares = std::any_of(block.begin(), block.end(), [](const Statement& one) {
+      return one.kind == Statement::Kind::declare;
+    });
     if (declares) open("");
     write_block(block);
     if (declares) close();
   };
-  const auto part = [&](const std::vector<Statement>& one) { return one.empty() ? "" : simple_statement(one[0]); };
+  const auto part = [&](const std::vector<Statement>& one) {
+    return one.empty() ? "" : simple_statement(one[0]);
+  };
   switch (statement.kind) {
     case Statement::Kind::branch:
       return write_branch(statement);
@@ -302,7 +323,9 @@ void Printer::write_statement(const Statement& statement) {
   }
 }
 
-uint32_t Printer::binding_of(const Resource& resource) const { return scope_.value_of(*resource.binding, true).value(); }
+uint32_t Printer::binding_of(const Resource& resource) const {
+  return scope_.value_of(*resource.binding, true).value();
+}
 
 bool Printer::uses_halves() const {
   bool found = false;

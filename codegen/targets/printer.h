@@ -44,7 +44,8 @@ class Printer {
   virtual void write_constant(const Declaration& declaration, const Constant& constant);
   virtual void write_struct(const Declaration& declaration, const Struct& structure);
   // All up to its first element, and all after its last.
-  [[nodiscard]] virtual std::pair<std::string, std::string> table_ends(const Type& type, const std::string& name) const = 0;
+  [[nodiscard]] virtual std::pair<std::string, std::string> table_ends(const Type& type,
+                                                                       const std::string& name) const = 0;
   virtual void write_resource(const Declaration&, const Resource&) {}
   virtual void write_function(const Declaration& declaration, const Function& function);
   virtual void write_kernel(const Declaration& declaration, const Function& kernel) = 0;
@@ -64,7 +65,8 @@ class Printer {
   [[nodiscard]] virtual std::string variable(const Node& node) const;
   [[nodiscard]] virtual std::string element(const Node& node) const;
   [[nodiscard]] virtual std::string argument(const Node& node, const Variable& parameter) const;
-  [[nodiscard]] virtual std::string construct(const Type& type, const std::string& operands, size_t count) const;
+  [[nodiscard]] virtual std::string construct(const Type& type, const std::string& operands,
+                                              size_t count) const;
   [[nodiscard]] virtual std::string convert(const Node& node) const;
   [[nodiscard]] virtual std::string select(const Node& node) const;
   [[nodiscard]] virtual std::string right_operand(Op op, const Node& node) const;
@@ -78,7 +80,8 @@ class Printer {
   void write_block(const std::vector<Statement>& block);
   void write_body(std::string_view head, const Function& function);
   [[nodiscard]] std::string name(const std::string& name) const;
-  [[nodiscard]] std::string spelled(const Spelling& spelling, const std::vector<std::string>& operands = {}) const;
+  [[nodiscard]] std::string spelled(const Spelling& spelling,
+                                    const std::vector<std::string>& operands = {}) const;
   [[nodiscard]] std::string type_name(const Type& type) const;
   [[nodiscard]] std::string length_of(const Type& array) const;
   [[nodiscard]] std::string expression(const Node& node) const;

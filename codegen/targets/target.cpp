@@ -21,7 +21,8 @@ std::span<const Language> languages() {
 }
 
 const Language& language(Target target) {
-  return *std::find_if(languages().begin(), languages().end(), [&](const Language& one) { return one.target == target; });
+  return *std::find_if(languages().begin(), languages().end(),
+                       [&](const Language& one) { return one.target == target; });
 }
 
 // GLSL reserves names with two underscores in a row, or that start with gl_.
@@ -32,7 +33,8 @@ std::string problem_with_name(const std::string& name) {
       !used.starts_with("gl_") && !used.starts_with("GL_") && used != "WEFT_" &&
       std::all_of(name.begin(), name.end(), ir::is_name_character))
     return "";
-  return "a name is a letter, then up to 63 letters, digits or single underscores between them, and not gl or WEFT";
+  return "a name is a letter, then up to 63 letters, digits or single underscores between them, and not gl "
+         "or WEFT";
 }
 
 Printed print(const ir::Module& module, Target target, const std::string& name, std::string_view banner) {

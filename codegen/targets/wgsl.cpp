@@ -33,34 +33,49 @@ class WgslPrinter : public Printer {
   std::string_view int_suffix() const override { return "i"; }
 
   std::string_view reserved_words() const override {
-    return " NULL Self abstract active alias alignas alignof array as asm_fragment async attribute await become bitcast cast catch "
-           "co_await co_return co_yield coherent column_major common compile compile_fragment concept const_assert const_cast consteval "
-           "constexpr constinit continuing crate debugger decltype delete demote demote_to_helper diagnostic discard dynamic_cast enable "
-           "explicit export extends external f16 f32 fallthrough filter final finally fn friend from function fxgroup get group groupshared "
-           "highp i32 id impl implements import instanceof interface layout let loop lowp macro macro_rules match mediump meta mod "
-           "module move mut mutable new nil noexcept noinline nointerpolation non_coherent noncoherent noperspective null nullptr of "
-           "operator override package packoffset partition pass patch pixelfragment precise precision premerge priv protected ptr "
-           "pub public readonly ref regardless reinterpret_cast require requires resource restrict select self set shared "
-           "smooth snorm static_assert static_cast std subroutine super target thread thread_local throw trait try type typeid "
-           "typename typeof u32 unless unorm unsafe unsized use var varying vec2 vec3 vec4 virtual wgsl where with writeonly yield ";
+    return " NULL Self abstract active alias alignas alignof array as asm_fragment async attribute await "
+           "become bitcast cast catch "
+           "co_await co_return co_yield coherent column_major common compile compile_fragment concept "
+           "const_assert const_cast consteval "
+           "constexpr constinit continuing crate debugger decltype delete demote demote_to_helper diagnostic "
+           "discard dynamic_cast enable "
+           "explicit export extends external f16 f32 fallthrough filter final finally fn friend from "
+           "function fxgroup get group groupshared "
+           "highp i32 id impl implements import instanceof interface layout let loop lowp macro macro_rules "
+           "match mediump meta mod "
+           "module move mut mutable new nil noexcept noinline nointerpolation non_coherent noncoherent "
+           "noperspective null nullptr of "
+           "operator override package packoffset partition pass patch pixelfragment precise precision "
+           "premerge priv protected ptr "
+           "pub public readonly ref regardless reinterpret_cast require requires resource restrict select "
+           "self set shared "
+           "smooth snorm static_assert static_cast std subroutine super target thread thread_local throw "
+           "trait try type typeid "
+           "typename typeof u32 unless unorm unsafe unsized use var varying vec2 vec3 vec4 virtual wgsl "
+           "where with writeonly yield ";
   }
 
   std::string preamble() const override {
-    return fmt::format("{}// The bind group of every binding.\nconst {} = 0;\n", uses_halves() ? "enable f16;\n\n" : "", name("$GROUP"));
+    return fmt::format("{}// The bind group of every binding.\nconst {} = 0;\n",
+                       uses_halves() ? "enable f16;\n\n" : "", name("$GROUP"));
   }
 
   std::string built_in_type(const Type& type) const override {
     if (type.kind == Type::Kind::texture) return "texture_2d<u32>";
     if (type.kind == Type::Kind::buffer) return fmt::format("array<{}>", type_name(*type.element));
-    if (type.kind == Type::Kind::array) return fmt::format("array<{}, {}>", type_name(*type.element), length_of(type));
+    if (type.kind == Type::Kind::array)
+      return fmt::format("array<{}, {}>", type_name(*type.element), length_of(type));
     const char* scalar = std::array{"bool", "i32", "u32", "f32", "f16"}[static_cast<size_t>(type.scalar)];
     return type.kind == Type::Kind::scalar ? scalar : fmt::format("vec{}<{}>", type.length, scalar);
   }
 
-  std::string declarator(const Type& type, const std::string& name) const override { return name + ": " + type_name(type); }
+  std::string declarator(const Type& type, const std::string& name) const override {
+    return name + ": " + type_name(type);
+  }
 
   void write_constant(const Declaration& declaration, const Constant& constant) override {
-    line(fmt::format("const {} = {};", declarator(constant.type, name(declaration.name)), expression(*constant.value)));
+    line(fmt::format("const {} = {};", declarator(constant.type, name(declaration.name)),
+                     expression(*constant.value)));
   }
 
   std::pair<std::string, std::string> table_ends(const Type& type, const std::string& name) const override {
@@ -80,10 +95,12 @@ class WgslPrinter : public Printer {
                         : resource.kind == Resource::Kind::uniform ? "<uniform>"
                         : resource.type.writable                   ? "<storage, read_write>"
                                                                    : "<storage, read>";
-    line(fmt::format("@group({}) @binding({}) var{} {};", name("$GROUP"), expression(*resource.binding), space, own));
+    line(fmt::format("@group({}) @binding({}) var{} {};", name("$GROUP"), expression(*resource.binding),
+                     space, own));
     std::set<Op> accesses;
     for_each_node(module(), [&](const Node& node) {
-      if ((is_load(node.op) || is_store(node.op)) && node.operands[0]->name == declaration.name) accesses.insert(node.op);
+      if ((is_load(node.op) || is_store(node.op)) && node.operands[0]->name == declaration.name)
+        accesses.insert(node.op);
     });
     for (const Op op : accesses) write_access(op, name(declaration.name), *resource.type.element);
   }
@@ -94,14 +111,16 @@ class WgslPrinter : public Printer {
     const std::string words = type_name(vector_type(Scalar::u32, count));
     const std::string function = fmt::format("fn {}_{}(offset: u32", buffer, operation(op).name);
     line("");
-    open(is_load(op) ? fmt::format("{}) -> {}", function, words) : fmt::format("{}, words: {})", function, words));
+    open(is_load(op) ? fmt::format("{}) -> {}", function, words)
+                     : fmt::format("{}, words: {})", function, words));
     line("let at = offset >> 2u;");
     std::vector<std::string> loads;
     for (int i = 0; i < count; ++i) {
       const std::string place = fmt::format("{}[at + {}u]", buffer, i);
       loads.push_back(element.is(Scalar::u32) ? place : fmt::format("bitcast<u32>({})", place));
       if (is_store(op))
-        line(fmt::format("{} = bitcast<{}>(words{});", place, type_name(element), count > 1 ? fmt::format("[{}]", i) : ""));
+        line(fmt::format("{} = bitcast<{}>(words{});", place, type_name(element),
+                         count > 1 ? fmt::format("[{}]", i) : ""));
     }
     if (is_load(op)) line(fmt::format("return {}({});", words, fmt::join(loads, ", ")));
     close();
@@ -148,9 +167,11 @@ class WgslPrinter : public Printer {
   void write_kernel(const Declaration& declaration, const Function& kernel) override {
     if (!kernel.parameters.empty()) lacks("a kernel with parameters");
     std::vector<std::string_view> all;
-    if (has_operation(kernel, Op::global_id)) all.emplace_back("@builtin(global_invocation_id) id: vec3<u32>");
+    if (has_operation(kernel, Op::global_id))
+      all.emplace_back("@builtin(global_invocation_id) id: vec3<u32>");
     if (has_operation(kernel, Op::group_id)) all.emplace_back("@builtin(workgroup_id) group: vec3<u32>");
-    if (has_operation(kernel, Op::local_index)) all.emplace_back("@builtin(local_invocation_index) thread: u32");
+    if (has_operation(kernel, Op::local_index))
+      all.emplace_back("@builtin(local_invocation_index) thread: u32");
     line(fmt::format("@compute @workgroup_size({}, {})", kernel.group_width, kernel.group_height));
     write_body(fmt::format("fn {}({})", name(declaration.name), fmt::join(all, ", ")), kernel);
   }
@@ -167,11 +188,13 @@ class WgslPrinter : public Printer {
   std::string right_operand(Op op, const Node& node) const override {
     if (!is_signed_count(op, node)) return Printer::right_operand(op, node);
     if (node.op == Op::literal) return fmt::format("{}u", node.bits);
-    return fmt::format("{}({})", type_name(vector_type(Scalar::u32, node.type.components())), expression(node));
+    return fmt::format("{}({})", type_name(vector_type(Scalar::u32, node.type.components())),
+                       expression(node));
   }
 
   std::string assignment(const Statement& statement) const override {
-    if (!statement.combine || !is_signed_count(*statement.combine, *statement.value)) return Printer::assignment(statement);
+    if (!statement.combine || !is_signed_count(*statement.combine, *statement.value))
+      return Printer::assignment(statement);
     return fmt::format("{} {}= {}", expression(*statement.target), operation(*statement.combine).name,
                        right_operand(*statement.combine, *statement.value));
   }

@@ -25,17 +25,22 @@ class CppRunner : public Runner {
     contents_ = code.contents;
   }
 
-  void load(const TestFile& file, uint32_t first_mip) override { material_ = host_->copy_of(file.gpu_buffer(contents_, first_mip)); }
+  void load(const TestFile& file, uint32_t first_mip) override {
+    material_ = host_->copy_of(file.gpu_buffer(contents_, first_mip));
+  }
 
   std::vector<std::vector<uint16_t>> decode(const weft_region& region, int channels) override {
     const gpu::Buffer out = host_->allocate(sizeof(uint16_t) * region.width * region.height * channels);
-    host_->launch(module_, "decode", {1, 64}, material_, std::array{region.mip, region.x, region.y, region.width, region.height}, out);
+    host_->launch(module_, "decode", {1, 64}, material_,
+                  std::array{region.mip, region.x, region.y, region.width, region.height}, out);
     return {host_->read<uint16_t>(out)};
   }
 
-  std::vector<float> sample(Filter filter, uint32_t wrap, const std::vector<Lookup>& lookups, int channels) override {
+  std::vector<float> sample(Filter filter, uint32_t wrap, const std::vector<Lookup>& lookups,
+                            int channels) override {
     const gpu::Buffer out = host_->allocate(sizeof(float) * lookups.size() * channels);
-    host_->launch(module_, "sample", {1, 64}, material_, filter, wrap, host_->copy_of(lookups), static_cast<int>(lookups.size()), out);
+    host_->launch(module_, "sample", {1, 64}, material_, filter, wrap, host_->copy_of(lookups),
+                  static_cast<int>(lookups.size()), out);
     return host_->read<float>(out);
   }
 

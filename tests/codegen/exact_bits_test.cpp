@@ -100,8 +100,8 @@ TEST_P(Bits, RandomTiledWithExtremeWeightsAndAnyPlanes) {
   });
 }
 
-const auto kEmulated =
-    testing::Values("sm_75", "sm_80", "gfx1030", "gfx906", "gfx1100", "gfx1201", "gfx90a", "gfx942", "metal", "cpp");
+const auto kEmulated = testing::Values("sm_75", "sm_80", "gfx1030", "gfx906", "gfx1100", "gfx1201", "gfx90a",
+                                       "gfx942", "metal", "cpp");
 const auto kOnVulkan = testing::Values("glsl", "glsl_fallback", "hlsl");
 std::string target_name(const testing::TestParamInfo<std::string>& info) { return info.param; }
 

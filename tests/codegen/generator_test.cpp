@@ -11,7 +11,8 @@ namespace {
 
 using codegen::Target;
 
-constexpr std::array kAllTargets{Target::cuda, Target::hip, Target::glsl, Target::hlsl, Target::metal, Target::wgsl, Target::cpp};
+constexpr std::array kAllTargets{Target::cuda,  Target::hip,  Target::glsl, Target::hlsl,
+                                 Target::metal, Target::wgsl, Target::cpp};
 
 std::vector<int> layer_rows(const TestFile& file) {
   codegen::TensorGraph graph = codegen::material_graph(file.model, true);

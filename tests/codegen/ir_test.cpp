@@ -38,7 +38,8 @@ std::string header_of(const std::string& source, codegen::Target target, const c
 TEST(Ir, AnErrorGivesItsPlace) {
   EXPECT_EQ(error_of([] { module_of("int $f(int a) {\n  return a + 1u;\n}"); }),
             "test.inc, line 2: `+` cannot take (int, uint)\n  return a + 1u;");
-  EXPECT_EQ(error_of([] { verify(module_of("void $f() {\n  int a;\n  a = 1.0f;\n}")); }), "$f, line 3: int is wanted, not float");
+  EXPECT_EQ(error_of([] { verify(module_of("void $f() {\n  int a;\n  a = 1.0f;\n}")); }),
+            "$f, line 3: int is wanted, not float");
 }
 
 TEST(Ir, RefusesStatementsThatBreakItsRules) {
@@ -54,6 +55,8 @@ TEST(Ir, RefusesStatementsThatBreakItsRules) {
            {"$f(i, x, given, v, w, pair);", "no function named $f"},
            {"if (i) return;", "bool is wanted, not int"},
            {"x = x % x;", "`%` cannot take (float, float)"},
+           {"v = i * v;", "`*` cannot take (int, float4)"},
+           {"v = v / i;", "`/` cannot take (float4, int)"},
            {"x += v;", "float is wanted, not float4"},
            {"i = w.z;", "int2 has no field z"},
            {"i = pair.b[2];", "int[2] has no element 2"},
@@ -99,7 +102,8 @@ TEST(Ir, RefusesDeclarationsThatBreakItsRules) {
 
 TEST(Ir, VerifiesBothArmsOfWhatTheTargetChooses) {
   expect_refused("void $f(int a) {\n#if defined(X)\na = 1;\n#else\na = 1u;\n#endif\n}", "int is wanted");
-  EXPECT_NO_THROW(verify(module_of("const int $N = 2;\n#if $N * 3 == 6\nconst int $A = 1;\n#else\nanything @\n#endif")));
+  EXPECT_NO_THROW(
+      verify(module_of("const int $N = 2;\n#if $N * 3 == 6\nconst int $A = 1;\n#else\nanything @\n#endif")));
 }
 
 TEST(Ir, RefusesDeepNestingBeforeTheStackEnds) {
@@ -120,8 +124,10 @@ TEST(Ir, TheVerifierDoesNotTrustTheTypesOfNodes) {
 TEST(Printing, SaysWhatALanguageLacks) {
   using codegen::Target;
   EXPECT_EQ(error_of([] { header_of("void $f(float* p) {}", Target::glsl); }), "glsl cannot have float*");
-  EXPECT_EQ(error_of([] { header_of("#if defined(X)\nconst int $A = 1;\n#endif", Target::wgsl); }), "wgsl cannot have `#if defined(X)`");
-  EXPECT_EQ(error_of([] { header_of("[[kernel(8, 8)]] void $k() {}", Target::cuda); }), "cuda cannot have groups of two dimensions");
+  EXPECT_EQ(error_of([] { header_of("#if defined(X)\nconst int $A = 1;\n#endif", Target::wgsl); }),
+            "wgsl cannot have `#if defined(X)`");
+  EXPECT_EQ(error_of([] { header_of("[[kernel(8, 8)]] void $k() {}", Target::cuda); }),
+            "cuda cannot have groups of two dimensions");
 }
 
 TEST(Printing, LeavesOutWhatIsStaticAndUnused) {

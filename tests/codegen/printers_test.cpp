@@ -24,7 +24,8 @@ constexpr const char* kProgramBindings = R"(
 
 class SlowPrinted : public testing::TestWithParam<std::string> {
  protected:
-  // `source` has a kernel `$run` for groups of 64, which uses all of kProgramBindings. There is a thread for each input.
+  // `source` has a kernel `$run` for groups of 64, which uses all of kProgramBindings. There is a thread for
+  // each input.
   static Words run(const std::string& source, const Words& inputs, size_t results_for_each) {
     const codegen::Target target = target_named(GetParam());
     codegen::ir::Module module;
@@ -35,7 +36,8 @@ class SlowPrinted : public testing::TestWithParam<std::string> {
     const uint32_t groups = (count + 63) / 64;
     Words results(count * results_for_each, 0xA5A5A5A5);
     if (language(target).pointers) return run_on_host(target, text, inputs, results, groups);
-    Bindings bindings{{{0, blob_of(inputs)}, {1, blob_of(results)}}, {{2, blob_of(Words{count, 0, 0, 0})}}, {}};
+    Bindings bindings{
+        {{0, blob_of(inputs)}, {1, blob_of(results)}}, {{2, blob_of(Words{count, 0, 0, 0})}}, {}};
     if (target == codegen::Target::wgsl) {
       WebGpuShader(text, "p_run").run(bindings, {groups, 1, 1});
     } else {
@@ -47,19 +49,22 @@ class SlowPrinted : public testing::TestWithParam<std::string> {
   }
 
  private:
-  static Words run_on_host(codegen::Target target, std::string text, const Words& inputs, const Words& results, uint32_t groups) {
+  static Words run_on_host(codegen::Target target, std::string text, const Words& inputs,
+                           const Words& results, uint32_t groups) {
     const bool wrapped = !language(target).waves;
     if (wrapped) {
-      text += fmt::format("{}WEFT_KERNEL(64) run(const unsigned* in, unsigned* out, unsigned count) {{"
-                          "const unsigned i = weft_gpu::block_index() * 64 + weft_gpu::thread_index(); {} }}",
-                          kAfterMetal,
-                          target == codegen::Target::metal ? "p_run(in, out, count, {i, 0});"
-                                                           : "if (i == 0) p_run(in, out, count, weft_gpu::block_count());");
+      text += fmt::format(
+          "{}WEFT_KERNEL(64) run(const unsigned* in, unsigned* out, unsigned count) {{"
+          "const unsigned i = weft_gpu::block_index() * 64 + weft_gpu::thread_index(); {} }}",
+          kAfterMetal,
+          target == codegen::Target::metal ? "p_run(in, out, count, {i, 0});"
+                                           : "if (i == 0) p_run(in, out, count, weft_gpu::block_count());");
     }
     const std::unique_ptr<gpu::Device> device = emulator::make_device("sm_80", {.optimisation = 0});
     const gpu::Buffer out = device->copy_of(results);
     device->launch(device->compile({text, {{"metal_stdlib", kMetalLibrary}}}), wrapped ? "run" : "p_run",
-                   {static_cast<int>(groups), 64}, device->copy_of(inputs), out, static_cast<uint32_t>(inputs.size()));
+                   {static_cast<int>(groups), 64}, device->copy_of(inputs), out,
+                   static_cast<uint32_t>(inputs.size()));
     return device->read<uint32_t>(out);
   }
 };
@@ -138,14 +143,15 @@ Words expected_of_every_construct(const Words& inputs, size_t id) {
   }
   const auto byte = [](int value) { return static_cast<uint32_t>(std::clamp(value, -128, 127)) & 255; };
   const float eighths = static_cast<float>(b) / 8;
-  Words words{static_cast<uint32_t>(b + (7 + b) * 3) + 0x80000000,
-              first ^ (second + second * 3 + 1),
-              std::bit_cast<uint32_t>(std::max(1 - 2 * low, -300.0F) + 4 * (1 - low * (x % 2 == 0 ? 0.5F : -2))),
-              places << 2 | static_cast<uint32_t>(std::popcount(x)) << 16,
-              static_cast<uint32_t>(products),
-              byte(b) | byte(-b) << 8 | byte(b / 16) << 16 | 5U << 24,
-              static_cast<uint32_t>((b < 0 ? 1 : 0) + ((x & 15) < 9 ? 2 : 0) + 4 * std::clamp(std::abs(b), 100, 900)),
-              std::bit_cast<uint32_t>(std::nearbyint(eighths) + std::ceil(eighths) / 4 - 1024.375F)};
+  Words words{
+      static_cast<uint32_t>(b + (7 + b) * 3) + 0x80000000,
+      first ^ (second + second * 3 + 1),
+      std::bit_cast<uint32_t>(std::max(1 - 2 * low, -300.0F) + 4 * (1 - low * (x % 2 == 0 ? 0.5F : -2))),
+      places << 2 | static_cast<uint32_t>(std::popcount(x)) << 16,
+      static_cast<uint32_t>(products),
+      byte(b) | byte(-b) << 8 | byte(b / 16) << 16 | 5U << 24,
+      static_cast<uint32_t>((b < 0 ? 1 : 0) + ((x & 15) < 9 ? 2 : 0) + 4 * std::clamp(std::abs(b), 100, 900)),
+      std::bit_cast<uint32_t>(std::nearbyint(eighths) + std::ceil(eighths) / 4 - 1024.375F)};
   for (size_t i = 0; i < 4; ++i) words.push_back((inputs[id / 4 * 4 + i] >> 4 ^ 1) - 1);
   words.push_back((x % 2 == 0 ? 1 : 7) | inputs[id / 2 * 2]);
   words.push_back((x % 2 == 0 ? 0xf0000000 : 7) | inputs[id / 2 * 2 + 1]);
@@ -159,24 +165,41 @@ TEST_P(SlowPrinted, EveryConstructMeansWhatItDoesInC) {
   while (inputs.size() < 100) inputs.push_back(inputs.back() * 1664525 + 1013904223);
   const Words results = run(kEveryConstruct, inputs, 16);
   for (size_t id = 0; id < inputs.size(); ++id)
-    ASSERT_EQ(Words(&results[16 * id], &results[16 * id] + 16), expected_of_every_construct(inputs, id)) << "thread " << id;
+    ASSERT_EQ(Words(&results[16 * id], &results[16 * id] + 16), expected_of_every_construct(inputs, id))
+        << "thread " << id;
 }
 
 TEST_P(SlowPrinted, ElementaryFunctionsAreNearTheLibrarys) {
   using Exact = double (*)(double);
   const std::vector<std::pair<const char*, Exact>> functions{
-      {"$exp(x)", std::exp},     {"$expm1(x)", std::expm1}, {"$log(x)", std::log},     {"$log1p(x)", std::log1p},
-      {"$sin(x)", std::sin},     {"$cos(x)", std::cos},     {"$tan(x)", std::tan},     {"$asin(x)", std::asin},
-      {"$acos(x)", std::acos},   {"$atan(x)", std::atan},   {"$sinh(x)", std::sinh},   {"$cosh(x)", std::cosh},
-      {"$tanh(x)", std::tanh},   {"$asinh(x)", std::asinh}, {"$acosh(x)", std::acosh}, {"$atanh(x)", std::atanh},
-      {"$erf(x)", std::erf},     {"$sigmoid(x)", [](double x) { return 1 / (1 + std::exp(-x)); }},
+      {"$exp(x)", std::exp},
+      {"$expm1(x)", std::expm1},
+      {"$log(x)", std::log},
+      {"$log1p(x)", std::log1p},
+      {"$sin(x)", std::sin},
+      {"$cos(x)", std::cos},
+      {"$tan(x)", std::tan},
+      {"$asin(x)", std::asin},
+      {"$acos(x)", std::acos},
+      {"$atan(x)", std::atan},
+      {"$sinh(x)", std::sinh},
+      {"$cosh(x)", std::cosh},
+      {"$tanh(x)", std::tanh},
+      {"$asinh(x)", std::asinh},
+      {"$acosh(x)", std::acosh},
+      {"$atanh(x)", std::atanh},
+      {"$erf(x)", std::erf},
+      {"$sigmoid(x)", [](double x) { return 1 / (1 + std::exp(-x)); }},
       {"$pow(x, 3.0f)", [](double x) { return x * x * x; }},
       {"$pow(x, -0.5f)", [](double x) { return std::pow(x, -0.5); }}};
-  std::string source = "[[kernel(64)]] void $run() { uint i = global_id(0); if (i >= $count) return; float x = as_float($inputs[i]);";
+  std::string source =
+      "[[kernel(64)]] void $run() { uint i = global_id(0); if (i >= $count) return; float x = "
+      "as_float($inputs[i]);";
   for (size_t f = 0; f < functions.size(); ++f)
-    source += fmt::format("$results[{}u * i + {}u] = as_uint({});\n", functions.size(), f, functions[f].first);
+    source +=
+        fmt::format("$results[{}u * i + {}u] = as_uint({});\n", functions.size(), f, functions[f].first);
   Words inputs{0, std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(-1.0F)};
-  for (float size = 1e-6F; size < 1e4F; size *= size > 0.1F && size < 4 ? 1.03F : 1.4F)
+  for (float size = 1e-6F; size<1e4F; size *= size> 0.1F && size < 4 ? 1.03F : 1.4F)
     inputs.insert(inputs.end(), {std::bit_cast<uint32_t>(size), std::bit_cast<uint32_t>(-size)});
   const Words results = run(source + '}', inputs, functions.size());
   for (size_t i = 0; i < results.size(); ++i) {
@@ -185,7 +208,8 @@ TEST_P(SlowPrinted, ElementaryFunctionsAreNearTheLibrarys) {
     const auto got = std::bit_cast<float>(results[i]);
     const double wanted = exact(x);
     if (std::isnan(wanted) || std::abs(wanted) > 3.5e38) {
-      EXPECT_TRUE(std::isnan(wanted) ? std::isnan(got) : got == std::copysign(INFINITY, wanted)) << call << " at " << x << " is " << got;
+      EXPECT_TRUE(std::isnan(wanted) ? std::isnan(got) : got == std::copysign(INFINITY, wanted))
+          << call << " at " << x << " is " << got;
     } else {
       EXPECT_NEAR(got, wanted, 2e-5 * std::abs(wanted) + 1e-37) << call << " at " << x;
     }
@@ -213,8 +237,9 @@ TEST_P(SlowPrintedGroups, ShareMemoryAcrossABarrier) {
 using SlowPrintedHalves = SlowPrinted;
 
 TEST_P(SlowPrintedHalves, RoundToEvenAndOverflow) {
-  const std::vector<std::pair<float, float>> cases{{1 + 0x1p-11F, 1}, {1 + 0x3p-11F, 1 + 0x1p-9F}, {-0x5p-25F, -0x1p-23F},
-                                                   {65519, 65504},    {65520, INFINITY},            {1e-9F, 0}};
+  const std::vector<std::pair<float, float>> cases{{1 + 0x1p-11F, 1},      {1 + 0x3p-11F, 1 + 0x1p-9F},
+                                                   {-0x5p-25F, -0x1p-23F}, {65519, 65504},
+                                                   {65520, INFINITY},      {1e-9F, 0}};
   Words inputs;
   for (const auto& [given, rounded] : cases) inputs.push_back(std::bit_cast<uint32_t>(given));
   const Words results = run(R"(
@@ -224,13 +249,16 @@ TEST_P(SlowPrintedHalves, RoundToEvenAndOverflow) {
       $results[global_id(0)] = as_uint(float(max(both.x, both.y)));
     })",
                             inputs, 1);
-  for (size_t i = 0; i < cases.size(); ++i) EXPECT_EQ(std::bit_cast<float>(results[i]), cases[i].second) << cases[i].first;
+  for (size_t i = 0; i < cases.size(); ++i)
+    EXPECT_EQ(std::bit_cast<float>(results[i]), cases[i].second) << cases[i].first;
 }
 
 std::string language_name(const testing::TestParamInfo<std::string>& info) { return info.param; }
 
-INSTANTIATE_TEST_SUITE_P(Slow, SlowPrinted, testing::Values("cuda", "glsl", "hlsl", "metal", "wgsl", "cpp"), language_name);
-INSTANTIATE_TEST_SUITE_P(Slow, SlowPrintedGroups, testing::Values("hip", "glsl", "hlsl", "wgsl"), language_name);
+INSTANTIATE_TEST_SUITE_P(Slow, SlowPrinted, testing::Values("cuda", "glsl", "hlsl", "metal", "wgsl", "cpp"),
+                         language_name);
+INSTANTIATE_TEST_SUITE_P(Slow, SlowPrintedGroups, testing::Values("hip", "glsl", "hlsl", "wgsl"),
+                         language_name);
 INSTANTIATE_TEST_SUITE_P(Slow, SlowPrintedHalves, testing::Values("cuda", "metal", "cpp"), language_name);
 
 }  // namespace

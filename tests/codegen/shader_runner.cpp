@@ -124,8 +124,8 @@ class ShaderRunner : public Runner {
       planes.push_back({texture.texels.data(), texture.width, texture.texel_bytes});
     }
     if (!module_.handle)
-      module_ = host_->compile(
-          {source_.text + kAfterMetal + fmt::format(kMetalCaller, arguments), {{"metal_stdlib", kMetalLibrary}}});
+      module_ = host_->compile({source_.text + kAfterMetal + fmt::format(kMetalCaller, arguments),
+                                {{"metal_stdlib", kMetalLibrary}}});
     const gpu::Buffer results = host_->copy_of(bindings_.storage[1]);
     host_->launch(module_, "run", {static_cast<int>(groups[0] * groups[1]), 64},
                   host_->copy_of(bindings_.storage[0]), results, host_->copy_of(bindings_.storage[2]),

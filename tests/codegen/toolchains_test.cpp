@@ -208,10 +208,11 @@ TEST(SlowToolchain, TheHostsCompilerBuildsTwoCppFilesAsOneWithNoWarnings) {
   const emulator::Workshop workshop(
       {generated("v2/blended", {Target::cpp}, "any").stand_alone.text +
        generated("v2/blended", {Target::cpp, "", true}, "baked").stand_alone.text +
-       fmt::format("const std::vector<unsigned short> expected{{{}}};", fmt::join(file.codes(whole_mip(file.material, 1), {}), ",")) +
+       fmt::format("const std::vector<unsigned short> expected{{{}}};",
+                   fmt::join(file.codes(whole_mip(file.material, 1), {}), ",")) +
        kCppProgram});
-  const auto built = workshop.run({WEFT_HOST_COMPILER, "-std=c++17", "-O1", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-x", "c++",
-                                   "kernel.cu", "-o", "program"});
+  const auto built = workshop.run({WEFT_HOST_COMPILER, "-std=c++17", "-O1", "-Wall", "-Wextra", "-Wpedantic",
+                                   "-Werror", "-x", "c++", "kernel.cu", "-o", "program"});
   ASSERT_TRUE(built.ok) << built.output;
   EXPECT_TRUE(workshop.run({"./program", fixture_path("v2/blended.weft"), fixture_path("v1/cell.weft")}).ok);
 }

@@ -19,11 +19,13 @@ class BrowserProcess {
  public:
   BrowserProcess() {
     std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw std::runtime_error("no socket could be made");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      throw std::runtime_error("no socket could be made");
     socket_ = ends[0];
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
+      posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
     std::array<std::string, 3> words{WEFT_PYTHON, "-B", WEFT_SOURCE_DIR "/tests/support/webgpu.py"};
     const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
     const int status = posix_spawn(&process_, WEFT_PYTHON, &actions, nullptr, arguments.data(), environ);
@@ -46,7 +48,8 @@ class BrowserProcess {
     while (!line.empty()) line.remove_prefix(checked(send(socket_, line.data(), line.size(), MSG_NOSIGNAL)));
     std::string answer;
     std::array<char, 65536> part{};
-    while (!answer.ends_with('\n')) answer.append(part.data(), checked(read(socket_, part.data(), part.size())));
+    while (!answer.ends_with('\n'))
+      answer.append(part.data(), checked(read(socket_, part.data(), part.size())));
     return answer;
   }
 
@@ -74,7 +77,8 @@ std::string binding_list(const std::map<uint32_t, Value>& bound, const Spell& sp
 
 }  // namespace
 
-WebGpuShader::WebGpuShader(std::string text, std::string entry) : text_(std::move(text)), entry_(std::move(entry)) {
+WebGpuShader::WebGpuShader(std::string text, std::string entry)
+    : text_(std::move(text)), entry_(std::move(entry)) {
   static int shaders = 0;
   number_ = shaders++;
 }
@@ -82,8 +86,8 @@ WebGpuShader::WebGpuShader(std::string text, std::string entry) : text_(std::mov
 void WebGpuShader::run(Bindings& bindings, std::array<uint32_t, 3> groups) {
   static const BrowserProcess browser;
   const auto texture = [](const IntegerTexture& one) {
-    return fmt::format(R"({{"width": {}, "height": {}, "bytes": {}, "texels": {}}})", one.width, one.height, one.texel_bytes,
-                       quoted_hex(one.texels));
+    return fmt::format(R"({{"width": {}, "height": {}, "bytes": {}, "texels": {}}})", one.width, one.height,
+                       one.texel_bytes, quoted_hex(one.texels));
   };
   std::istringstream answer(browser.ask(fmt::format(
       R"({{"shader": {}, "text": {}, "entry": "{}", "groups": [{}], "storage": {}, "uniforms": {}, "textures": {}}})"
@@ -96,7 +100,8 @@ void WebGpuShader::run(Bindings& bindings, std::array<uint32_t, 3> groups) {
   if (word != "ok") throw std::runtime_error(answer.str());
   for (auto& [binding, bytes] : bindings.storage) {
     answer >> word;
-    for (size_t i = 0; i < bytes.size(); ++i) std::from_chars(&word.at(2 * i), &word[2 * i + 2], bytes[i], 16);
+    for (size_t i = 0; i < bytes.size(); ++i)
+      std::from_chars(&word.at(2 * i), &word[2 * i + 2], bytes[i], 16);
   }
 }
 

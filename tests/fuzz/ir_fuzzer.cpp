@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     parse(module, std::string(data, data + size));
     verify(module);
-    const codegen::Printed printed = print(module, codegen::languages()[size % codegen::languages().size()].target, "p", "");
+    const codegen::Printed printed =
+        print(module, codegen::languages()[size % codegen::languages().size()].target, "p", "");
     if (printed.stand_alone.text.find(printed.header.text) == std::string::npos) std::abort();
   } catch (const codegen::ir::Error& error) {
     if (error.what()[0] == '\0') std::abort();
