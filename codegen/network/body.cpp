@@ -107,12 +107,15 @@ Lanes Body::in_form(const Lanes& lanes, bool is_spread) {
 }
 
 void Body::open_lanes(std::string_view variable, int count) {
-  const bool unrolled = options.target != Target::cpp && count <= kMostUnrolledLanes;
+  // A shader's products index their arrays at run time, unless the weights are literals.
+  const bool helps = has_host_code(options.target) ? options.target != Target::cpp : is_baked();
+  const bool unrolled = helps && count <= kMostUnrolledLanes;
   code.open("{0}for (int {1} = 0; {1} < {2}; ++{1})", unrolled ? "[[unroll]] " : "", variable, count);
 }
 
 void Body::open_loop(std::string_view variable, int count) {
-  code.open("for (int {0} = 0; {0} < {1}; ++{0})", variable, count);
+  const bool rolled = !has_host_code(options.target) && count > 1;
+  code.open("{0}for (int {1} = 0; {1} < {2}; ++{1})", rolled ? "[[loop]] " : "", variable, count);
 }
 
 std::string Body::buffer(int id) {

@@ -61,7 +61,7 @@ class Body {
 
   // A loop over lanes, unrolled if that can keep them in registers. Code::close ends it.
   void open_lanes(std::string_view variable, int count);
-  // A loop that is left to the target's compiler.
+  // A loop with a long body. A shader is compiled while its user waits, so there it stays a loop.
   void open_loop(std::string_view variable, int count);
 
   [[nodiscard]] std::string buffer(int id);

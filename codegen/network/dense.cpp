@@ -7,9 +7,6 @@
 namespace weft::codegen::network {
 namespace {
 
-// Weights that are operands of their instructions cost no load, but take long to compile.
-constexpr size_t kMostLiteralsInLayer = 4096;
-constexpr size_t kMostLiteralsInNetwork = 16384;
 constexpr int kTermsInLine = 4;
 
 // Fewer inputs are usually coordinates, which halves would spoil, and they would leave a tile nearly empty.
@@ -29,30 +26,34 @@ struct VectorProduct {
 };
 
 bool suits_literals(const Body& body, const split::Dense& layer, int input_width) {
+  if (!body.is_baked() || body.options.target == Target::cpp) return false;
+  // A shader's compiler may copy a table that is indexed at run time into every thread.
+  if (!has_host_code(body.options.target)) return true;
   // Code for matrix units has the table anyway.
-  return body.is_baked() && body.options.target != Target::cpp && layer.matrices == 1 &&
-         input_width == layer.inputs && !suits_matrix_unit(layer, input_width, body.options) &&
-         layer.weights.size() <= kMostLiteralsInLayer &&
-         weight_count(body.schedule) <= kMostLiteralsInNetwork;
+  return !suits_matrix_unit(layer, input_width, body.options) &&
+         weight_count(body.schedule) <= kMostQuickLiterals;
 }
 
-Lanes product_of_literals(Body& body, const split::Dense& layer, const Lanes& input) {
-  Lanes sums = body.new_array(layer.outputs);
-  for (int n = 0; n < layer.outputs; ++n) {
-    const std::string sum = fmt::format("{}[{}]", sums.name, n);
-    std::string terms = layer.biases.empty() ? "0.0f" : float_text(layer.biases[n]);
-    for (int k = 0; k < layer.inputs; ++k) {
-      const float weight = layer.weights[n * layer.inputs + k];
-      terms +=
-          fmt::format(" + {} * {}",
-                      float_text(body.options.precision == Precision::f16 ? rounded_to_half(weight) : weight),
-                      body.element(input, std::to_string(k)));
-      if ((k + 1) % kTermsInLine != 0 && k + 1 < layer.inputs) continue;
-      body.code.line("{} = {};", sum, terms);
-      terms = sum;
+// The weights are operands of their instructions, and cost no load.
+void product_of_literals(Body& body, const VectorProduct& product) {
+  const split::Dense& layer = product.layer;
+  const bool halves = body.options.precision == Precision::f16;
+  const float* weight = layer.weights.data();
+  for (int matrix = 0; matrix < layer.matrices; ++matrix) {
+    if (layer.matrices > 1) body.code.open("if (turn == {})", matrix);
+    for (int n = 0; n < layer.outputs; ++n) {
+      const std::string sum = fmt::format("{}[{}{}]", product.sums, product.sum_offset, n);
+      std::string terms = layer.biases.empty() ? "0.0f" : float_text(layer.biases[n]);
+      for (int k = 0; k < layer.inputs; ++k, ++weight) {
+        terms += fmt::format(" + {} * {}", float_text(halves ? rounded_to_half(*weight) : *weight),
+                             body.element(product.input, product.input_offset + std::to_string(k)));
+        if ((k + 1) % kTermsInLine != 0 && k + 1 < layer.inputs) continue;
+        body.code.line("{} = {};", sum, terms);
+        terms = sum;
+      }
     }
+    if (layer.matrices > 1) body.code.close();
   }
-  return sums;
 }
 
 // Ends the loop over panels. `sums` has an expression for each output of a panel.
@@ -172,14 +173,17 @@ Lanes product_by_thread(Body& body, const split::Dense& layer, const Lanes& inpu
     product.input_offset = fmt::format("{} * which + ", layer.inputs);
     product.sum_offset = fmt::format("{} * which + ", layer.outputs);
   }
-  if (body.options.precision == Precision::f32) {
+  const bool literals = suits_literals(body, layer, input.width);
+  if (literals) {
+    product_of_literals(body, product);
+  } else if (body.options.precision == Precision::f32) {
     product_of_floats(body, product);
   } else if (body.options.cooperative_vectors && layer.inputs >= kFewestRoundedInputs) {
     product_of_cooperative_vectors(body, product);
   } else {
     product_of_halves(body, product);
   }
-  if (!layer.biases.empty()) {
+  if (!literals && !layer.biases.empty()) {
     body.open_lanes("i", layer.outputs);
     body.code.line("{}[{}i] += {};", sums.name, product.sum_offset,
                    body.element(constant_lanes(layer.biases), "i"));
@@ -217,9 +221,7 @@ bool suits_matrix_unit(const split::Dense& layer, int input_width, const Network
 Lanes write_dense(Body& body, const split::Dense& layer, const Lanes& input) {
   if (body.by_waves && suits_matrix_unit(layer, input.width, body.options))
     return product_by_wave(body, layer, input);
-  const Lanes whole = body.in_form(input, false);
-  return suits_literals(body, layer, input.width) ? product_of_literals(body, layer, whole)
-                                                  : product_by_thread(body, layer, whole);
+  return product_by_thread(body, layer, body.in_form(input, false));
 }
 
 }  // namespace weft::codegen::network

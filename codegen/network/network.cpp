@@ -1,6 +1,7 @@
 #include "codegen/network/network.h"
 
 #include "codegen/ir/parse.h"
+#include "codegen/network/dense.h"
 #include "codegen/network/function.h"
 #include "codegen/network/launching.h"
 #include "codegen/network/row_memory.h"
@@ -8,8 +9,8 @@
 namespace weft::codegen {
 namespace {
 
-// Shader compilers copy a table that is indexed at run time into each thread, or refuse a long one.
-constexpr size_t kMostWeightsBakedByDefault = 16384;
+// Constants that are read by address are a table, which a shader's compiler may copy into every thread.
+constexpr size_t kMostConstantsBakedByDefault = 64;
 constexpr size_t kMostWeightsInShader = 65536;
 
 WeightPlace place_of_weights(const split::Schedule& schedule, const NetworkOptions& options) {
@@ -20,7 +21,8 @@ WeightPlace place_of_weights(const split::Schedule& schedule, const NetworkOptio
         fmt::format("the network has {} weights, and a shader can hold {}; use --weights buffer", count,
                     kMostWeightsInShader));
   }
-  const bool bakes = !options.cooperative_vectors && count <= kMostWeightsBakedByDefault;
+  const bool bakes = !options.cooperative_vectors && count <= network::kMostQuickLiterals &&
+                     schedule.constants.size() <= kMostConstantsBakedByDefault;
   return options.weights.value_or(bakes ? WeightPlace::baked : WeightPlace::buffer);
 }
 

@@ -229,7 +229,7 @@ class StepWriter {
   Lanes write_step(const split::Loop& loop, const split::Step& step) {
     // Equal values are the same in either form, so the totals can take that of the body's result.
     Lanes totals = filled(step.width, identity_of(loop.reduction));
-    code_.open("for (int turn = 0; turn < {}; ++turn)", body_.extent(loop.turns));
+    code_.open("[[loop]] for (int turn = 0; turn < {}; ++turn)", body_.extent(loop.turns));
     const Lanes last = StepWriter(body_, loop.body, memory_).write();
     totals.is_spread = last.is_spread;
     body_.open_lanes("i", body_.held(step.width, last.is_spread));
