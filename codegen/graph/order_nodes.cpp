@@ -16,7 +16,8 @@ void order_nodes(TensorGraph& graph) {
     for (const NodeId input : node.inputs) room.back() = std::max(room.back(), room[input]);
   }
   // The inputs come first, as their order is the interface's.
-  std::ranges::stable_partition(pending, [&](NodeId id) { return graph.nodes[id].as<Input>() != nullptr; });
+  std::stable_partition(pending.begin(), pending.end(),
+                        [&](NodeId id) { return graph.nodes[id].as<Input>() != nullptr; });
   std::ranges::reverse(pending);
 
   // A file decides the depth, so this cannot recurse.

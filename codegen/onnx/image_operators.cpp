@@ -184,12 +184,18 @@ Tensor pool(const Call& c, bool averages) {
     tap_axes.push_back(static_cast<int>(unfolded.size()) - 1);
   }
   x = reshape(x, unfolded);
-  for (size_t i = 0; averages && i < windows.size(); ++i) {
+  if (!averages) return reshape(reduce(Reduction::max, x, tap_axes), pooled);
+  double scale = 1;
+  for (size_t i = 0; i < windows.size(); ++i) {
+    if (std::ranges::count(shares[i], shares[i][0]) == std::ssize(shares[i])) {
+      scale *= shares[i][0];
+      continue;
+    }
     Shape shape(unfolded.size());
     std::copy_n(&unfolded[tap_axes[i] - 1], 2, &shape[tap_axes[i] - 1]);
     x = x * constant(c.graph, shape, shares[i]);
   }
-  return reshape(reduce(averages ? Reduction::sum : Reduction::max, x, tap_axes), pooled);
+  return reshape(reduce(Reduction::sum, x, tap_axes) * scale, pooled);
 }
 
 // Where an output's sample lies among the input's.

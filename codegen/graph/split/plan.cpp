@@ -163,9 +163,10 @@ std::optional<Way> Plan::way_for(const Need& need, int kernel) const {
   if (graph_.nodes[need.node].inputs.empty()) return std::nullopt;
   const Earliest& found = earliest_[need.node].at(pattern_of(need.place));
   const int readable = readable_[need.node];
-  // A buffer is worth having only if it saves work: that of a product, or of a second reader.
-  if (need.is_private && found.if_private <= kernel && (readable > kernel || readers_[need.node] == 1) &&
-      readable > 0)
+  // Reading is better if a second reader shares the work, or if it fetches only a part of the input.
+  const bool is_better_read =
+      readable == 0 || readers_[need.node] > 1 || graph_.nodes[need.node].as<Take>() != nullptr;
+  if (need.is_private && found.if_private <= kernel && (readable > kernel || !is_better_read))
     return found.way;
   if (found.if_repeated <= kernel && found.if_repeated < readable) return Way::direct;
   return std::nullopt;

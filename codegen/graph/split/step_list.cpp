@@ -99,8 +99,8 @@ struct StepRules {
   StepId operator()(const Reduce& reduce) const {
     if (recipe.needs[0].in_loop) return inputs[0];
     std::vector<int> order = ascending(std::ssize(recipe.lanes));
-    std::ranges::stable_partition(order,
-                                  [&](int axis) { return !std::ranges::binary_search(reduce.axes, axis); });
+    std::stable_partition(order.begin(), order.end(),
+                          [&](int axis) { return !std::ranges::binary_search(reduce.axes, axis); });
     LaneShape reduced_last;
     for (const int axis : order) reduced_last.push_back(lanes_in(0)[axis]);
     const StepId terms = shuffle(inputs, rearranged_lanes(lanes_in(0), order, reduced_last));
