@@ -209,6 +209,11 @@ WEFT_DEVICE void add_strip_product(float* sums, const SpreadOperand (&operands)[
     WEFT_UNROLL
     for (int k = 0; k < Tiles; ++k) add_tile_product(strip, operands[k], tiles + k * kTileWords);
   }
+#if defined(__HIP_DEVICE_COMPILE__)
+  // Clang would otherwise move products down to the guard of a store, which not every lane passes.
+  WEFT_UNROLL
+  for (int i = 0; i < 16; i += kShare) asm volatile("" : "+v"(strip[i]));
+#endif
   WEFT_UNROLL
   for (int i = 0; i < 16; ++i) sums[i] = strip[i];
 }

@@ -7,6 +7,8 @@
 namespace weft::codegen::network {
 namespace {
 
+// nvcc takes many seconds over more weights than this as literals.
+constexpr size_t kMostLiteralsOnCard = 4096;
 constexpr int kTermsInLine = 4;
 
 // Fewer inputs are usually coordinates, which halves would spoil, and they would leave a tile nearly empty.
@@ -31,7 +33,7 @@ bool suits_literals(const Body& body, const split::Dense& layer, int input_width
   if (!has_host_code(body.options.target)) return true;
   // Code for matrix units has the table anyway.
   return !suits_matrix_unit(layer, input_width, body.options) &&
-         weight_count(body.schedule) <= kMostQuickLiterals;
+         weight_count(body.schedule) <= kMostLiteralsOnCard;
 }
 
 // The weights are operands of their instructions, and cost no load.

@@ -5,9 +5,6 @@
 
 namespace weft::codegen::network {
 
-// The most weights that a GPU's compiler takes quickly as literals.
-inline constexpr size_t kMostQuickLiterals = 16384;
-
 // Whether the layer, with an input of that many lanes, runs on a card's matrix unit in a kernel.
 [[nodiscard]] bool suits_matrix_unit(const split::Dense& layer, int input_width,
                                      const NetworkOptions& options);

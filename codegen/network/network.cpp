@@ -1,7 +1,6 @@
 #include "codegen/network/network.h"
 
 #include "codegen/ir/parse.h"
-#include "codegen/network/dense.h"
 #include "codegen/network/function.h"
 #include "codegen/network/launching.h"
 #include "codegen/network/row_memory.h"
@@ -11,6 +10,8 @@ namespace {
 
 // Constants that are read by address are a table, which a shader's compiler may copy into every thread.
 constexpr size_t kMostConstantsBakedByDefault = 64;
+// The other weights are literals, which take long to compile.
+constexpr size_t kMostWeightsBakedByDefault = 16384;
 constexpr size_t kMostWeightsInShader = 65536;
 
 WeightPlace place_of_weights(const split::Schedule& schedule, const NetworkOptions& options) {
@@ -21,7 +22,7 @@ WeightPlace place_of_weights(const split::Schedule& schedule, const NetworkOptio
         fmt::format("the network has {} weights, and a shader can hold {}; use --weights buffer", count,
                     kMostWeightsInShader));
   }
-  const bool bakes = !options.cooperative_vectors && count <= network::kMostQuickLiterals &&
+  const bool bakes = !options.cooperative_vectors && count <= kMostWeightsBakedByDefault &&
                      schedule.constants.size() <= kMostConstantsBakedByDefault;
   return options.weights.value_or(bakes ? WeightPlace::baked : WeightPlace::buffer);
 }

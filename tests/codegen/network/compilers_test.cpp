@@ -49,6 +49,12 @@ TEST_P(SlowFusedNetwork, IsOneKernelThatKeepsItsActivationsInRegisters) {
   // The layers have 52 tiles of weights, each of which serves all the rows of a wave.
   const int products_of_tile = architecture == "sm_75" ? 8 : nvidia || architecture[3] == '9' ? 4 : 2;
   EXPECT_EQ(count_of("HMMA|v_mfma|v_wmma", cost.disassembly), 52 * products_of_tile);
+  // Every lane must take part in a product, so none may come after the guard of a store.
+  if (!nvidia) {
+    const size_t first_guard = cost.disassembly.find("saveexec");
+    ASSERT_NE(first_guard, std::string::npos);
+    EXPECT_EQ(count_of("v_mfma|v_wmma", cost.disassembly.substr(first_guard)), 0);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(SlowVendors, SlowFusedNetwork,

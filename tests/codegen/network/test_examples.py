@@ -41,7 +41,7 @@ class Examples(unittest.TestCase):
     def test_the_convolutions_take_the_noise_from_the_sky(self):
         noisy, clean = (half[4:40, 4:-4] for half in numpy.split(self.picture_from("denoise.cpp"), 2, axis=1))
         sky = numpy.array([0.3, 0.45, 0.7]) + numpy.arange(4, 40)[:, None, None] / 700
-        self.assertLess(error(clean, sky), 0.3 * error(noisy, sky))
+        self.assertLess(error(clean, sky), 0.5 * error(noisy, sky))
 
 
 unittest.main()

@@ -79,6 +79,15 @@ class GpuCheck(unittest.TestCase):
         self.assertEqual(self.summary(), [("compress", "failed", "the card's file is over 0.3 dB worse than the CPU's")])
         self.assertRegex((self.out / "report.md").read_text(), r"(?s)is \+0\.00 dB.*cold \| .* 39\.50 dB.*is -0\.50 dB")
 
+    def test_a_network_is_timed_beside_pytorch(self):
+        self.stub("bench", "echo 0.25")
+        self.stub("nvcc", 'cp "$kit/bench" "${@: -1}"')
+        self.check(77, "--steps", "network-speed")
+        self.assertEqual(self.summary(), [("network-speed", "not run", "there is no PyTorch for this card, to compare with")])
+        self.stub("python3", "echo 1.1")
+        self.check(0, "--steps", "network-speed")
+        self.assertRegex((self.out / "report.md").read_text(), r"(?s)1000000 rows.*\| 0\.25 \|.*\| 1\.1 \|.* 4\.4 times as fast")
+
     def hang(self):
         self.stub("weft_gpu_train_bench", 'echo "| first row |"; trap "" TERM; sleep 60 & echo $! >"$kit/pid"; wait')
 
