@@ -49,6 +49,7 @@ std::string extent_text(Extent extent) {
 
 std::string shape_text(const Shape& shape) {
   std::vector<std::string> extents;
+  extents.reserve(shape.size());
   for (const Extent extent : shape) extents.push_back(extent_text(extent));
   return fmt::format("[{}]", fmt::join(extents, ", "));
 }

@@ -103,6 +103,10 @@ Tensor along_axis(Tensor like, int axis, int64_t count, const std::function<doub
   return on_axis(constant(*like.graph, {count}, std::move(values)), axis, like.rank());
 }
 
+Tensor positions_along(Tensor like, int axis) {
+  return along_axis(like, axis, like.fixed_size(axis), [](int64_t i) { return static_cast<double>(i); });
+}
+
 Tensor on_axis(Tensor vector, int axis, int rank) {
   Shape shape(rank);
   shape[axis_within(axis, rank)] = element_count(vector.shape());

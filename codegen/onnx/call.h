@@ -59,6 +59,8 @@ void require(bool holds, std::string_view rule);
 // A constant of `count` values along one axis of `like`.
 [[nodiscard]] Tensor along_axis(Tensor like, int axis, int64_t count,
                                 const std::function<double(int64_t)>& value);
+// 0, 1, 2 and so on along one axis of `like`.
+[[nodiscard]] Tensor positions_along(Tensor like, int axis);
 // A vector, shaped to run along one axis of a tensor of that rank.
 [[nodiscard]] Tensor on_axis(Tensor vector, int axis, int rank);
 [[nodiscard]] Tensor file_constant(TensorGraph& graph, const onnx::Tensor& tensor);

@@ -136,6 +136,20 @@ Tensor reduce_by(Tensor x, const std::vector<int>& axes) {
 
 constexpr auto sum_over = reduce_by<Reduction::sum>;
 
+Tensor index_of_extreme(Call& c, Reduction reduction) {
+  c.number = onnx::Number::integer;
+  const int axis = c.axis(0);
+  const bool last = c.flag("select_last_index");
+  const Reduction pick = last ? Reduction::max : Reduction::min;
+  const Tensor is_extreme = map(MapFunction::equal, {c[0], reduce(reduction, c[0], {axis})});
+  const Tensor candidates =
+      map(MapFunction::select, {is_extreme, positions_along(c[0], axis), double{identity_of(pick)}});
+  Shape shape = c[0].shape();
+  shape[axis] = 1;
+  if (!c.flag("keepdims", true)) shape.erase(shape.begin() + axis);
+  return reshape(reduce(pick, candidates, {axis}), shape);
+}
+
 // Less its largest, so that no exponential overflows.
 Tensor below_largest(Tensor x, const std::vector<int>& axes) { return x - reduce(Reduction::max, x, axes); }
 
@@ -241,12 +255,8 @@ Tensor attention(Call& c) {
     scores = c.number_in(3) == onnx::Number::boolean ? map(MapFunction::select, {c[3], scores, kHidden})
                                                      : scores + c[3];
   if (c.flag("is_causal")) {
-    const auto positions = [&](int axis) {
-      return along_axis(scores, axis, scores.fixed_size(axis),
-                        [](int64_t i) { return static_cast<double>(i); });
-    };
-    scores =
-        map(MapFunction::select, {map(MapFunction::less, {positions(2), positions(3)}), kHidden, scores});
+    const Tensor is_later = map(MapFunction::less, {positions_along(scores, 2), positions_along(scores, 3)});
+    scores = map(MapFunction::select, {is_later, kHidden, scores});
   }
   const Tensor weights = softmax(scores, {3});
   const Tensor y = matmul(weights, for_each_query_head(2));
@@ -277,6 +287,8 @@ OperatorTable layer_operators() {
       {"ReduceLogSumExp", reduction_operator([](Tensor x, Axes axes) {
          return log_of_exponentials(x, axes) + reduce(Reduction::max, x, axes);
        })},
+      {"ArgMin", [](Call& c) { return index_of_extreme(c, Reduction::min); }},
+      {"ArgMax", [](Call& c) { return index_of_extreme(c, Reduction::max); }},
       {"CumSum", running_sum},
       {"Softmax", [](Call& c) { return softmax(c[0], softmax_axes(c)); }},
       {"LogSoftmax",

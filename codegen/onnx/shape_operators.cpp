@@ -247,10 +247,8 @@ Tensor pad(Call& c) {
 
 Tensor triangle(Call& c) {
   const Tensor x = c[0];
-  const auto positions = [&](int axis) {
-    return along_axis(x, axis, x.fixed_size(axis), [](int64_t i) { return static_cast<double>(i); });
-  };
-  const Tensor diagonal = positions(x.rank() - 1) - positions(x.rank() - 2) - (c.has(1) ? c[1] : c.scalar(0));
+  const Tensor diagonal =
+      positions_along(x, x.rank() - 1) - positions_along(x, x.rank() - 2) - (c.has(1) ? c[1] : c.scalar(0));
   const Tensor outside = map(MapFunction::less, {diagonal * (c.flag("upper", true) ? 1.0 : -1.0), 0.0});
   return map(MapFunction::select, {outside, 0.0, x});
 }

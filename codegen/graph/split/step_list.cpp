@@ -102,6 +102,7 @@ struct StepRules {
     std::stable_partition(order.begin(), order.end(),
                           [&](int axis) { return !std::ranges::binary_search(reduce.axes, axis); });
     LaneShape reduced_last;
+    reduced_last.reserve(order.size());
     for (const int axis : order) reduced_last.push_back(lanes_in(0)[axis]);
     const StepId terms = shuffle(inputs, rearranged_lanes(lanes_in(0), order, reduced_last));
     return list.add(Fold{reduce.reduction, lane_count(reduced_last) / width()}, {terms}, width());
