@@ -1,4 +1,5 @@
-# Each of these is also a project of its own, which builds against an installed Weft. cuda/ takes one nvcc command.
+# Each of these is also a project of its own, which builds against an installed Weft. cuda/ and networks/ each
+# say how to build them, in their first comments.
 add_subdirectory(c)
 if(WEFT_BUILD_TOOLS)
   add_subdirectory(viewer)

@@ -2,6 +2,8 @@
 
     python3 train.py ../../data/Stones/Stones_Color.png
 """
+# PyTorch need not be installed where types are checked.
+# mypy: allow-subclassing-any
 import sys
 from collections.abc import Callable
 
@@ -65,12 +67,12 @@ def train_denoiser() -> None:
     export(network, torch.zeros(1, 3, 256, 384), "denoiser.onnx")
 
 
-class Sine(nn.Module):  # type: ignore[misc]
+class Sine(nn.Module):
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         return torch.sin(x)
 
 
-class Denoiser(nn.Module):  # type: ignore[misc]
+class Denoiser(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(nn.Conv2d(3, 16, 3, padding=1), nn.ReLU(),
@@ -78,7 +80,7 @@ class Denoiser(nn.Module):  # type: ignore[misc]
                                     nn.Conv2d(16, 3, 3, padding=1))
 
     def forward(self, noisy: torch.Tensor) -> torch.Tensor:
-        return (self.layers(noisy - 0.5) + 0.5).clamp(0, 1)
+        return torch.clamp(self.layers(noisy - 0.5) + 0.5, 0, 1)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,7 @@ Tensors call(const gpu::Module& library, const GeneratedCase& one) {
     if (buffer.kind == Buffer::Kind::output) tensors.emplace_back(buffer.size.at(one.given.batch), NAN);
   }
   std::vector<float*> pointers;
+  pointers.reserve(tensors.size());
   for (std::vector<float>& tensor : tensors) pointers.push_back(tensor.data());
   const std::string bytes = one.file(one.name + ".weights");
   std::vector<unsigned> weights(bytes.size() / 4);

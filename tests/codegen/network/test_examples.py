@@ -1,47 +1,62 @@
 """The examples in examples/networks, by the three commands that each one's first comment gives."""
+import math
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-import numpy
-import OpenImageIO
-
 ROOT = Path(__file__).resolve().parents[3]
 
 
-def pixels(path):
-    return OpenImageIO.ImageBuf(str(path)).get_pixels()[:, :, :3]
+def read_ppm(path):
+    """A function from x, y and a channel to a value from 0 to 1."""
+    data = path.read_bytes()
+    header = re.match(rb"P6\s(\d+)\s\d+\s255\s", data)
+    return lambda x, y, channel: data[header.end() + 3 * (y * int(header[1]) + x) + channel] / 255
 
 
-def error(a, b):
-    return numpy.sqrt(numpy.mean((a - b) ** 2))
+def error(a, b, width, height):
+    """Leaves out a border, where a convolution sees its padding."""
+    places = [(x, y, channel) for x in range(4, width - 4) for y in range(4, height - 4) for channel in range(3)]
+    return math.sqrt(statistics.fmean((a(*place) - b(*place)) ** 2 for place in places))
 
 
 class Examples(unittest.TestCase):
+    def setUp(self):
+        temporary = tempfile.TemporaryDirectory()
+        self.addCleanup(temporary.cleanup)
+        self.folder = shutil.copytree(ROOT / "examples/networks", Path(temporary.name, "networks"))
+
     def picture_from(self, source):
-        with tempfile.TemporaryDirectory() as temporary:
-            folder = shutil.copytree(ROOT / "examples/networks", Path(temporary, "networks"))
-            commands = re.findall(r"^//   (.+)$", (folder / source).read_text(), re.MULTILINE)
-            self.assertEqual(len(commands), 3)
-            path = f"{Path(os.environ['WEFT']).parent}:{os.environ['PATH']}"
-            for command in commands:
-                subprocess.run(command, shell=True, check=True, cwd=folder, env={**os.environ, "PATH": path}, stdout=subprocess.DEVNULL)
-            return pixels(folder / commands[-1].split()[-1])
+        commands = re.findall(r"^//   (.+)$", (self.folder / source).read_text(), re.MULTILINE)
+        self.assertEqual(len(commands), 3)
+        environment = {**os.environ, "PATH": f"{Path(os.environ['WEFT']).parent}:{os.environ['PATH']}"}
+        for command in commands:
+            subprocess.run(command, shell=True, check=True, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL)
+        return read_ppm(self.folder / commands[-1].split()[-1])
 
     def test_the_fused_network_paints_the_corner_that_it_learned(self):
         picture = self.picture_from("stones.cpp")
-        nearest = ((numpy.arange(160) + 0.5) * len(picture) / 160).astype(int)
-        corner = pixels(ROOT / "data/Stones/Stones_Color.png")[:160, :160]
-        self.assertLess(error(picture[nearest][:, nearest], corner), 0.5 * error(corner.mean((0, 1)), corner))
+        subprocess.run(["oiiotool", ROOT / "data/Stones/Stones_Color.png", "-o", self.folder / "source.ppm"], check=True)
+        source = read_ppm(self.folder / "source.ppm")
+        means = [statistics.fmean(source(x, y, channel) for x in range(160) for y in range(160)) for channel in range(3)]
+
+        def painted(x, y, channel):
+            return picture(int((x + 0.5) * 384 / 160), int((y + 0.5) * 384 / 160), channel)
+
+        self.assertLess(error(painted, source, 160, 160), 0.5 * error(lambda x, y, channel: means[channel], source, 160, 160))
 
     def test_the_convolutions_take_the_noise_from_the_sky(self):
-        noisy, clean = (half[4:40, 4:-4] for half in numpy.split(self.picture_from("denoise.cpp"), 2, axis=1))
-        sky = numpy.array([0.3, 0.45, 0.7]) + numpy.arange(4, 40)[:, None, None] / 700
-        self.assertLess(error(clean, sky), 0.5 * error(noisy, sky))
+        picture = self.picture_from("denoise.cpp")
+
+        def sky(x, y, channel):
+            return (0.3, 0.45, 0.7)[channel] + y / 700
+
+        self.assertLess(error(lambda x, y, channel: picture(384 + x, y, channel), sky, 384, 44), 0.5 * error(picture, sky, 384, 44))
 
 
 unittest.main()
