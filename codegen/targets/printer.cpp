@@ -22,6 +22,10 @@ bool has_operation(const Function& function, Op op) {
 }
 
 void Printer::prepare(const Module& module) {
+  for (const Declaration& declaration : module.declarations) {
+    if (declaration.name.starts_with("$op_") || declaration.name.starts_with("$portable_"))
+      throw Error(declaration.name + ": such a name is for a language's library");
+  }
   parse(module_, embedded::kPortableText, "portable.inc");
   parse(module_, library(), fmt::format("the library of {}", language_.name));
   const size_t library_size = module_.declarations.size();
@@ -324,7 +328,9 @@ void Printer::write_statement(const Statement& statement) {
 }
 
 uint32_t Printer::binding_of(const Resource& resource) const {
-  return scope_.value_of(*resource.binding, true).value();
+  const std::optional<uint32_t> binding = scope_.value_of(*resource.binding, true);
+  if (!binding) lacks("a binding that only its preprocessor knows");
+  return *binding;
 }
 
 bool Printer::uses_halves() const {
