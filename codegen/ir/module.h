@@ -80,6 +80,7 @@ struct Variable {
   std::string name;
   Type type;
   Passing passing = Passing::in;  // Of a parameter.
+  bool borrowed = false;          // A parameter that is only read, and need not be copied.
 };
 
 struct Constant {

@@ -165,17 +165,27 @@ class DeclarationParser {
     made.what = Table{variable.type, words};
   }
 
+  Variable parameter() {
+    const bool borrowed = tokens_.peek(2).text == "&" && tokens_.accept("const");
+    const Passing passing = borrowed                  ? Passing::in
+                            : tokens_.accept("out")   ? Passing::out
+                            : tokens_.accept("inout") ? Passing::inout
+                                                      : Passing::in;
+    const Type type = expressions_.type();
+    if (borrowed) tokens_.expect("&");
+    Variable made = expressions_.declarator(type);
+    made.passing = passing;
+    made.borrowed = borrowed;
+    return made;
+  }
+
   Function signature(std::string& name, Function function) {
     function.result = expressions_.type();
     name = tokens_.expect(Token::Kind::name, "a name").text;
     tokens_.expect("(");
     while (!tokens_.accept(")")) {
       if (!function.parameters.empty()) tokens_.expect(",");
-      const Passing passing = tokens_.accept("out")     ? Passing::out
-                              : tokens_.accept("inout") ? Passing::inout
-                                                        : Passing::in;
-      function.parameters.push_back(expressions_.declarator(expressions_.type()));
-      function.parameters.back().passing = passing;
+      function.parameters.push_back(parameter());
     }
     return function;
   }

@@ -96,8 +96,9 @@ void Scope::add_local(const std::string& name, Local local) {
 
 void Scope::add_parameters(const Function& function) {
   for (const Variable& parameter : function.parameters) {
-    add_local(parameter.name,
-              {parameter.type, parameter.type.kind != Type::Kind::array || parameter.passing != Passing::in});
+    const bool read_only =
+        parameter.borrowed || (parameter.type.kind == Type::Kind::array && parameter.passing == Passing::in);
+    add_local(parameter.name, {parameter.type, !read_only});
   }
 }
 

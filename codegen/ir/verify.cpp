@@ -145,7 +145,8 @@ class Verifier {
       if (!external_) check_value_type(parameter.type);
       require(parameter.passing == Passing::in || !returns,
               "a function with an out parameter returns nothing");
-      require(!kernel || (parameter.passing == Passing::in && parameter.type.kind != Type::Kind::array),
+      require(!kernel || (parameter.passing == Passing::in && !parameter.borrowed &&
+                          parameter.type.kind != Type::Kind::array),
               "a kernel's parameters are plain values");
     }
     if (external_) return;

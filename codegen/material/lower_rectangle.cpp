@@ -27,7 +27,7 @@ class CellsLowering {
       : graph_(graph), code_(code), blocks_(graph.nodes.size()) {}
 
   void run(const Node& last) {
-    code_.open("void $decode_cells($Material m, $Cells cells, const uchar* weights)");
+    code_.open("void $decode_cells($Material m, const $Cells& cells, const uchar* weights)");
     code_.line("uint entry = $mip_entry(cells.area.mip);");
     declare_grids(code_, graph_, false);
     for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {

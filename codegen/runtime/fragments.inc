@@ -95,7 +95,7 @@ uint $wave_largest(uint value) {
 }
 #endif
 
-$Operand $operand($Share share) {
+$Operand $operand(const $Share& share) {
   $Operand operand;
 #if WEFT_MATRIX_UNIT == WEFT_UNIT_GFX11
   // This unit wants the whole block in both halves of the wave.
@@ -112,7 +112,7 @@ $Operand $operand($Share share) {
   return operand;
 }
 
-static $Operand $interpolate($Corners corners, int grid, $Cells cells, $Position position) {
+static $Operand $interpolate(const $Corners& corners, int grid, const $Cells& cells, $Position position) {
   $Share share;
   [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) {
     share.words[i] = $mix(corners.words[i], $shares(grid, cells.x[i / $OWN_WORDS], cells.y[i / $OWN_WORDS], position));
@@ -137,7 +137,7 @@ $BlockSums $block_biases(const uchar* biases, int stride) {
   return sums;
 }
 
-$Operand $activate_block($BlockSums sums, const uchar* rescales, int stride, int to_roundings) {
+$Operand $activate_block(const $BlockSums& sums, const uchar* rescales, int stride, int to_roundings) {
   $Share share;
   [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) {
     $Sums four = $Sums(sums.of[4 * i], sums.of[4 * i + 1], sums.of[4 * i + 2], sums.of[4 * i + 3]);
@@ -155,7 +155,7 @@ const int $HALF_SUMS = 2 * $ROWS;
 extern void $mma_one(inout int c[$HALF_SUMS], int a[$OPERAND_WORDS], int b[1]) = "weft_gpu::mma_i8({0}, {1}, {2})";
 extern void $mma_two(inout int c[$HALF_SUMS], int a[4], int b[2]) = "weft_gpu::mma_i8({0}, {1}, {2})";
 
-void $take_half($BlockSums sums, int h, out int c[$HALF_SUMS]) {
+void $take_half(const $BlockSums& sums, int h, out int c[$HALF_SUMS]) {
   [[unroll]] for (int i = 0; i < $HALF_SUMS; ++i) c[i] = sums.of[i / 2 * 4 + 2 * h + i % 2];
 }
 
@@ -163,7 +163,7 @@ void $put_half(inout $BlockSums sums, int h, int c[$HALF_SUMS]) {
   [[unroll]] for (int i = 0; i < $HALF_SUMS; ++i) sums.of[i / 2 * 4 + 2 * h + i % 2] = c[i];
 }
 
-void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
+void $multiply(inout $BlockSums sums, const uchar* weights, const $Operand& block) {
   int halves[2];
   $load_two(halves, weights + 8 * $lane());
   [[unroll]] for (int h = 0; h < 2; ++h) {
@@ -178,7 +178,7 @@ void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
 // Texels are the columns of B, and the instruction takes two blocks.
 extern void $mma_wide(inout int c[$SHARE_SUMS], int a[2], int b[2]) = "weft_gpu::mma_i8({0}, {1}, {2})";
 
-void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
+void $multiply(inout $BlockSums sums, const uchar* weights, const $Operand& block) {
   int a[2] = {int(load1(weights + 4 * $lane(), 0u)), 0};
   int b[2] = {block.words[0], 0};
   $mma_wide(sums.of, a, b);
@@ -188,14 +188,14 @@ void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
 extern void $load_operand(out int words[$OPERAND_WORDS], const uchar* at) = "weft_gpu::load_words({0}, {1})";
 extern void $mma(inout int c[$SHARE_SUMS], int a[$OPERAND_WORDS], int b[$OPERAND_WORDS]) = "weft_gpu::mma_i8({0}, {1}, {2})";
 
-void $multiply(inout $BlockSums sums, const uchar* weights, $Operand block) {
+void $multiply(inout $BlockSums sums, const uchar* weights, const $Operand& block) {
   int a[$OPERAND_WORDS];
   $load_operand(a, weights + ulong(4 * $OPERAND_WORDS) * ulong($lane()) % ulong(256));
   $mma(sums.of, a, block.words);
 }
 #endif
 
-static void $multiply_two(inout $BlockSums sums, const uchar* weights, $Operand first, $Operand second) {
+static void $multiply_two(inout $BlockSums sums, const uchar* weights, const $Operand& first, const $Operand& second) {
 #if WEFT_MATRIX_UNIT == WEFT_UNIT_SM80
   int a[4] = {first.words[0], first.words[1], second.words[0], second.words[1]};
   int halves[2][2];
@@ -221,7 +221,7 @@ static void $multiply_two(inout $BlockSums sums, const uchar* weights, $Operand 
 // Where a file's channel comes among those that this code decodes.
 uint $kept_index(uint channel) { return $KEPT_CHANNELS == ~0u ? channel : count_bits($KEPT_CHANNELS & ((1u << channel) - 1u)); }
 
-void $store_block($Material m, $Cells cells, int p, int first_output, $BlockSums sums,
+void $store_block($Material m, const $Cells& cells, int p, int first_output, const $BlockSums& sums,
                      const uchar* rescales, int to_roundings) {
   int shift = 2 - cells.depth;
   [[unroll]] for (int i = 0; i < $SHARE_WORDS; ++i) {

@@ -61,6 +61,7 @@ std::string CppFamilyPrinter::parameter(const Variable& variable) const {
   const std::string own = name(variable.name);
   if (variable.type.kind == Type::Kind::array)
     return (variable.passing == Passing::in ? "const " : "") + declarator(variable.type, own);
+  if (variable.borrowed) return fmt::format("const {}& {}", type_name(variable.type), own);
   return fmt::format("{}{} {}", type_name(variable.type), variable.passing == Passing::in ? "" : "&", own);
 }
 

@@ -53,7 +53,8 @@ class MetalPrinter : public CppFamilyPrinter {
   }
 
   std::string parameter(const Variable& variable) const override {
-    const bool refers = variable.passing != Passing::in || variable.type.kind == Type::Kind::array;
+    const bool refers =
+        variable.borrowed || variable.passing != Passing::in || variable.type.kind == Type::Kind::array;
     return (refers ? "thread " : "") + CppFamilyPrinter::parameter(variable);
   }
 

@@ -90,6 +90,7 @@ TEST(Ir, RefusesStatementsThatBreakItsRules) {
 
 TEST(Ir, RefusesDeclarationsThatBreakItsRules) {
   expect_refused("int $f(int a) { if (a > 0) return 1; }", "without returning");
+  expect_refused("void $f(const float2& a) { a.x = 1.0f; }", "cannot be written");
   expect_refused("int $f(out int a) { return 1; }", "returns nothing");
   expect_refused("const int $A = 1; const int $A = 1;", "declared twice");
   expect_refused("#if defined(X)\nconst int $A = 1;\n#else\nconst uint $A = 1u;\n#endif", "declared twice");

@@ -91,7 +91,7 @@ void $fill(uint in, out uint out[$SIDE]) {
 }
 
 uint $total(uint sample[$SIDE]) { return sample[0] ^ sample[1] + sample[2]; }
-int $choose(bool a, bool b) { return (a ? 1 : 0) + (b ? 2 : 0); }
+int $choose(const bool& a, bool b) { return (a ? 1 : 0) + (b ? 2 : 0); }
 void $put(uint id, uint slot, uint word) { $results[16u * id + slot] = word; }
 
 [[kernel(64)]] void $run() {
