@@ -32,7 +32,8 @@ function bufferOf(hex, usage) {
 
 function textureOf({width, height, bytes, texels}) {
   const format = {1: "r8uint", 2: "r16uint", 4: "r32uint", 8: "rg32uint", 16: "rgba32uint"}[bytes];
-  const texture = device.createTexture({size: [width, height], format, usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST});
+  const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST;
+  const texture = device.createTexture({size: [width, height], format, usage});
   device.queue.writeTexture({texture}, bytesOf(texels), {bytesPerRow: width * bytes}, [width, height]);
   return texture.createView();
 }
@@ -53,7 +54,8 @@ async function bindGroup(layout, entries) {
 async function dispatch(request) {
   if (!device) {
     const adapter = await navigator.gpu.requestAdapter();
-    device = await adapter.requestDevice({requiredLimits: {maxStorageBuffersPerShaderStage: adapter.limits.maxStorageBuffersPerShaderStage}});
+    const {maxStorageBuffersPerShaderStage} = adapter.limits;
+    device = await adapter.requestDevice({requiredLimits: {maxStorageBuffersPerShaderStage}});
   }
   if (!pipelines.has(request.shader)) pipelines.set(request.shader, await compile(request));
   const pipeline = pipelines.get(request.shader);
