@@ -89,6 +89,11 @@ TEST(Text, OfANamedShapeIsThatOfItsFilesWhateverTheirPlanes) {
 
 TEST(Text, IsUnchangedByNames) {
   const TestFile file = fixture("mixed");
+  std::map<std::pair<Target, bool>, std::string> plain;
+  for (const Target target : kAllTargets) {
+    for (const bool bake : {false, true})
+      plain[{target, bake}] = generate(file.model, {.target = target, .bake = bake}).stand_alone.text;
+  }
   for (const char* name : {"\"; int x; //", "*/", "a\nb", "with space", "\xC3\xA9t\xC3\xA9", "float",
                            "$fetch", "{}", "\\", ""}) {
     container::Model model = file.model;
@@ -98,7 +103,7 @@ TEST(Text, IsUnchangedByNames) {
       codegen::Options options{target};
       options.bake = name[0] % 2 == 0;
       const codegen::Generated code = generate(model, options);
-      EXPECT_EQ(code.stand_alone.text, generate(file.model, options).stand_alone.text);
+      EXPECT_EQ(code.stand_alone.text, plain.at({target, options.bake}));
       EXPECT_EQ(code.stand_alone.text.find('$'), std::string::npos);
     }
     // A shape's label comes from the file too.
