@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "pipeline/compare/page_regions.h"
+#include "pipeline/review/regions.h"
 
 namespace weft {
 

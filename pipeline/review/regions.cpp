@@ -1,4 +1,4 @@
-#include "pipeline/compare/page_regions.h"
+#include "pipeline/review/regions.h"
 
 #include <tbb/parallel_for.h>
 
