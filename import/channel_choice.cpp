@@ -58,9 +58,10 @@ bool keeps_only_red(const Images& images, const std::vector<Channel>& channels, 
     notes.decide(subject, "takes one channel, R: its G and B add nothing");
     return true;
   }
-  notes.guess(subject, fmt::format("is not grey, as {} should be, so all of R, G and B are kept; "
-                                   "if it is a packed map, use a manifest",
-                                   role_name(role)));
+  notes.guess(NoteCode::not_grey, subject,
+              fmt::format("is not grey, as {} should be, so all of R, G and B are kept; "
+                          "if it is a packed map, use a manifest",
+                          role_name(role)));
   return false;
 }
 
@@ -122,7 +123,7 @@ std::string choose_channels(const Images& images, std::vector<Channel>& channels
   if (alpha && channels[3].role == Role::data && channels[0].role != Role::data &&
       channels[0].role != Role::unused) {
     notes.guess(
-        subject,
+        NoteCode::unknown_alpha, subject,
         "has an alpha channel of no known role, which is kept as data; a manifest can name or drop it");
   }
   // Of two channels, only an opacity or a mask is written back as alpha.

@@ -45,8 +45,9 @@ std::map<int, fs::path> find_udim_tiles(const fs::path& pattern, Notes& notes) {
     fs::path& found = tiles[tile];
     if (found.filename() == exact) continue;
     if (!found.empty() && name != exact) {
-      notes.guess(found.string(), fmt::format("skipped: {} is tile {} too; write {} in the right letter case",
-                                              name, tile, written));
+      notes.skip(found,
+                 fmt::format("{} is tile {} too; write {} in the right letter case", name, tile, written),
+                 Note::Kind::guess, NoteCode::rival_files);
     }
     found = file;
   }
@@ -93,7 +94,8 @@ fs::path FileFinder::find(const fs::path& folder, std::string_view name, Notes& 
   const bool absolute = path.is_absolute() || (name.size() > 2 && name[1] == ':');
   if (const std::optional<fs::path> beside =
           absolute ? find_in_any_case(folder, path.filename(), notes) : std::nullopt) {
-    notes.guess(beside->string(), fmt::format("stands in for \"{}\", which is not on this machine", name));
+    notes.guess(NoteCode::stand_in_file, beside->string(),
+                fmt::format("stands in for \"{}\", which is not on this machine", name));
     return *beside;
   }
   return absolute ? path : folder / path;

@@ -109,7 +109,7 @@ class Resolver {
     }
     for (const fs::path& model : contents.models) {
       input_.notes.warn(
-          model.string(),
+          NoteCode::ignored_document, model.string(),
           "skipped: the images beside it are read by their names; give it as the input to use it");
     }
     if (contents.images.empty()) {
@@ -125,7 +125,8 @@ class Resolver {
     std::vector<fs::path> images;
     for (const fs::path& file : loose_images_) {
       if (any_images && file.has_extension() && !has_image_extension(file)) {
-        input_.notes.guess(file.string(), "skipped: its extension is not that of a supported image");
+        input_.notes.skip(file, "its extension is not that of a supported image", Note::Kind::guess,
+                          NoteCode::unsupported_image);
         input_.files.push_back(file);
       } else {
         images.push_back(file);
@@ -140,9 +141,9 @@ class Resolver {
     for (const std::vector<fs::path>& images : contents.images) {
       for (const fs::path& image : images) {
         if (used.contains(fs::absolute(image).lexically_normal())) continue;
-        input_.notes.warn(image.string(),
-                          "skipped: the model in its folder does not use it; give the images as inputs to "
-                          "ignore the model");
+        input_.notes.skip(
+            image, "the model in its folder does not use it; give the images as inputs to ignore the model",
+            Note::Kind::warning, NoteCode::unused_image);
       }
       add_files(images);
     }
@@ -248,7 +249,7 @@ std::vector<MaterialSource> model_materials(GltfModel& model, Notes& notes) {
 
 void note_lack_of_meshes(size_t count, std::string_view example, Notes& notes) {
   const std::string others = count > 1 ? fmt::format(" and {} more", count - 1) : "";
-  notes.warn("--discard-unmapped",
+  notes.warn(NoteCode::no_meshes, "--discard-unmapped",
              fmt::format("keeps every texel of {}{}, since only a glTF model has meshes", example, others));
 }
 

@@ -39,7 +39,7 @@ Image read_level(const LevelSource& level, AlphaUse use, Notes& notes) {
   }
   if (level.flip) flip_vertically(image);
   if (const size_t count = replace_non_finite(image); count > 0) {
-    notes.warn(level.image.label(),
+    notes.warn(NoteCode::not_finite, level.image.label(),
                fmt::format("{} values are not finite; NaN is read as 0, and an infinity as its "
                            "channel's largest or smallest finite value",
                            count));
@@ -53,7 +53,7 @@ void settle_cutoff(MapSource& source, Map& map, Notes& notes) {
     map.alpha_cutoff.reset();
   } else if (!source.cutoff_known && looks_cut_out(map.levels.front(), opacity.front())) {
     map.alpha_cutoff = kUsualCutoff;
-    notes.guess(source.levels.front().image.label(),
+    notes.guess(NoteCode::assumed_cutout, source.levels.front().image.label(),
                 "assumed to be a cut-out at 0.5, since its opacity is nearly all 0 or 1; --alpha-cutoff "
                 "overrides this");
   }
@@ -162,7 +162,7 @@ void fit_levels(Map& map, const MapSource& source, const Material& material, Not
     return image.width() == material.width && image.height() == material.height;
   };
   if (!fits(top)) {
-    notes.warn(source.levels.front().image.label(),
+    notes.warn(NoteCode::resampled, source.levels.front().image.label(),
                fmt::format("resampled from {}x{} to the material's {}x{}", top.width(), top.height(),
                            material.width, material.height));
     if (source.nearest || map.plain)

@@ -36,7 +36,7 @@ void rescale_signed_normals(Map& map, std::span<const int> normal, std::string_v
     return std::all_of(normal.begin(), normal.end(), [&](int c) { return texel[c] > -0.2F; });
   };
   if (map.levels.front().type() != SampleType::f32 || holds_in_all_levels(map, is_unsigned)) return;
-  notes.warn(subject, "holds normals as -1 to 1; they are stored as 0 to 1");
+  notes.warn(NoteCode::signed_normals, subject, "holds normals as -1 to 1; they are stored as 0 to 1");
   for (Image& level : map.levels) {
     change_each_texel(level, [&](float* texel) {
       for (const int c : normal) texel[c] = (texel[c] + 1) / 2;
@@ -50,7 +50,7 @@ void rebuild_z(Map& map, std::span<const int> normal, std::string_view subject, 
     return texel[z] == 0;
   }) && holds_in_all_levels(map, [&](const float* texel) { return is_unit_vector(texel, normal); });
   if (may_point_away) {
-    notes.warn(subject,
+    notes.warn(NoteCode::inward_normals, subject,
                "all of its normals point into the surface, so Z is rebuilt from X and Y; if they are in "
                "object space, name it ObjectSpaceNormal");
   } else {
@@ -98,9 +98,10 @@ void weigh_inward_normals(Map& map, std::span<const int> normal, Notes& notes) {
         map.name,
         "few of its normals point into the surface, so it is in tangent space and transcodes to BC5");
   } else if (!few && (units > texels / 2 || map.block_format == "BC5")) {
-    notes.warn(map.name, fmt::format("{}% of its normals point into the surface, which BC5 cannot hold; if "
-                                     "they are in object space, name it ObjectSpaceNormal",
-                                     100 * inward / texels));
+    notes.warn(NoteCode::inward_normals, map.name,
+               fmt::format("{}% of its normals point into the surface, which BC5 cannot hold; if "
+                           "they are in object space, name it ObjectSpaceNormal",
+                           100 * inward / texels));
   }
 }
 

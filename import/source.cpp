@@ -48,7 +48,7 @@ void mark_color_as_srgb(MapSource& source) {
 Note convention_note(Note::Kind kind, std::string subject, NormalConvention convention,
                      std::string_view reason) {
   constexpr std::string_view kKinds[] = {"object-space", "OpenGL (green up)", "DirectX (green down)"};
-  return {kind, std::move(subject),
+  return {kind, NoteCode::assumed_normals, std::move(subject),
           fmt::format("assumed to hold {} normals, since {}; --source-normals overrides this",
                       kKinds[static_cast<int>(convention)], reason)};
 }

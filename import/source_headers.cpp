@@ -15,7 +15,8 @@ namespace {
 void probe_levels(MapSource& source, const HeaderReader& read_header, Notes& notes) {
   for (LevelSource& level : source.levels) {
     if (level.info.width == 0) level.info = read_header(level.image);
-    if (!level.info.ignored.empty()) notes.guess(level.image.label(), level.info.ignored);
+    if (!level.info.ignored.empty())
+      notes.guess(NoteCode::ignored_image_data, level.image.label(), level.info.ignored);
   }
 }
 

@@ -68,13 +68,13 @@ void note_unread_extensions(const JsonValue& root, Notes& notes) {
     for (const JsonValue& name : required ? required->items() : std::vector<JsonValue>()) {
       if (is_known_extension(name.text())) continue;
       notes.warn(
-          name.where(),
+          NoteCode::unknown_extension, name.where(),
           fmt::format("Weft does not know {}, and reads the textures as if it were absent", name.text()));
     }
   });
   ignore_if_malformed(notes, [&] {
     if (const std::optional<JsonValue> scripts = find_moving_scripts(root)) {
-      notes.warn(scripts->where(),
+      notes.warn(NoteCode::unknown_extension, scripts->where(),
                  "may move a texture, which Weft cannot follow; those that start in one place share a file");
     }
   });

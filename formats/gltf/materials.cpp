@@ -66,7 +66,7 @@ void read_sampler(const JsonValue& sampler, GltfTexture& texture, Notes& notes) 
     if (mode == kGlRepeat) continue;
     texture.wrap[axis] = mode == kGlMirroredRepeat ? GltfWrap::mirror : GltfWrap::clamp;
     if (mode != kGlMirroredRepeat && mode != kGlClampToEdge)
-      notes.guess(stated->where(),
+      notes.guess(NoteCode::unknown_wrap, stated->where(),
                   fmt::format("{} is not one of glTF's wrap modes, and is read as clamping", mode));
   }
   if (const std::optional<JsonValue> filter = sampler.find("magFilter"))
@@ -118,7 +118,7 @@ class GltfMaterialReader {
 
   void note_stray_index(const JsonValue& object) {
     if (object.find("index"))
-      notes_.warn(object.where(),
+      notes_.warn(NoteCode::texture_left_out, object.where(),
                   "may name a texture, which is left out: it is not in a slot that Weft can name");
   }
 
@@ -181,7 +181,7 @@ class GltfMaterialReader {
       if (is_known_extension(name)) continue;
       text += name + all->at(name).compact_text();
       if (noted_.insert(name).second)
-        notes_.warn(all->at(name).where(),
+        notes_.warn(NoteCode::unknown_extension, all->at(name).where(),
                     "is not known to Weft, which reads every texture as if it were absent");
     }
     return text;

@@ -133,7 +133,8 @@ Image read_image(const ImageSource& source, AlphaUse use, Notes& notes) {
     return codec.decode(content.whole(), source.layer);
   });
   straighten_alpha(stored, use);
-  for (const Note& note : stored.notes.all) notes.add(note.kind, source.label(), note.text);
+  for (const Note& note : stored.notes.all)
+    notes.all.push_back({note.kind, note.code, source.label(), note.text});
   return std::move(stored.image);
 }
 

@@ -43,9 +43,10 @@ void note_exif_orientation(FileBytes exif, Notes& notes) {
     const uint64_t entry = directory + 2 + i * kEntryBytes;
     const uint32_t value = number(entry + 8, 2);
     if (number(entry, 2) != kOrientationTag || value < 2 || value > 8) continue;
-    notes.warn("", fmt::format("its Exif orientation of {} is ignored, so a viewer may show it turned or "
-                               "mirrored; save it without that tag",
-                               value));
+    notes.warn(NoteCode::orientation, "",
+               fmt::format("its Exif orientation of {} is ignored, so a viewer may show it turned or "
+                           "mirrored; save it without that tag",
+                           value));
     return;
   }
 }

@@ -33,15 +33,17 @@ void undo_premultiplication(StoredImage& stored) {
     return;
   const size_t too_bright = count_brighter_than_alpha(stored.image);
   if (too_bright > 0 && stored.alpha == StoredAlpha::perhaps_premultiplied) {
-    stored.notes.warn("", "is brighter than premultiplied colour can be, so its alpha is taken as straight");
+    stored.notes.warn(NoteCode::premultiplied_alpha, "",
+                      "is brighter than premultiplied colour can be, so its alpha is taken as straight");
     return;
   }
   stored.notes.decide("", "has premultiplied alpha, which is divided out");
   if (too_bright > 0 && stored.image.type() != SampleType::f32) {
     stored.notes.guess(
-        "", fmt::format("says that its alpha is premultiplied, but {} texels are too bright for that, "
-                        "and may be clipped; save it with straight alpha",
-                        too_bright));
+        NoteCode::premultiplied_alpha, "",
+        fmt::format("says that its alpha is premultiplied, but {} texels are too bright for that, "
+                    "and may be clipped; save it with straight alpha",
+                    too_bright));
   }
   divide_out_alpha(stored.image);
 }

@@ -160,7 +160,7 @@ void ignore_if_malformed(Notes& notes, const std::function<void()>& read) {
   try {
     read();
   } catch (const std::runtime_error& error) {
-    notes.guess(error.what(), "it is ignored");
+    notes.guess(NoteCode::ignored_key, error.what(), "it is ignored");
   }
 }
 

@@ -45,7 +45,7 @@ std::string to_utf8(std::string_view bytes, std::string_view file, Notes& notes)
   while (in.Peek() != 0) {
     if (narrow ? rapidjson::UTF8<>::Validate(in, out) : Transcoder::Transcode(in, out)) continue;
     if (!narrow) refuse(file, "is damaged UTF-16 or UTF-32 text; save it again as UTF-8");
-    notes.guess(file, "is not UTF-8, and is read as Windows-1252; save it as UTF-8");
+    notes.guess(NoteCode::text_encoding, file, "is not UTF-8, and is read as Windows-1252; save it as UTF-8");
     return from_windows_1252(bytes.substr(0, bytes.find('\0')));
   }
   return std::move(out.text);

@@ -20,7 +20,8 @@ void note_unknown(const JsonValue& object, std::string_view kind, const std::str
   if (const auto meant = closest_word(word, known)) {
     refuse(object.where(), fmt::format("unknown {} \"{}\"; did you mean \"{}\"?", kind, word, *meant));
   }
-  notes.guess(object.where(), fmt::format("the unknown {} \"{}\" is ignored", kind, word));
+  notes.guess(NoteCode::ignored_key, object.where(),
+              fmt::format("the unknown {} \"{}\" is ignored", kind, word));
 }
 
 void check_keys(const JsonValue& object, const Words& known, Notes& notes) {
@@ -86,7 +87,7 @@ void read_roles(const JsonValue& entry, ManifestTexture& texture, Notes& notes) 
   const bool srgb = entry.flag("isSRGB");
   if (labelled) read_semantics(*semantics, texture, notes);
   if (!labelled && !srgb && texture.mip == 0)
-    notes.warn(entry.where(), "has no semantics, so it is kept as data");
+    notes.warn(NoteCode::no_semantics, entry.where(), "has no semantics, so it is kept as data");
   const std::string_view letters = texture.swizzle.empty() ? kChannelLetters : texture.swizzle;
   for (size_t c = 0; c < letters.size(); ++c) {
     Channel& channel = texture.map.channels[c];

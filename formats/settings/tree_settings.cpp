@@ -78,21 +78,38 @@ OptionValues read_options(const JsonValue& object, const KnownOptions& known,
   return values;
 }
 
+WarningLevels read_warning_levels(const JsonValue& owner) {
+  WarningLevels levels;
+  const std::optional<JsonValue> object = owner.find("warnings");
+  if (!object) return levels;
+  const Words codes = all_code_names();
+  for (const std::string& code :
+       known_keys(*object, codes, fmt::format("the codes are {}", fmt::join(codes, ", "))))
+    levels[*parse_code(code)] =
+        static_cast<WarningLevel>(object->at(code).choice({"ignore", "warn", "error"}));
+  return levels;
+}
+
 }  // namespace
 
 TreeSettings parse_tree_settings(FileBytes bytes, const std::string& file, const KnownOptions& known,
                                  const std::function<void(const OptionValues&)>& check, Notes& notes) {
   const JsonValue root = JsonValue::parse(bytes, file, notes);
-  known_keys(root, {"options", "exclude", "rules"},
-             R"(expected "options", "exclude" or "rules", as in {"options": {"bpp": 4}})");
+  known_keys(root, {"options", "exclude", "rules", "warnings"},
+             R"(expected "options", "exclude", "rules" or "warnings", as in {"options": {"bpp": 4}})");
   TreeSettings settings;
   if (const auto options = root.find("options")) settings.options = read_options(*options, known, check);
+  settings.warnings = read_warning_levels(root);
   if (const auto patterns = root.find("exclude")) settings.exclusions = read_patterns(*patterns);
   if (const auto rules = root.find("rules")) {
     for (const JsonValue& rule : rules->items()) {
-      known_keys(rule, {"match", "options"}, R"(expected "match" and "options")");
-      settings.rules.push_back(
-          {rule.where(), read_patterns(rule.at("match")), read_options(rule.at("options"), known, check)});
+      const size_t keys = known_keys(rule, {"match", "options", "warnings"},
+                                     R"(expected "match", and "options" or "warnings")")
+                              .size();
+      TreeRule& read = settings.rules.emplace_back(
+          TreeRule{rule.where(), read_patterns(rule.at("match")), {}, read_warning_levels(rule)});
+      // A rule that says nothing is an error.
+      if (keys == 1 || rule.find("options")) read.options = read_options(rule.at("options"), known, check);
     }
   }
   return settings;

@@ -28,14 +28,21 @@ struct OptionInfo {
 
 using KnownOptions = std::map<std::string, OptionInfo>;
 
+enum class WarningLevel { ignore, warn, error };
+
+// A code that is absent warns.
+using WarningLevels = std::map<NoteCode, WarningLevel>;
+
 struct TreeRule {
   std::string where;  // For messages.
   std::vector<PathPattern> patterns;
   OptionValues options;
+  WarningLevels warnings;
 };
 
 struct TreeSettings {
   OptionValues options;
+  WarningLevels warnings;
   std::vector<PathPattern> exclusions;
   std::vector<TreeRule> rules;
 };

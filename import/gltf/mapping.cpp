@@ -16,7 +16,8 @@ void MappingReader::discard_unmapped(size_t set, MaterialSource& material, Notes
     material.mapping = std::make_shared<const Mapping>(read(set));
   } catch (const std::runtime_error& doubt) {
     material.mapping.reset();
-    notes.warn(material.name, fmt::format("--discard-unmapped keeps every texel: {}", doubt.what()));
+    notes.warn(NoteCode::no_meshes, material.name,
+               fmt::format("--discard-unmapped keeps every texel: {}", doubt.what()));
   }
   notes.consulted.merge(std::exchange(searches_, {}).consulted);
 }

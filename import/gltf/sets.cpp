@@ -79,9 +79,10 @@ class SetFinder {
       const size_t set =
           find_or_add_set(group, first ? name : name + "_" + without_texture(group.front().name));
       if (!first) {
-        notes_.warn(name, fmt::format("its {} {}, so it goes in a file of its own, {}", group.front().name,
-                                      difference_between(group.front(), groups.front().front()),
-                                      sets_[set].material.name));
+        notes_.warn(
+            NoteCode::split_material, name,
+            fmt::format("its {} {}, so it goes in a file of its own, {}", group.front().name,
+                        difference_between(group.front(), groups.front().front()), sets_[set].material.name));
       }
       if (alpha_shows(group)) {
         sets_[set].cutoffs.push_back(group.front().texture.alpha_cutoff);
@@ -172,13 +173,13 @@ class SetFinder {
     if (!set.cutoffs.empty() && !set.opaque_material.empty() &&
         has_alpha_(set.material.maps.front().levels.front().image)) {
       notes_.warn(
-          set.opaque_material,
+          NoteCode::shared_alpha, set.opaque_material,
           "is opaque, but shares its textures with a material that is not, so their mips lose the colours "
           "that alpha hides; give it a copy of the colour image");
     }
     if (std::adjacent_find(set.cutoffs.begin(), set.cutoffs.end(), std::not_equal_to()) !=
         set.cutoffs.end()) {
-      notes_.warn(set.material.name,
+      notes_.warn(NoteCode::shared_alpha, set.material.name,
                   "is shared by materials that treat alpha differently; its mips follow the first cutoff");
     }
   }

@@ -59,7 +59,7 @@ const KnownSlot* find_known(const GltfTexture& texture) {
 TextureSlot make_slot(const GltfTexture& texture, size_t image, Notes& notes) {
   const KnownSlot* known = find_known(texture);
   if (known == std::end(kSlots)) {
-    notes.guess(texture.where, "is of no known role, so it is kept as data");
+    notes.guess(NoteCode::unknown_role, texture.where, "is of no known role, so it is kept as data");
     return {texture.slot, texture, image, {data, data, data, data}};
   }
   const bool core = known->extension.empty() || known->extension == kSpecularGlossiness;
@@ -105,7 +105,7 @@ std::vector<TextureSlot> find_slots(const GltfMaterial& material, Notes& notes) 
     if (texture.image) {
       slots.push_back(make_slot(texture, *texture.image, notes));
     } else {
-      notes.guess(texture.where, "is left out: its texture has no image");
+      notes.guess(NoteCode::texture_left_out, texture.where, "is left out: its texture has no image");
     }
   }
   std::stable_sort(slots.begin(), slots.end(), [](const TextureSlot& a, const TextureSlot& b) {

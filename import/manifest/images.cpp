@@ -75,7 +75,8 @@ class ImageFinder {
     }
     std::erase_if(material.maps, [&](const MapSource& source) {
       const bool missing = source.levels.empty() || source.levels.front().mip != 0;
-      if (missing) notes_.warn(source.entry.where, fmt::format("has no tile {}", tile));
+      if (missing)
+        notes_.warn(NoteCode::missing_tile, source.entry.where, fmt::format("has no tile {}", tile));
       return missing;
     });
     return material;

@@ -19,7 +19,8 @@ void note_other_file(const fs::path& file, Notes& notes) {
   if (has_unsupported_image_extension(file)) {
     note_unsupported_image(file, notes);
   } else if (lower_case(file.filename().string()).ends_with("manifest.json")) {
-    notes.warn(file.string(), "skipped: to use a manifest, give it as the input instead of its folder");
+    notes.warn(NoteCode::ignored_document, file.string(),
+               "skipped: to use a manifest, give it as the input instead of its folder");
   } else {
     notes.decide(file.string(), "skipped: not an image");
   }
@@ -53,7 +54,7 @@ class Scanner {
       contents_.images.push_back(std::move(images));
       return;
     }
-    for (const fs::path& preview : images) notes_.decide(preview.string(), "skipped: a preview");
+    for (const fs::path& preview : images) notes_.skip(preview, "a preview");
     contents_.others.insert(contents_.others.end(), images.begin(), images.end());
   }
 
@@ -100,8 +101,8 @@ bool has_unsupported_image_extension(const fs::path& file) {
 }
 
 void note_unsupported_image(const fs::path& file, Notes& notes) {
-  notes.guess(file.string(),
-              fmt::format("skipped: .{} images are not supported; save it as PNG", extension_of(file)));
+  notes.skip(file, fmt::format(".{} images are not supported; save it as PNG", extension_of(file)),
+             Note::Kind::guess, NoteCode::unsupported_image);
 }
 
 FolderContents scan_folder(const fs::path& folder, Notes& notes) {

@@ -146,7 +146,7 @@ Files place_unknown_files(Files unknown, FilesByKey& materials, Notes& notes) {
     const auto namesake = materials.find(file.name.whole.key);
     const bool bare = namesake != materials.end();
     if (bare ? is_preview_of(file, namesake->second) : file.name.preview && !only_previews) {
-      notes.decide(file.file.string(), "skipped: a preview");
+      notes.skip(file.file, "a preview");
       continue;
     }
     if (bare) read_as_color(file);

@@ -45,7 +45,7 @@ Candidate make_candidate(const NamedFile& file, const HeaderReader& read_header)
 void note_role(const Candidate& map, Notes& notes) {
   const NamedFile& file = map.named;
   if (!file.reading) {
-    notes.guess(file.file.string(),
+    notes.guess(NoteCode::unknown_role, file.file.string(),
                 "its name gives no known role, so it is kept as data; rename it or use a manifest");
     return;
   }
@@ -58,7 +58,7 @@ void note_role(const Candidate& map, Notes& notes) {
   if (doubt.empty()) return;
   const std::span channels(map.source.map.channels);
   const std::string roles = describe_roles(channels.first(channels.back().role == Role::data ? 3 : 4));
-  notes.guess(file.file.string(),
+  notes.guess(NoteCode::assumed_role, file.file.string(),
               fmt::format("assumed to be {} ({}); rename it or use a manifest if it is not",
                           file.reading->word.packed ? roles : role_name(channels[0].role), doubt));
 }

@@ -63,16 +63,17 @@ bool are_twins(const Candidate& a, const Candidate& b, NormalConvention preferre
 
 void note_other_version(const Candidate& map, const Candidate& kept, NormalConvention preferred,
                         Notes& notes) {
-  const std::string text = fmt::format("skipped: {} is another version of it", file_name_of(kept));
+  const std::string reason = fmt::format("{} is another version of it", file_name_of(kept));
   if (!map.error.empty()) {
-    notes.guess(map.error, text);
+    notes.guess(NoteCode::unreadable_version, map.error, "skipped: " + reason);
+    notes.unused.push_back({map.named.file, "it cannot be read, and " + reason});
   } else if (are_twins(map, kept, preferred) && !have_same_bytes(map, kept)) {
-    notes.guess(
-        path_of(map),
-        fmt::format("skipped: {} is named as the same map, but the files differ; rename or remove one",
-                    file_name_of(kept)));
+    notes.skip(map.named.file,
+               fmt::format("{} is named as the same map, but the files differ; rename or remove one",
+                           file_name_of(kept)),
+               Note::Kind::guess, NoteCode::rival_files);
   } else {
-    notes.decide(path_of(map), text);
+    notes.skip(map.named.file, reason);
   }
 }
 
@@ -104,7 +105,7 @@ class ChannelOwners {
              (!is_shareable(channel.role) || other_holder(channel.role, packed));
     });
     if (all_repeated) {
-      notes_.decide(path_of(maps_[packed]), "skipped: other maps hold all of its channels");
+      notes_.skip(maps_[packed].named.file, "other maps hold all of its channels");
       dropped_[packed] = true;
       return;
     }
@@ -134,8 +135,8 @@ class ChannelOwners {
                     fmt::format("its {} is left unused: {} holds it", role, file_name_of(maps_[*other])));
       channel.role = Role::unused;
     } else {
-      notes_.decide(path_of(maps_[*other]),
-                    fmt::format("skipped: {} holds the {}", file_name_of(maps_[packed]), role));
+      notes_.skip(maps_[*other].named.file,
+                  fmt::format("{} holds the {}", file_name_of(maps_[packed]), role));
       dropped_[*other] = true;
     }
   }

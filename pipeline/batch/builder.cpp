@@ -41,7 +41,7 @@ Made train_item(const Item& item, const MaterialSource& material, const std::str
   Report& guesses = facts["guesses"] = Report::array();
   for (const Note& note : compressed.notes.all) {
     if (note.kind == Note::Kind::guess)
-      guesses.push_back(Report::array({within_tree(note.subject), note.text}));
+      guesses.push_back(Report::array({within_tree(note.subject), note.text, code_name(note.code)}));
   }
   facts["missed_targets"] = compressed.missed_targets;
   const FileBytes file = std::as_bytes(std::span(compressed.file));

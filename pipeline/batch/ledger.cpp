@@ -132,7 +132,8 @@ bool Ledger::fails_on_guesses(const Item& item, const Report& facts) {
   if (!item.material.strict) return false;
   Notes notes;
   for (const Report& guess : facts.at("guesses"))
-    notes.guess(guess.at(0).get<std::string>(), guess.at(1).get<std::string>());
+    notes.guess(parse_code(guess.at(2).get<std::string>()).value_or(NoteCode::none),
+                guess.at(0).get<std::string>(), guess.at(1).get<std::string>());
   std::vector<std::string>& warnings = account_of(item).row->warnings;
   try {
     notes.report(true, warnings);

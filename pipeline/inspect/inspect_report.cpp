@@ -134,7 +134,11 @@ std::string inspection_json(const Inspection& inspection, const std::vector<std:
   for (const Note& note : inspection.notes.all) {
     object["notes"].push_back(
         {{"kind", kind_name(note.kind)}, {"subject", note.subject}, {"text", note.text}});
+    if (note.code != NoteCode::none) object["notes"].back()["code"] = code_name(note.code);
   }
+  object["unused"] = Json::array();
+  for (const UnusedImage& image : inspection.notes.unused)
+    object["unused"].push_back({{"file", image.file.string()}, {"reason", image.reason}});
   for (const std::filesystem::path& file : inspection.written) object["written"].push_back(file.string());
   if (!inspection.manifest.empty()) object["manifest"] = Json::parse(inspection.manifest);
   return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";

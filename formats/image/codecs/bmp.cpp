@@ -173,7 +173,8 @@ class BmpFile {
     if (skipped > kMostSkipped)
       throw_damaged("BMP", fmt::format("it gives no colour for {} texels", skipped));
     if (skipped > 0)
-      notes.warn("", fmt::format("gives no colour for {} texels, which take the palette's first", skipped));
+      notes.warn(NoteCode::damaged_image, "",
+                 fmt::format("gives no colour for {} texels, which take the palette's first", skipped));
     Image indices(info_.width, info_.height, 1, SampleType::u8);
     follow_codes(cursor, [&](size_t texel, uint32_t index) {
       indices.bytes()[texel] = static_cast<std::byte>(index);

@@ -121,12 +121,12 @@ class ExrFile {
     if (software == nullptr || software->value() != kSignature)
       stored.alpha = StoredAlpha::perhaps_premultiplied;
     if (const Imath::Box2i& shown = header_.displayWindow(); shown != window) {
-      stored.notes.warn(
-          "", fmt::format("is read as its data window, {}x{} at ({}, {}), and not as its display "
-                          "window, {}x{} at ({}, {})",
-                          info_.width, info_.height, window.min.x, window.min.y,
-                          exr_side(shown.min.x, shown.max.x), exr_side(shown.min.y, shown.max.y), shown.min.x,
-                          shown.min.y));
+      stored.notes.warn(NoteCode::ignored_image_data, "",
+                        fmt::format("is read as its data window, {}x{} at ({}, {}), and not as its display "
+                                    "window, {}x{} at ({}, {})",
+                                    info_.width, info_.height, window.min.x, window.min.y,
+                                    exr_side(shown.min.x, shown.max.x), exr_side(shown.min.y, shown.max.y),
+                                    shown.min.x, shown.min.y));
     }
     return stored;
   }

@@ -99,9 +99,9 @@ class PsdFile {
       --left_out;
     }
     if (left_out > 0) {
-      stored.notes.guess(
-          "", fmt::format("{} of its {} channels are left out; save them as images of their own", left_out,
-                          planes_));
+      stored.notes.guess(NoteCode::ignored_image_data, "",
+                         fmt::format("{} of its {} channels are left out; save them as images of their own",
+                                     left_out, planes_));
     }
     convert_colors(stored);
     return stored;
@@ -259,7 +259,7 @@ class PsdFile {
     if (mode_ == PsdMode::indexed) image = look_up_palette(image, palette(), "PSD");
     if (mode_ == PsdMode::cmyk) image = rgb_from_cmyk(image, true, stored.notes);
     if (mode_ == PsdMode::duotone)
-      stored.notes.warn("", "is a duotone, and is read as grey without its inks");
+      stored.notes.warn(NoteCode::converted_color, "", "is a duotone, and is read as grey without its inks");
     if (colors_ == 2) image = pair_as_rgb(std::move(image));
   }
 

@@ -117,7 +117,7 @@ StoredImage decode_radiance(FileBytes file, std::string_view /*layer*/) {
   }
   StoredImage stored{upright(std::move(image), header.orientation)};
   if (header.exposure != 1) {
-    stored.notes.warn("",
+    stored.notes.warn(NoteCode::ignored_image_data, "",
                       fmt::format("was exposed by a factor of {:g}, which is not undone", header.exposure));
   }
   return stored;

@@ -89,15 +89,17 @@ class TiffImage {
     if (model_ == PHOTOMETRIC_PALETTE) image = look_up_palette(image, palette_, "TIFF");
     if (model_ == PHOTOMETRIC_SEPARATED) image = rgb_from_cmyk(image, false, stored.notes);
     if (model_ == PHOTOMETRIC_LOGLUV) change_each_texel(image, rgb_from_xyz);
-    if (model_ == PHOTOMETRIC_CIELAB) stored.notes.warn("", "is in Lab colour, and becomes 8-bit RGB");
+    if (model_ == PHOTOMETRIC_CIELAB)
+      stored.notes.warn(NoteCode::converted_color, "", "is in Lab colour, and becomes 8-bit RGB");
     if (model_ == PHOTOMETRIC_RGB &&
         (!tiff_.has(TIFFTAG_SAMPLESPERPIXEL) || !tiff_.has(TIFFTAG_BITSPERSAMPLE))) {
       stored.notes.guess(
-          "",
+          NoteCode::damaged_image, "",
           "is RGB but lacks a SamplesPerPixel or BitsPerSample tag, which is taken as 1; export it again");
     }
     if (orientation_.from_right || orientation_.from_bottom || orientation_.by_columns)
-      stored.notes.warn("", "is turned upright, as its Orientation tag asks, which some engines do not do");
+      stored.notes.warn(NoteCode::orientation, "",
+                        "is turned upright, as its Orientation tag asks, which some engines do not do");
     image = upright(std::move(image), orientation_);
     return stored;
   }

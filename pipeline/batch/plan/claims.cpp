@@ -100,10 +100,12 @@ void Claims::add_mentioned(const fs::path& document, const std::vector<TreeFolde
   }
 }
 
+bool Claims::is_doubtful(const TreeFolder& folder, const fs::path& name) const {
+  return !doubtful_places_.empty() && doubtful_places_.contains((folder.real / name).string());
+}
+
 bool Claims::doubts_any(const TreeFolder& folder) const {
-  return !doubtful_places_.empty() && std::ranges::any_of(folder.images, [&](const fs::path& name) {
-    return doubtful_places_.contains((folder.real / name).string());
-  });
+  return std::ranges::any_of(folder.images, [&](const fs::path& name) { return is_doubtful(folder, name); });
 }
 
 bool Claims::covers(const std::vector<ImageSource>& images, Doubtful doubtful) {
@@ -132,9 +134,10 @@ std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Doubtful dou
       if (!taken) {
         free.push_back(file.file);
       } else {
-        notes.warn((root_ / folder.path / file.file).string(),
-                   "skipped: a manifest or model uses the images that it goes with, but not it; exclude it "
-                   "in weft.json, or add it there");
+        notes.skip(root_ / folder.path / file.file,
+                   "a manifest or model uses the images that it goes with, but not it; exclude it "
+                   "in weft.json, or add it there",
+                   Note::Kind::warning, NoteCode::unused_image);
       }
     }
   }

@@ -22,15 +22,17 @@ class Claims {
   // For a document that cannot be read: the images that its text names. Built by their names instead, they
   // would give materials that nobody asked for.
   void add_mentioned(const std::filesystem::path& document, const std::vector<TreeFolder>& folders);
+  [[nodiscard]] bool is_doubtful(const TreeFolder& folder, const std::filesystem::path& name) const;
   [[nodiscard]] bool doubts_any(const TreeFolder& folder) const;
   [[nodiscard]] bool covers(const std::vector<ImageSource>& images, Doubtful doubtful);
 
   // The folder's images that are left for materials of their own. Any number of threads may call this.
   [[nodiscard]] std::vector<std::filesystem::path> free_images(const TreeFolder& folder, Doubtful doubtful,
                                                                Notes& notes) const;
+  // The same for every path that leads to the image's folder.
+  [[nodiscard]] std::string place_of(const ImageSource& image);
 
  private:
-  [[nodiscard]] std::string place_of(const ImageSource& image);
   [[nodiscard]] bool holds(const std::string& place, Doubtful doubtful) const;
 
   const std::filesystem::path& root_;

@@ -117,6 +117,9 @@ class Describer {
     } catch (const std::runtime_error& guesses) {
       if (material.error.empty()) material.error = guesses.what();
     }
+    std::ranges::copy_if(notes.all, std::back_inserter(item.notes.all),
+                         [](const Note& note) { return note.kind != Note::Kind::decision; });
+    item.notes.unused = std::move(notes.unused);
     // A whole tree of these would not fit in memory.
     for_each_image(material, [&](ImageSource& image) {
       if (image.bytes) item.embedded_images[image.label()] = digest_of_file(image);

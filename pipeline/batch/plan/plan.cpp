@@ -8,6 +8,7 @@
 #include "import/names/folder.h"
 #include "material/roles.h"
 #include "pipeline/batch/plan/claims.h"
+#include "pipeline/batch/plan/unused_images.h"
 
 namespace weft::batch {
 
@@ -45,7 +46,8 @@ void note_idle_selectors(const std::vector<Item>& items, Notes& notes) {
   }
   for (const auto& [use, any] : found) {
     if (!any)
-      notes.warn(use.first, fmt::format("no map that it applies to has the name or role \"{}\"", use.second));
+      notes.warn(NoteCode::idle_selector, use.first,
+                 fmt::format("no map that it applies to has the name or role \"{}\"", use.second));
   }
 }
 
@@ -77,6 +79,8 @@ class Planner {
     note_idle_selectors(plan_.items, notes_);
     note_meshless_items(plan_.items, notes_);
     notes_.report(false, plan_.warnings);
+    set_warning_levels();
+    plan_.unused = find_unused_images(root_, folders_, plan_.items, notes_.unused, claims_);
     return std::move(plan_);
   }
 
@@ -149,7 +153,9 @@ class Planner {
       readings.push_back({std::make_shared<TreeSource>(source), &folder, {}, folder.error});
     }
     tbb::parallel_for_each(readings, [this](Reading& reading) {
-      if (!std::ranges::all_of(reading.source->images, is_preview)) read(reading);
+      if (!std::ranges::all_of(reading.source->images, is_preview)) return read(reading);
+      for (const fs::path& name : reading.source->images)
+        reading.described.notes.skip(root_ / reading.source->path / name, "a preview");
     });
     for (Reading& reading : readings) add(reading);
   }
@@ -163,6 +169,30 @@ class Planner {
       Reading reading{std::make_shared<TreeSource>(source), &folder};
       read(reading);
       for (const Item& item : reading.described.items) plan_.withheld.push_back(item.output);
+    }
+  }
+
+  void set_warning_levels() {
+    const std::string top = (root_ / "").string();
+    const auto within_tree = [&](std::string_view path) {
+      return fs::path(path.starts_with(top) ? path.substr(top.size()) : "");
+    };
+    tbb::parallel_for_each(plan_.items, [&](Item& item) {
+      const TreeSource& source = *item.source;
+      const bool loose = source.kind == TreeSource::Kind::images;
+      std::vector<fs::path> names = {fs::path(item.output).replace_extension()};
+      if (!loose) names.push_back(source.path);
+      for (size_t i = 0; loose && i < item.material.maps.size(); ++i)
+        names.push_back(source.path / item.material.maps[i].levels.front().image.file.filename());
+      item.warning_levels = rules_.warning_levels_for(loose ? source.path : source.path.parent_path(), names);
+    });
+    for (Note& note : notes_.all) {
+      if (note.kind == Note::Kind::decision) continue;
+      // A place in the file may follow its name.
+      const fs::path file = within_tree(note.subject.substr(0, note.subject.find(": ", top.size())));
+      const WarningLevels levels = rules_.warning_levels_for(file.parent_path(), {file});
+      const auto level = levels.find(note.code);
+      plan_.notes.push_back({std::move(note), level != levels.end() ? level->second : WarningLevel::warn});
     }
   }
 

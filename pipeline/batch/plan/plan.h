@@ -14,6 +14,12 @@ struct BadSource {
   std::string error;
 };
 
+// A warning or guess that belongs to no one material.
+struct TreeNote {
+  Note note;
+  WarningLevel level = WarningLevel::warn;  // As weft.json has it for the note's file.
+};
+
 struct Plan {
   // The one that is `source` or holds it, or null.
   [[nodiscard]] const BadSource* bad_source_over(const std::filesystem::path& source) const;
@@ -26,6 +32,10 @@ struct Plan {
   std::vector<std::filesystem::path> withheld;
   std::vector<std::shared_ptr<const TreeSource>> models;  // Those whose materials are all among the items.
   std::vector<std::string> warnings;
+  std::vector<TreeNote> notes;
+  // Each image that is in no material, and each folder that weft.json excludes. In order, and from the tree's
+  // top.
+  std::vector<UnusedImage> unused;
 };
 
 // `skipped` are folders that may lie in the tree and are no part of it. Throws std::runtime_error for a bad

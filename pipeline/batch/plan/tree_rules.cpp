@@ -18,6 +18,11 @@ bool any_pattern_matches(const std::vector<PathPattern>& patterns, const fs::pat
   });
 }
 
+bool rule_matches(const TreeRule& rule, const std::vector<fs::path>& names, size_t skipped) {
+  return std::ranges::any_of(
+      names, [&](const fs::path& name) { return any_pattern_matches(rule.patterns, name, skipped); });
+}
+
 }  // namespace
 
 void TreeRules::read(const fs::path& file, const fs::path& folder, Notes& notes) {
@@ -51,10 +56,7 @@ std::shared_ptr<const MaterialOptions> TreeRules::options_for(const fs::path& fo
   for_settings_over(folder, [&](const TreeSettings& settings, size_t length) {
     override_options(values, settings.options, parser_.known);
     for (const TreeRule& rule : settings.rules) {
-      const auto matches = [&](const fs::path& name) {
-        return any_pattern_matches(rule.patterns, name, length);
-      };
-      if (std::ranges::none_of(names, matches)) continue;
+      if (!rule_matches(rule, names, length)) continue;
       override_options(values, rule.options, parser_.known);
       matched.push_back(&rule);
     }
@@ -75,11 +77,28 @@ std::shared_ptr<const MaterialOptions> TreeRules::options_for(const fs::path& fo
   return options;
 }
 
+WarningLevels TreeRules::warning_levels_for(const fs::path& folder,
+                                            const std::vector<fs::path>& names) const {
+  WarningLevels levels;
+  const auto take = [&](const WarningLevels& later) {
+    for (const auto& [code, level] : later) levels[code] = level;
+  };
+  for_settings_over(folder, [&](const TreeSettings& settings, size_t length) {
+    take(settings.warnings);
+    for (const TreeRule& rule : settings.rules) {
+      if (!rule.warnings.empty() && rule_matches(rule, names, length)) take(rule.warnings);
+    }
+  });
+  return levels;
+}
+
 void TreeRules::note_unused_rules(Notes& notes) const {
   for (const auto& file : settings_) {
     for (const TreeRule& rule : file.second.rules) {
-      if (!used_.contains(&rule))
-        notes.warn(rule.where, "matches no material; its patterns start at this file's folder");
+      // One that only sets warnings may be for files that are in no material.
+      if (!used_.contains(&rule) && (rule.warnings.empty() || !rule.options.empty()))
+        notes.warn(NoteCode::idle_rule, rule.where,
+                   "matches no material; its patterns start at this file's folder");
     }
   }
 }

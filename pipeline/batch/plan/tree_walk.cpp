@@ -18,6 +18,20 @@ bool lies_within(const fs::path& inner, const fs::path& outer) {
 
 bool is_hidden(const fs::path& path) { return path.filename().native().starts_with('.'); }
 
+bool is_image_name(const fs::path& name) {
+  return has_image_extension(name) || has_unsupported_image_extension(name);
+}
+
+void pass_over_clutter(const fs::path& clutter, TreeFolder& parent) {
+  const std::string reason = "it is in a folder called " + clutter.filename().string();
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(clutter, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    if (is_image_name(entry->path()))
+      parent.passed_over.push_back({entry->path().lexically_relative(parent.real), reason});
+  }
+}
+
 class Walker {
  public:
   Walker(const fs::path& root, const std::vector<fs::path>& skipped, const EarlierOutput& earlier_output,
@@ -77,11 +91,16 @@ class Walker {
   void sort_entry(const fs::directory_entry& entry, TreeFolder& folder,
                   std::vector<const fs::directory_entry*>& inner) {
     const fs::path name = entry.path().filename();
-    if (is_hidden(name) || rules_.excludes(folder.path / name)) return;
+    const bool is_image = is_image_name(name);
     std::error_code error;
-    if (entry.is_directory(error)) {
-      if (!is_clutter_folder(name)) inner.push_back(&entry);
-    } else if (has_image_extension(name) || has_unsupported_image_extension(name)) {
+    if (is_hidden(name)) {
+      if (is_image) folder.passed_over.push_back({name, "hidden"});
+    } else if (rules_.excludes(folder.path / name)) {
+      if (is_image || entry.is_directory(error))
+        folder.passed_over.push_back({name, "weft.json excludes it"});
+    } else if (entry.is_directory(error)) {
+      is_clutter_folder(name) ? pass_over_clutter(entry.path(), folder) : inner.push_back(&entry);
+    } else if (is_image) {
       folder.images.push_back(name);
     } else if (has_model_extension(name) || extension_of(name) == "json") {
       folder.documents.push_back(name);
@@ -94,7 +113,7 @@ class Walker {
     const bool may_be_folder = !path.has_extension() && error != std::errc::too_many_symbolic_link_levels;
     if (may_be_folder || earlier_output_(path))
       return add_offline(path, "cannot be reached: " + error.message());
-    notes_.warn((root_ / path).string(), "skipped: " + error.message());
+    notes_.warn(NoteCode::skipped_link, (root_ / path).string(), "skipped: " + error.message());
   }
 
   void add_offline(const fs::path& path, const std::string& cause) {
@@ -110,11 +129,13 @@ class Walker {
     if (error) {
       note_unreachable(path, error);
     } else if (is_link && (lies_within(real, real_root_) || lies_within(entry.path(), real))) {
-      notes_.warn((root_ / path).string(), "skipped: a link that leads back into the tree, or above it");
+      notes_.warn(NoteCode::skipped_link, (root_ / path).string(),
+                  "skipped: a link that leads back into the tree, or above it");
     } else if (visited_.insert(real.native()).second) {
       visit(path, real);
     } else if (is_link) {
-      notes_.warn((root_ / path).string(), "skipped: a link to a folder that is already in use");
+      notes_.warn(NoteCode::skipped_link, (root_ / path).string(),
+                  "skipped: a link to a folder that is already in use");
     }
   }
 

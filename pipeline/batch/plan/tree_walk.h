@@ -18,6 +18,7 @@ struct TreeFolder {
   std::vector<std::filesystem::path> images{};
   std::vector<std::filesystem::path> documents{};  // Models, and JSON files that may be manifests.
   std::string error{};                             // Why it could not be listed.
+  std::vector<UnusedImage> passed_over{};  // Images and excluded folders, by their paths from this one.
 };
 
 // Every folder of the tree that is not excluded, hidden or one of `skipped`, each once however many links
