@@ -8,11 +8,12 @@ pkg_check_modules(OpenEXR REQUIRED IMPORTED_TARGET OpenEXR>=3.1)
 pkg_check_modules(RapidJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(tiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET GLOBAL libwebp)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 weft_add_room(formats)
 target_link_libraries(weft_formats
   PUBLIC nlohmann_json::nlohmann_json fmt::fmt
   PRIVATE JPEG::JPEG PNG::PNG PkgConfig::OpenEXR tinyexr::tinyexr PkgConfig::RapidJSON PkgConfig::tiff
-    PkgConfig::webp TBB::tbb)
+    PkgConfig::webp PkgConfig::zstd TBB::tbb)
 
 option(WEFT_USE_OPENIMAGEIO "Has no effect: every build reads every image format" OFF)

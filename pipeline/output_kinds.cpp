@@ -1,7 +1,7 @@
 #include "pipeline/output_kinds.h"
 
 #include "formats/container/file_header.h"
-#include "formats/gltf/reader.h"
+#include "formats/gltf/writer.h"
 #include "formats/image/signature.h"
 
 namespace weft {
@@ -44,6 +44,11 @@ const OutputKind kManifestOutput{
 const OutputKind kDepfileOutput{starts_as_depfile, kWholeText};
 const OutputKind kModelOutput{[](std::string_view text) { return mentions(text, kGltfExtension); },
                               kWholeText};
+const OutputKind kStandardModelOutput{[](std::string_view text) {
+                                        return mentions(text, kStandardGenerator) &&
+                                               !mentions(text, kGltfExtension);
+                                      },
+                                      kWholeText};
 const OutputKind kModelBufferOutput{};
 
 }  // namespace weft

@@ -12,6 +12,7 @@ extern const OutputKind kPageOutput;
 extern const OutputKind kManifestOutput;  // Any manifest, since Weft's own have no mark.
 extern const OutputKind kDepfileOutput;
 extern const OutputKind kModelOutput;
-extern const OutputKind kModelBufferOutput;  // Any file: it has no header, and a name that only Weft uses.
+extern const OutputKind kStandardModelOutput;  // One that `decompress` wrote.
+extern const OutputKind kModelBufferOutput;    // Any file: it has no header, and a name that only Weft uses.
 
 }  // namespace weft

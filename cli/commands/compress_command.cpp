@@ -75,7 +75,12 @@ void add_compress_command(CLI::App& app) {
                    "A folder of maps, image files, a manifest (- for standard input) or a glTF model")
       ->required();
   add_output_option(*command, arguments->output, "The .weft file, or a folder for several materials");
-  command->add_option("--gltf", arguments->gltf, "Also write the input model, pointing at the .weft files");
+  CLI::Option* gltf = command->add_option("--gltf", arguments->gltf,
+                                          "Also write the input model, pointing at the .weft files");
+  command
+      ->add_flag("--strip-textures", arguments->request.strips_textures,
+                 "Leave the original textures out of the written model")
+      ->needs(gltf);
   command->add_option("--depfile", arguments->depfile, "Also write what was read, for Ninja or Make");
   add_compress_options(*command, arguments->request.options);
   add_device_option(*command, arguments->device);

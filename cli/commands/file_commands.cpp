@@ -4,7 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "cli/interrupts.h"
-#include "pipeline/decompress/decompress.h"
+#include "pipeline/decompress/tree_export.h"
 #include "pipeline/info/info.h"
 #include "pipeline/info/shapes.h"
 #include "platform/threads.h"
@@ -20,6 +20,7 @@ struct FileArguments {
   std::string device = "auto";
   int threads = 0;
   bool no_srgb_tag = false;
+  bool prune = false;
   Replace replace = Replace::ours;
   bool json = false;
 };
@@ -30,27 +31,48 @@ std::string check_mip(const std::string& text) {
   return number || text == "all" ? "" : "expected a mip's number or all, not " + text;
 }
 
-void run_decompress(const FileArguments& arguments) {
-  DecompressRequest request{arguments.file, arguments.folder, {}, {}};
+ExportRequest decompress_request(const FileArguments& arguments) {
+  using enum OutputFormat;
+  ExportRequest request{{arguments.file, arguments.folder, {}, {}}};
   if (arguments.mip != "all") request.mip = std::stoi(arguments.mip);
-  if (arguments.format == "png") request.format = OutputFormat::png;
-  if (arguments.format == "exr") request.format = OutputFormat::exr;
-  if (arguments.format == "dds") request.format = OutputFormat::dds;
-  if (arguments.no_srgb_tag && arguments.format != "dds")
-    throw CLI::ValidationError("--no-srgb-tag", "needs --format dds");
+  for (const OutputFormat format : {png, exr, dds, ktx2}) {
+    if (arguments.format == format_name(format)) request.format = format;
+  }
+  if (arguments.no_srgb_tag && !holds_blocks(request.format))
+    throw CLI::ValidationError("--no-srgb-tag", "needs --format dds or ktx2");
+  if (holds_blocks(request.format) && arguments.device != "auto" && arguments.device != "cpu")
+    throw CLI::ValidationError("--device", "only the CPU writes DDS and KTX2");
+  if (arguments.prune && !std::filesystem::is_directory(request.file))
+    throw CLI::ValidationError("--prune", "needs a tree as the input");
   request.srgb_tags = !arguments.no_srgb_tag;
   request.replace = arguments.replace;
-  if (arguments.format == "dds" && arguments.device != "auto" && arguments.device != "cpu")
-    throw CLI::ValidationError("--device", "only the CPU writes DDS");
+  request.prune = arguments.prune;
+  return request;
+}
+
+void run_decompress(const FileArguments& arguments) {
+  ExportRequest request = decompress_request(arguments);
   const InterruptWatch watch(arguments.json);
   const std::shared_ptr<gpu::Device> device = open_decoding_device(arguments.device);
   request.device = device.get();
   request.interrupted = [&] { return watch.interrupted(); };
-  Decompressed result;
-  with_threads(arguments.threads, [&] { result = decompress(request); });
-  for (const std::string& warning : result.warnings) print_warning(warning);
-  if (arguments.json) return print(decompressed_json(result));
-  for (const std::filesystem::path& file : result.files) print(file.string() + '\n');
+  request.written = [&](const Decompressed& made) {
+    for (const std::string& warning : made.warnings) print_warning(warning);
+    if (arguments.json) return;
+    for (const std::filesystem::path& file : made.files) print(file.string() + '\n');
+  };
+  if (!is_tree_or_model(request.file)) {
+    Decompressed made;
+    with_threads(arguments.threads, [&] { made = decompress(request); });
+    request.written(made);
+    if (arguments.json) print(decompressed_json(made));
+    return;
+  }
+  Exported result;
+  with_threads(arguments.threads, [&] { result = export_tree_or_model(request); });
+  print(arguments.json ? exported_json(result) : exported_summary(result));
+  for (const std::string& error : result.errors) print_error(error);
+  if (!result.errors.empty()) throw AlreadyReported();
 }
 
 }  // namespace
@@ -77,18 +99,22 @@ void add_threads_option(CLI::App& command, int& threads) {
 
 void add_decompress_command(CLI::App& app) {
   const auto arguments = std::make_shared<FileArguments>();
-  CLI::App* command = app.add_subcommand("decompress", "Write a .weft file's maps as images");
-  command->add_option("FILE", arguments->file, "A .weft file")->required();
+  CLI::App* command =
+      app.add_subcommand("decompress", "Write a .weft file, a cooked tree or a model with ordinary textures");
+  command->add_option("FILE", arguments->file, "A .weft file, a folder of them, or a model that --gltf wrote")
+      ->required();
   add_output_option(*command, arguments->folder, "The folder for the images");
   command
-      ->add_option("--mip", arguments->mip, "Which mip; 0 by default. A DDS file also holds all smaller ones")
+      ->add_option("--mip", arguments->mip,
+                   "Which mip; 0 by default. A DDS or KTX2 file also holds all smaller ones")
       ->type_name("N|all")
       ->check(check_mip);
   command
       ->add_option("--format", arguments->format, "By default png, or exr for a map whose source was float")
-      ->check(CLI::IsMember({"png", "exr", "dds"}));
+      ->check(CLI::IsMember({"png", "exr", "dds", "ktx2"}));
   command->add_flag("--no-srgb-tag", arguments->no_srgb_tag,
-                    "Do not mark DDS files as sRGB, for readers that refuse those formats");
+                    "Do not mark DDS or KTX2 files as sRGB, for readers that refuse those formats");
+  command->add_flag("--prune", arguments->prune, "Remove a tree's earlier outputs whose sources are gone");
   add_replace_flag(*command, arguments->replace);
   command
       ->add_option("--device", arguments->device,

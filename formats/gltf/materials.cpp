@@ -21,6 +21,12 @@ constexpr int64_t kGlRepeat = 10497;
 constexpr int64_t kGlClampToEdge = 33071;
 constexpr int64_t kGlMirroredRepeat = 33648;
 
+std::string pointer_step(std::string_view key) {
+  std::string step = "/";
+  for (const char c : key) step += c == '~' ? "~0" : c == '/' ? "~1" : std::string(1, c);
+  return step;
+}
+
 GltfPlacement read_placement(const JsonValue& info) {
   std::optional<JsonValue> set = info.find("texCoord");
   GltfPlacement place;
@@ -99,7 +105,7 @@ class GltfMaterialReader {
     for (const std::string& key : object.keys()) {
       if (key == "extras" || key == kGltfExtension) continue;
       const JsonValue member = object.at(key);
-      const std::string inner = fmt::format("{}/{}", pointer, key);
+      const std::string inner = pointer + pointer_step(key);
       const bool is_slot = std::count(known_slots_.begin(), known_slots_.end(), key) > 0 ||
                            (key.ends_with("Texture") && member.is_object() && member.find("index"));
       if (is_slot) {
@@ -134,6 +140,7 @@ class GltfMaterialReader {
   GltfTexture read_texture(const JsonValue& info, const std::string& pointer) {
     GltfTexture texture;
     texture.where = info.where();
+    texture.pointer = pointer;
     const JsonValue entry = item_of("textures", info.at("index"));
     note_unknown_extensions(entry);
     const std::optional<JsonValue> source = find_source(entry);

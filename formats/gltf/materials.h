@@ -25,6 +25,7 @@ struct GltfPlacement {
 // One place where a material names a texture.
 struct GltfTexture {
   std::string where;      // For messages.
+  std::string pointer;    // The reference's JSON pointer.
   std::string extension;  // The one that defines the slot, if any.
   std::string slot;       // Such as "baseColorTexture".
   // The first of the images that have these bytes. Not set if the texture has no source.

@@ -9,8 +9,6 @@ namespace weft {
 
 namespace fs = std::filesystem;
 
-namespace {
-
 fs::path find_uri_file(const GltfModel& model, std::string_view uri, Notes& notes) {
   const std::string scheme = uri_scheme(uri);
   if (scheme == "file") {
@@ -26,8 +24,6 @@ fs::path find_uri_file(const GltfModel& model, std::string_view uri, Notes& note
   return fs::exists(decoded, ignored) || !fs::exists(folder / uri, ignored) ? std::move(decoded)
                                                                             : folder / uri;
 }
-
-}  // namespace
 
 GltfModel read_model(const fs::path& file, Notes& notes) {
   notes.consult(file);
@@ -47,7 +43,8 @@ std::vector<fs::path> referenced_files(const GltfModel& model) {
 }
 
 std::vector<ModelFile> write_model(const GltfModel& model, const std::vector<MaterialSource>& sets,
-                                   const std::vector<fs::path>& weft_files, const fs::path& out) {
+                                   const std::vector<fs::path>& weft_files, const fs::path& out,
+                                   Originals originals) {
   GltfExtension extension{weft_files, {}};
   for (const SetBinding& binding : model.bindings) {
     extension.sets.push_back({binding.material, binding.set, binding.slots, {}});
@@ -56,7 +53,8 @@ std::vector<ModelFile> write_model(const GltfModel& model, const std::vector<Mat
   }
   Notes repeated;
   return write_gltf(
-      model, extension, [&](std::string_view uri) { return find_uri_file(model, uri, repeated); }, out);
+      model, extension, [&](std::string_view uri) { return find_uri_file(model, uri, repeated); }, out,
+      originals);
 }
 
 }  // namespace weft

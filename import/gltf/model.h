@@ -40,6 +40,8 @@ using AlphaTest = std::function<bool(ImageSource)>;
 [[nodiscard]] std::vector<MaterialSource> find_texture_sets(GltfModel& model, const AlphaTest& has_alpha,
                                                             Notes& notes);
 
+// The file that one of the model's URIs names.
+[[nodiscard]] std::filesystem::path find_uri_file(const GltfModel& model, std::string_view uri, Notes& notes);
 // Turns the `file` of a result of model_image() into a path.
 void find_model_file(const GltfModel& model, ImageSource& image, Notes& notes);
 // Every file that the model's images and buffers name.
@@ -49,6 +51,7 @@ void find_model_file(const GltfModel& model, ImageSource& image, Notes& notes);
 [[nodiscard]] std::vector<ModelFile> write_model(const GltfModel& model,
                                                  const std::vector<MaterialSource>& sets,
                                                  const std::vector<std::filesystem::path>& weft_files,
-                                                 const std::filesystem::path& out);
+                                                 const std::filesystem::path& out,
+                                                 Originals originals = Originals::keep);
 
 }  // namespace weft

@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-
 weft_add_room(batch)
 target_link_libraries(weft_batch PRIVATE TBB::tbb PkgConfig::xxhash)
 set_target_properties(weft_batch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,5 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 target_link_libraries(weft_pipeline PRIVATE PkgConfig::zstd ZLIB::ZLIB)
 
 # The page is compiled in, so that the program needs no files beside it.

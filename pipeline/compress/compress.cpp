@@ -61,15 +61,16 @@ class Compression {
     const std::vector<fs::path> files = output_files(input_, request_.output);
     if (request_.depfile) depfile_.emplace(request_, input_, files);
     for (const fs::path& file : files) outputs_.check(file, kWeftOutput);
+    const Originals originals = request_.strips_textures ? Originals::strip : Originals::keep;
     if (request_.gltf_output) {
       if (!input_.is_model()) throw std::runtime_error("--gltf needs one glTF model as the input");
       // Tried now so that a fault shows before training, and staged afterwards so that a kill leaves nothing.
-      stage_model(input_, files, *request_.gltf_output, outputs_);
+      stage_model(input_, files, *request_.gltf_output, originals, outputs_);
       outputs_.discard();
     }
     write_materials(files);
     if (request_.gltf_output && result_.materials.size() == files.size()) {
-      stage_model(input_, files, *request_.gltf_output, outputs_);
+      stage_model(input_, files, *request_.gltf_output, originals, outputs_);
       outputs_.commit();
       result_.model = request_.gltf_output;
     }

@@ -33,6 +33,7 @@ struct CompressRequest {
   Replace replace = Replace::ours;
   // If set, it runs on another thread while the first material loads, and its choice replaces the options'.
   std::function<encoder::DeviceChoice(const encoder::CardOpened&)> choose_device{};
+  bool strips_textures = false;  // Whether the written model lacks the images that its files replace.
 };
 
 struct MapResult {

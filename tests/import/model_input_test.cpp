@@ -89,7 +89,7 @@ class ModelInput : public InputTest {
     for (const MaterialSource& source : input.materials)
       files.push_back(folder / "weft files" / (source.name + ".weft"));
     Outputs outputs(input.files);
-    stage_model(input, files, folder / to, outputs);
+    stage_model(input, files, folder / to, Originals::keep, outputs);
     outputs.commit();
   }
 
