@@ -41,6 +41,14 @@ std::string_view code_name(NoteCode code) {
     case inward_normals: return "inward-normals";
     case not_finite: return "not-finite";
     case resampled: return "resampled";
+    case training: return "training";
+    case lossy_blocks: return "lossy-blocks";
+    case device: return "device";
+    case budget: return "budget";
+    case read_only_cache: return "read-only-cache";
+    case damaged_records: return "damaged-records";
+    case kept_file: return "kept-file";
+    case other_tree: return "other-tree";
   }
   // clang-format on
   return "";

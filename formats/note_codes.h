@@ -48,6 +48,15 @@ enum class NoteCode : uint8_t {
   inward_normals,
   not_finite,
   resampled,
+  // Training and batches.
+  training,
+  lossy_blocks,
+  device,
+  budget,
+  read_only_cache,
+  damaged_records,
+  kept_file,
+  other_tree,
 };
 
 // Such as "assumed-normals". Empty for none.

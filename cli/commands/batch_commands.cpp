@@ -22,11 +22,13 @@ namespace {
 struct BatchArguments {
   batch::BatchRequest request;
   CompressOptions checked;  // Only so that bad usage shows at once. Materials get the options as words.
+  batch::BudgetShare checked_share;
   batch::FarmOptions farm;
   std::string input;
   std::string output;
   std::string cache;
   std::string html;
+  std::string lock;
   bool slurm = false;
   bool json = false;
 };
@@ -42,15 +44,6 @@ CLI::Option* add_cache_option(CLI::App& command, const char* names, std::string&
   return command.add_option(names, folder, "The cache's folder; WEFT_CACHE or ~/.cache/weft by default")
       ->type_name("DIR")
       ->check(check_not_empty);
-}
-
-void add_byte_count_option(CLI::App& command, const char* name, std::optional<uint64_t>& bytes,
-                           const char* help) {
-  const auto parse = [name, &bytes](const std::string& text) {
-    bytes = batch::parse_size(text);
-    if (!bytes) throw CLI::ValidationError(name, "expected a size such as 800M or 1.5G, not " + text);
-  };
-  command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");
 }
 
 // Farms count from 0 or from 1, so N is the same shard as 0.
@@ -108,10 +101,29 @@ void add_farm_options(CLI::App& command, BatchArguments& arguments) {
   for (CLI::Option* option : options) option->needs(slurm)->group("Farm");
 }
 
+void add_budget_options(CLI::App& command, BatchArguments& arguments) {
+  batch::BatchRequest& request = arguments.request;
+  CLI::Option* budget = add_byte_count_option(command, "--budget", request.budget,
+                                              "GPU memory for the whole tree, such as 200M")
+                            ->excludes("--bpp", "--gpu-bytes")
+                            ->group("Budget");
+  add_share_options(command, arguments.checked_share);
+  for (CLI::Option* option :
+       {command
+            .add_option("--lock", arguments.lock,
+                        "Where the sizes are kept; weft.lock in the output by default")
+            ->type_name("FILE")
+            ->check(check_not_empty),
+        command.add_flag("--replan", request.replan, "Choose every size anew")->excludes("--shard"),
+        command.add_flag("--plan-only", request.plan_only, "Write the lock file, and stop")
+            ->excludes("--dry-run", "--shard", "--prune")})
+    option->needs(budget)->group("Budget");
+}
+
 batch::BatchObserver console_observer(ProgressBar& bar, const BatchArguments& arguments) {
   batch::BatchObserver observer;
-  observer.progress = [&](size_t finished, size_t count, double done) {
-    bar.show(fmt::format("{} of {}", finished, count), "building", done);
+  observer.progress = [&](std::string_view stage, size_t finished, size_t count, double done) {
+    bar.show(fmt::format("{} of {}", finished, count), stage, done);
   };
   observer.warning = [&](const std::string& warning) {
     bar.clear();
@@ -138,11 +150,13 @@ void run_batch_command(const CLI::App& command, const BatchArguments& arguments)
   request.cache = cache_folder(arguments.cache);
   request.options = given_options(command, parser.known);
   if (!arguments.html.empty()) request.html = arguments.html;
+  if (!arguments.lock.empty()) request.lock = arguments.lock;
   if (arguments.slurm) request.farm = arguments.farm;
 
   ProgressBar bar;
   const batch::BatchResult result = batch::run_batch(request, parser, console_observer(bar, arguments));
   bar.clear();
+  if (result.dry_run && !arguments.json) print(batch::audit_text(result));
   const std::vector<std::string> failures = result.failures();
   for (const std::string& failure : failures) print_error(failure);
   print(arguments.json ? batch::batch_json(result) : batch::summary_text(result));
@@ -156,7 +170,8 @@ void add_batch_command(CLI::App& app) {
   command->add_option("DIR", arguments->input, "The top of the tree")->required()->check(check_not_empty);
   add_output_option(*command, arguments->output, "The folder that mirrors it");
   add_cache_option(*command, "--cache", arguments->cache);
-  command->add_flag("--dry-run", request.dry_run, "Say what would be built and why, and write nothing");
+  command->add_flag("--dry-run", request.dry_run,
+                    "Show each material with its images, and what is unused; write nothing");
   command->add_flag("--rehash", request.rehash, "Read every file, even if its size and times are unchanged");
   command->add_flag("--prune", request.prune, "Remove the outputs of sources that are gone");
   command->add_flag("--gltf", request.writes_models, "Also write each model, pointing at its .weft files");
@@ -171,6 +186,7 @@ void add_batch_command(CLI::App& app) {
                         "The most memory for the materials in training");
   add_json_flag(*command, arguments->json);
   add_farm_options(*command, *arguments);
+  add_budget_options(*command, *arguments);
   command->callback([command, arguments] { run_batch_command(*command, *arguments); });
 }
 

@@ -9,6 +9,7 @@
 #include "cli/options/block_options.h"
 #include "cli/options/input_options.h"
 #include "encoder/plan/ladder.h"
+#include "pipeline/batch/byte_sizes.h"
 
 namespace weft {
 namespace {
@@ -85,6 +86,29 @@ void add_compress_options(CLI::App& command, CompressOptions& options) {
   add_layout_option(command, options.layouts);
   add_input_options(command, options.input);
   add_block_options(command, options.match, options.input.kept);
+  add_byte_count_option(command, "--gpu-bytes", options.gpu_bytes,
+                        "The most GPU memory for each material, such as 600K")
+      ->excludes("--bpp", "--psnr", "--match");
+}
+
+void add_share_options(CLI::App& command, batch::BudgetShare& share) {
+  command.add_option("--budget-weight", share.weight, "How much a material's error counts; 1 by default")
+      ->check(number_from(0.001, 1000))
+      ->group("Budget");
+  command
+      .add_option("--budget-spread", share.spread,
+                  "How many times above or below the mean a rate may be; 2 by default")
+      ->check(number_from(1, 100))
+      ->group("Budget");
+}
+
+CLI::Option* add_byte_count_option(CLI::App& command, const char* name, std::optional<uint64_t>& bytes,
+                                   const char* help) {
+  const auto parse = [name, &bytes](const std::string& text) {
+    bytes = batch::parse_size(text);
+    if (!bytes) throw CLI::ValidationError(name, "expected a size such as 800M or 1.5G, not " + text);
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name("SIZE");
 }
 
 void print_devices(const encoder::DeviceChoice& choice) {

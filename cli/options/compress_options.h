@@ -1,20 +1,28 @@
 // The options that `compress` and `batch` share.
 #pragma once
 
+#include "pipeline/batch/budget/budget_share.h"
 #include "pipeline/compress/compress.h"
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace weft {
 
 // A shape of format 1 sets the size too, and so excludes these.
-inline constexpr std::array kSizeOptions{"bpp", "psnr", "match"};
+inline constexpr std::array kSizeOptions{"bpp", "psnr", "match", "gpu-bytes"};
 
 // Every option that says what a material's file should be. One that is added here also reaches weft.json,
 // the farm's tasks and the cache's key. `options` must outlive the parsing.
 void add_compress_options(CLI::App& command, CompressOptions& options);
+
+// Those that say how a material takes part in `batch --budget`.
+void add_share_options(CLI::App& command, batch::BudgetShare& share);
+
+CLI::Option* add_byte_count_option(CLI::App& command, const char* name, std::optional<uint64_t>& bytes,
+                                   const char* help);
 
 // One line on standard error, unless the CPU was asked for.
 void print_devices(const encoder::DeviceChoice& choice);

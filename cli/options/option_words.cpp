@@ -14,9 +14,11 @@ struct OptionsAlone {
   OptionsAlone() {
     command.set_help_flag();
     add_compress_options(command, parsed);
+    add_share_options(command, share);
   }
 
   CompressOptions parsed;
+  batch::BudgetShare share;
   CLI::App command;
 };
 
@@ -31,7 +33,7 @@ batch::MaterialOptions parse_option_values(const OptionValues& values) {
       arguments.insert(arguments.begin(), fmt::format("--{}={}", name, word));
   }
   options.command.parse(arguments);
-  return {values, options.parsed};
+  return {values, options.parsed, options.share};
 }
 
 }  // namespace

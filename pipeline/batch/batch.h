@@ -21,6 +21,10 @@ struct BatchRequest {
   encoder::DeviceRequest device;
   int threads = 0;  // For every core.
   std::optional<uint64_t> memory;
+  std::optional<uint64_t> budget;             // Of GPU memory. The next three go with it.
+  std::optional<std::filesystem::path> lock;  // In place of the one in the output.
+  bool replan = false;
+  bool plan_only = false;
   std::optional<Shard> shard;
   std::optional<FarmOptions> farm;
   std::optional<std::filesystem::path> html;  // A second place for the index.
@@ -33,7 +37,7 @@ struct BatchRequest {
 
 // Told of each thing as it happens, by one thread at a time.
 struct BatchObserver {
-  std::function<void(size_t finished, size_t count, double done)> progress;
+  std::function<void(std::string_view stage, size_t finished, size_t count, double done)> progress;
   std::function<void(const std::string&)> warning;
   std::function<void(const std::string&)> note;
   // Before the first material is trained on this machine.

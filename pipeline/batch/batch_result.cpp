@@ -1,8 +1,12 @@
 #include "pipeline/batch/batch_result.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <cmath>
+
+#include "material/roles.h"
 #include "pipeline/batch/byte_sizes.h"
+#include "pipeline/batch/warning_groups.h"
 #include "pipeline/compress/compress_report.h"
 
 namespace weft::batch {
@@ -23,6 +27,46 @@ Report paths_report(const fs::path& top, const std::vector<fs::path>& paths) {
   return report;
 }
 
+Report messages_report(const std::vector<Note>& notes, bool only_guesses = false) {
+  Report report = Report::array();
+  for (const Note& note : notes) {
+    if (!only_guesses || note.kind == Note::Kind::guess) report.push_back(note.message());
+  }
+  return report;
+}
+
+Report groups_report(const BatchResult& result) {
+  WarningGroups groups;
+  groups.add(result.warnings);
+  for (const Row& row : result.rows) groups.add(row.warnings);
+  Report report = Report::array();
+  for (const auto& [code, group] : groups.groups())
+    report.push_back({{"code", code_name(code)}, {"count", group.count}, {"examples", group.examples}});
+  return report;
+}
+
+std::string rough_time_text(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
+  return seconds < 90 * 60 ? fmt::format("{:.0f} minutes", seconds / 60)
+                           : fmt::format("{:.1f} hours", seconds / 3600);
+}
+
+std::string audit_of(const Row& row, const BatchResult& result) {
+  const char* verdicts[] = {"would build", "would keep", "would fail"};
+  std::string text =
+      fmt::format("{} {}{}{}\n", verdicts[static_cast<int>(row.status)], joined(result.output, row.output),
+                  row.reason.empty() ? "" : ": ", row.reason);
+  for (const InputImage& input : row.inputs)
+    text += fmt::format("  {}: {}\n", input.file, fmt::join(input.roles, ", "));
+  for (const Sharer& sharer : row.sharers)
+    text += fmt::format("  also serves {} of {}\n", sharer.name, joined(result.input, sharer.source));
+  if (row.allowed_gpu_bytes) text += fmt::format("  gets {}\n", size_text(*row.allowed_gpu_bytes));
+  for (const Note& note : row.warnings) {
+    if (note.kind == Note::Kind::guess) text += fmt::format("  guess: {}\n", coded_message(note));
+  }
+  return text;
+}
+
 Report row_report(const Row& row, const BatchResult& result) {
   Report report{{"name", row.name},
                 {"status", kStatusNames[static_cast<int>(row.status)]},
@@ -33,15 +77,42 @@ Report row_report(const Row& row, const BatchResult& result) {
   if (!row.facts.is_null()) {
     report.update(row.facts);
     report.erase("missed_targets");
-    report.erase("guesses");
+    report.erase("notes");
+    report.erase("review");
     report["target_met"] = row.error.empty();
     report["seconds"] = row.seconds;
   }
-  report["warnings"] = row.warnings;
+  report["warnings"] = messages_report(row.warnings);
+  if (row.allowed_gpu_bytes) report["allowed_gpu_bytes"] = *row.allowed_gpu_bytes;
+  for (const Sharer& sharer : row.sharers)
+    report["shared_by"].push_back({{"name", sharer.name}, {"source", joined(result.input, sharer.source)}});
+  if (!result.dry_run) return report;
+  report["guesses"] = messages_report(row.warnings, true);
+  Report& inputs = report["inputs"] = Report::array();
+  for (const InputImage& input : row.inputs) inputs.push_back({{"file", input.file}, {"roles", input.roles}});
   return report;
 }
 
 }  // namespace
+
+std::vector<InputImage> inputs_of(const MaterialSource& material) {
+  std::vector<InputImage> inputs;
+  for (const MapSource& source : material.maps) {
+    const LevelSource& top = source.levels.front();
+    const bool lacks_alpha = top.swizzle.empty() && top.info.channels % 2 != 0;
+    const size_t channels = std::min<size_t>(source.map.channels.size(), lacks_alpha ? 3 : 4);
+    for (const LevelSource& level : source.levels) {
+      const std::string file = level.image.label();
+      auto input = std::ranges::find(inputs, file, &InputImage::file);
+      if (input == inputs.end()) input = inputs.insert(input, {file, {}});
+      for (const Channel& channel : std::span(source.map.channels).first(channels)) {
+        if (channel.role != Role::unused && std::ranges::count(input->roles, role_name(channel.role)) == 0)
+          input->roles.push_back(role_name(channel.role));
+      }
+    }
+  }
+  return inputs;
+}
 
 size_t BatchResult::count(Row::Status status) const { return std::ranges::count(rows, status, &Row::status); }
 
@@ -65,14 +136,26 @@ std::vector<std::string> BatchResult::failures() const {
 
 std::string row_text(const Row& row, const fs::path& output_folder) {
   const std::string file = joined(output_folder, row.output);
-  if (row.facts.is_null()) return fmt::format("would build {}: {}\n", file, row.reason);
   return fmt::format("built {}: {}x{}, {:.2f} bpp, PSNR {:.2f} dB, {:.1f} s ({})\n", file,
                      row.facts.value("width", 0), row.facts.value("height", 0), row.facts.value("bpp", 0.0),
                      row.facts.value("psnr", 0.0), row.seconds, row.reason);
 }
 
+std::string audit_text(const BatchResult& result) {
+  std::string text;
+  for (const Row& row : result.rows) {
+    if (!row.output.empty()) text += audit_of(row, result);
+  }
+  for (const UnusedImage& image : result.unused)
+    text += fmt::format("unused {}: {}\n", joined(result.input, image.file), image.reason);
+  return text;
+}
+
 std::string summary_text(const BatchResult& result) {
   using enum Row::Status;
+  const std::string plan = fmt::format("planned {} of a budget of {}", size_text(result.planned_gpu_bytes),
+                                       size_text(result.budget.value_or(0)));
+  if (result.plan_only) return fmt::format("{}: {}\n", result.lock.string(), plan);
   std::string text;
   for (const fs::path& file : result.pruned)
     text += fmt::format("{} {}\n", result.dry_run ? "would remove" : "removed", joined(result.output, file));
@@ -82,10 +165,22 @@ std::string summary_text(const BatchResult& result) {
   text += fmt::format("{} {}, {} cached, {} failed, in {:.1f} s\n", result.count(built),
                       result.dry_run ? "to build" : "built", result.count(cached), result.count(failed),
                       result.seconds);
-  if (!result.dry_run && result.total("gpu_bytes") > 0) {
-    text += fmt::format("GPU memory: {}, against {} as BCn\n", size_text(result.total("gpu_bytes")),
+  if (result.dry_run) {
+    if (result.budget) text += fmt::format("GPU memory: {}\n", plan);
+    if (result.count(built) > 0) {
+      text += fmt::format("building takes roughly {} on a CPU with {} {}\n",
+                          rough_time_text(result.core_seconds / result.cores), result.cores,
+                          result.cores == 1 ? "core" : "cores");
+    }
+    return text;
+  }
+  if (result.total("gpu_bytes") > 0) {
+    text += fmt::format("GPU memory: {}{}, against {} as BCn\n", size_text(result.total("gpu_bytes")),
+                        result.budget ? " of a budget of " + size_text(*result.budget) : "",
                         size_text(result.total("bcn_bytes")));
   }
+  if (!result.unused.empty())
+    text += fmt::format("images in no material: {}; --dry-run lists them\n", result.unused.size());
   return text;
 }
 
@@ -100,7 +195,17 @@ std::string batch_json(const BatchResult& result) {
   report["gltf"] = paths_report(result.output, result.models);
   report["stale"] = paths_report(result.output, result.stale);
   report["pruned"] = paths_report(result.output, result.pruned);
-  report["warnings"] = result.warnings;
+  if (result.budget) {
+    report["budget"] = *result.budget;
+    report["planned_gpu_bytes"] = result.planned_gpu_bytes;
+    report["lock"] = result.lock.string();
+  }
+  if (result.dry_run) report["estimated_seconds"] = result.core_seconds / result.cores;
+  Report& unused = report["unused"] = Report::array();
+  for (const UnusedImage& image : result.unused)
+    unused.push_back({{"file", joined(result.input, image.file)}, {"reason", image.reason}});
+  report["warnings"] = messages_report(result.warnings);
+  report["warning_groups"] = groups_report(result);
   report["errors"] = result.failures();
   Report& rows = report["materials"] = Report::array();
   for (const Row& row : result.rows) rows.push_back(row_report(row, result));

@@ -4,9 +4,18 @@
 #include <filesystem>
 
 #include "encoder/training_device.h"
+#include "pipeline/batch/plan/shared_sets.h"
 #include "pipeline/json_report.h"
 
 namespace weft::batch {
+
+// An image of a material, and what its channels mean.
+struct InputImage {
+  std::string file;
+  std::vector<std::string_view> roles;
+};
+
+[[nodiscard]] std::vector<InputImage> inputs_of(const MaterialSource& material);
 
 struct Row {
   // A dry run gives the status that a real one would, unless the work were to fail.
@@ -18,9 +27,12 @@ struct Row {
   Status status = Status::failed;
   std::string reason{};  // Why it had to be built, or did not.
   std::string error{};
-  std::vector<std::string> warnings{};
+  std::vector<Note> warnings{};
   Report facts{};  // Of its file, if it has one: an Entry's.
   double seconds = 0;
+  std::vector<Sharer> sharers{};
+  std::vector<InputImage> inputs{};  // Only in a dry run.
+  std::optional<uint64_t> allowed_gpu_bytes{};
 };
 
 struct BatchResult {
@@ -39,12 +51,22 @@ struct BatchResult {
   std::vector<std::filesystem::path> models{};
   std::vector<std::filesystem::path> stale{};  // Outputs whose sources are gone, and that are still there.
   std::vector<std::filesystem::path> pruned{};
-  std::vector<std::string> warnings{};  // These two belong to no one material.
+  std::vector<UnusedImage> unused{};  // From the tree's top.
+  std::optional<uint64_t> budget{};
+  uint64_t planned_gpu_bytes = 0;  // These two go with it.
+  std::filesystem::path lock{};
+  bool plan_only = false;
+  double core_seconds = 0;  // That a CPU would take for what had to be built, roughly.
+  int cores = 1;
+  std::vector<Note> warnings{};  // These two belong to no one material.
   std::vector<std::string> errors{};
   double seconds = 0;
 };
 
+// For a material that was just built.
 [[nodiscard]] std::string row_text(const Row& row, const std::filesystem::path& output_folder);
+// Each material with its images and guesses, and then the unused images.
+[[nodiscard]] std::string audit_text(const BatchResult& result);
 [[nodiscard]] std::string summary_text(const BatchResult& result);
 [[nodiscard]] std::string batch_json(const BatchResult& result);
 

@@ -5,6 +5,8 @@
 #include "pipeline/batch/admission.h"
 #include "pipeline/batch/plan/workload.h"
 #include "pipeline/compress/compress_report.h"
+#include "pipeline/compress/material_job.h"
+#include "pipeline/review/review.h"
 #include "platform/limits.h"
 #include "platform/threads.h"
 
@@ -19,36 +21,51 @@ Made train_item(const Item& item, const MaterialSource& material, const std::str
   CompressOptions options = item.options->parsed;
   options.encode.fit.device = device;
   options.encode.memory_limit = memory;
-  std::vector<std::string> warnings;
   CompressObserver observer;
-  const auto within_tree = [&](const std::string& text) {
-    return text.substr(text.starts_with(root_prefix) ? root_prefix.size() : 0);
-  };
-  observer.warning = [&](const std::string& warning) { warnings.push_back(within_tree(warning)); };
   observer.progress = [&](std::string_view, std::string_view, double done) { events.progress(item, done); };
   observer.interrupted = events.interrupted;
 
-  const CompressedMaterial compressed = compress_material(material, options, observer);
-  // Otherwise the cache would hand this file to everyone who has the old images.
-  if (images_digest(material, digest_of_file) != item.key.images)
-    refuse(material.name,
-           "its images changed while it was being built; run again, with --rehash if this recurs");
+  MaterialJob job(material, options, observer);
+  job.load();
+  job.train();
+  const CompressedMaterial compressed = job.score();
+  refuse_changed_images(item, material);
+  Review review = review_material(job.material(), compressed.file, compressed.result.mip_psnr);
 
   Report facts = material_report(compressed.result);
   facts.erase("file");
   facts.erase("seconds");
-  facts["warnings"] = warnings;
-  Report& guesses = facts["guesses"] = Report::array();
+  facts["bc7_psnr"] = review.bc7_psnr;
+  facts["review"] = review.figures;
+  Report& notes = facts["notes"] = Report::array();
   for (const Note& note : compressed.notes.all) {
-    if (note.kind == Note::Kind::guess)
-      guesses.push_back(Report::array({within_tree(note.subject), note.text, code_name(note.code)}));
+    if (note.kind == Note::Kind::decision) continue;
+    const std::string subject =
+        note.subject.substr(note.subject.starts_with(root_prefix) ? root_prefix.size() : 0);
+    notes.push_back(Report::array({note.kind, code_name(note.code), subject, note.text}));
   }
   facts["missed_targets"] = compressed.missed_targets;
   const FileBytes file = std::as_bytes(std::span(compressed.file));
-  return {device.identity, {std::move(facts), {file.begin(), file.end()}}, compressed.result.seconds};
+  return {device.identity,
+          {std::move(facts), {file.begin(), file.end()}, std::move(review.picture)},
+          compressed.result.seconds};
 }
 
 }  // namespace
+
+std::vector<Note> notes_of(const Report& facts) {
+  std::vector<Note> notes;
+  for (const Report& note : facts.at("notes"))
+    notes.push_back({note.at(0), parse_code(note.at(1).get<std::string>()).value_or(NoteCode::none),
+                     note.at(2), note.at(3)});
+  return notes;
+}
+
+void refuse_changed_images(const Item& item, const MaterialSource& material) {
+  if (images_digest(material, digest_of_file) != item.key.images)
+    refuse(material.name,
+           "its images changed while it was being built; run again, with --rehash if this recurs");
+}
 
 void build_locally(std::vector<Item*> items, const std::filesystem::path& root, const Machine& machine,
                    const Cache& cache, const BuildEvents& events) {

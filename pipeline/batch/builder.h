@@ -22,11 +22,21 @@ struct BuildEvents {
   std::function<bool()> interrupted;
 };
 
+// Trains the items, here or on a farm.
+using BuildItems = std::function<void(const std::vector<Item*>&, const BuildEvents&)>;
+
 struct Machine {
   std::vector<encoder::TrainingDevice> devices;
   int threads = 0;  // For every core.
   std::optional<uint64_t> memory{};
 };
+
+// The warnings and guesses in an entry's facts.
+[[nodiscard]] std::vector<Note> notes_of(const Report& facts);
+
+// For after `material` was read. Otherwise the cache would hand the result to everyone who has the old
+// images.
+void refuse_changed_images(const Item& item, const MaterialSource& material);
 
 // `root` is the tree, whose place is kept out of the entries.
 void build_locally(std::vector<Item*> items, const std::filesystem::path& root, const Machine& machine,

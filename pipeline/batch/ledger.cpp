@@ -3,11 +3,23 @@
 #include <fmt/format.h>
 
 #include "pipeline/batch/cache/sealed_file.h"
+#include "pipeline/batch/page/picture_path.h"
 #include "pipeline/batch/plan/workload.h"
+#include "pipeline/batch/warning_groups.h"
 #include "platform/files.h"
 #include "platform/staging.h"
 
 namespace weft::batch {
+namespace {
+
+WarningLevel level_of(NoteCode code, const WarningLevels& levels) {
+  const auto found = levels.find(code);
+  return found != levels.end() ? found->second : WarningLevel::warn;
+}
+
+std::string as_error(const Note& note) { return coded_message(note) + ", which weft.json makes an error"; }
+
+}  // namespace
 
 Ledger::Ledger(const BatchRequest& request, const OutputTree& outputs, const BatchObserver& observer,
                BatchResult& result)
@@ -23,17 +35,69 @@ Ledger::Ledger(const BatchRequest& request, const OutputTree& outputs, const Bat
   events_.interrupted = [this] { return out_of_space_ || observer_.interrupted(); };
 }
 
-void Ledger::open(const std::vector<Item*>& items) {
+void Ledger::take_notes(const Plan& plan) {
+  warning_levels_ = plan.warning_levels;
+  for (const TreeNote& note : plan.notes) add_note(note.note, note.level);
+}
+
+std::vector<Report> Ledger::build_ahead(std::vector<Item>& items, const BuildItems& build) {
+  std::map<Digest, Report> found;
+  std::vector<Item*> work;
+  for (Item& item : items) {
+    const std::vector<encoder::TrainingDevice>& devices = result_.devices.devices;
+    item.key.backend = devices.front().identity;
+    const auto [facts, is_new] = found.try_emplace(item.key.digest());
+    for (size_t d = 0; d < devices.size() && facts->second.is_null(); ++d) {
+      if (std::optional<Entry> entry = cache_.find(item.key.on(devices[d].identity).digest()))
+        facts->second = std::move(entry->facts);
+    }
+    if (is_new && facts->second.is_null() && !request_.dry_run) work.push_back(&item);
+  }
+  size_t finished = 0;
+  const auto report = [&](const Item& item, Report facts) {
+    found.at(item.key.digest()) = std::move(facts);
+    ++finished;
+    observer_.progress("measuring floors", finished, work.size(),
+                       static_cast<double>(finished) / static_cast<double>(work.size()));
+  };
+  BuildEvents events = events_;
+  events.progress = [](auto&&...) {};
+  events.made = [&](const Item& item, const Made& made) {
+    const Digest key = item.key.on(made.backend).digest();
+    if (!cache_.find(key)) store(key, made.entry);
+    const std::lock_guard lock(mutex_);
+    if (made.seconds) built_ahead_[key] = *made.seconds;
+    report(item, made.entry.facts);
+  };
+  events.failed = [&](const Item& item, const std::string& error) {
+    const std::lock_guard lock(mutex_);
+    report(item, {{"error", error}});
+  };
+  if (!work.empty()) build(work, events);
+  std::vector<Report> facts(items.size());
+  std::ranges::transform(items, facts.begin(), [&](const Item& item) { return found.at(item.key.digest()); });
+  return facts;
+}
+
+void Ledger::open(const std::vector<Item*>& items, const Sharers& sharers) {
   result_.rows.reserve(result_.rows.size() + items.size());
   for (Item* item : items) {
     Row& row = result_.rows.emplace_back(Row{item->material.name, item->source->path, item->output});
-    row.warnings = item->warnings;
+    if (const auto found = sharers.find(item->output); found != sharers.end()) row.sharers = found->second;
+    if (request_.dry_run) row.inputs = inputs_of(item->material);
+    row.allowed_gpu_bytes = item->options->parsed.gpu_bytes;
     accounts_[item] = {item, &row};
+    accounts_[item].shows_warnings = request_.dry_run;
   }
 }
 
 void Ledger::look_up(Item& item) {
-  if (!item.material.error.empty()) return fail(item, item.material.error);
+  if (!item.material.error.empty()) {
+    add_warnings(item, item.notes.all);
+    return fail(item, item.material.error);
+  }
+  if (fails_on_notes(item, item.notes.all)) return;
+  add_warnings(item, item.notes.all);
   Row& row = *account_of(item).row;
   const Record* record = outputs_.record_of(item.output);
   // A machine with cards of several kinds takes what any of them made.
@@ -49,15 +113,19 @@ void Ledger::look_up(Item& item) {
   try {
     // Before any training is spent on it.
     outputs_.refuse_foreign(item.output, std::nullopt);
+    if (record != nullptr && item.key.digest() != record->key.digest()) outputs_.refuse_other_trees(*record);
   } catch (const std::runtime_error& foreign) {
     return fail(item, foreign.what());
   }
   for (const encoder::TrainingDevice& device : devices) {
     const MaterialKey key = item.key.on(device.identity);
     if (const std::optional<Entry> entry = cache_.find(key.digest())) {
-      row.reason = "it is in the cache";
+      const auto ahead = built_ahead_.find(key.digest());
+      const bool just_built = ahead != built_ahead_.end();
+      if (just_built) row.seconds = ahead->second;
+      if (!just_built) row.reason = "it is in the cache";
       if (!request_.dry_run) cache_.mark_used(key.digest());
-      deliver(item, key, *entry, Row::Status::cached);
+      deliver(item, key, *entry, just_built ? Row::Status::built : Row::Status::cached);
       return;
     }
   }
@@ -67,8 +135,12 @@ void Ledger::look_up(Item& item) {
 bool Ledger::use_output(const Item& item, const Record& record) {
   if (!outputs_.is_intact(record)) return false;
   account_of(item).row->reason = "it is up to date";
-  if (fails_on_guesses(item, record.facts)) return true;
+  if (fails_on_notes(item, notes_of(record.facts))) return true;
   const bool lacks_entry = !request_.dry_run && !cache_failed_ && !cache_.mark_used(item.key.digest());
+  const std::filesystem::path picture = request_.output / picture_path(item.output);
+  const bool has_picture = request_.dry_run || os::stamp_of(picture);
+  if (const std::optional<Entry> entry = has_picture ? std::nullopt : cache_.find(item.key.digest()))
+    put_picture(item, *entry);
   if (!lacks_entry && record.source == item.source->path && outputs_.names_this_tree(record)) {
     settle(item, record.facts, Row::Status::cached);
     return true;
@@ -76,6 +148,7 @@ bool Ledger::use_output(const Item& item, const Record& record) {
   Entry entry{record.facts, {}};
   try {
     entry.file = read_whole_file(request_.output / item.output, UINT64_MAX);
+    if (os::stamp_of(picture)) entry.picture = read_whole_file(picture, UINT64_MAX);
   } catch (const std::runtime_error&) {
     return false;
   }
@@ -106,7 +179,8 @@ std::vector<Item*> Ledger::list_work() {
     }
     work.push_back(account.item);
     work_cost_ += cost_of(*item);
-    if (request_.dry_run) announce(*account.row);
+    account.shows_warnings = true;
+    result_.core_seconds += core_seconds_of(*item);
   }
   work_count_ = work.size();
   return work;
@@ -119,7 +193,8 @@ bool Ledger::store(const Digest& key, const Entry& entry) {
   } catch (const WriteError& error) {
     if (cache_failed_.exchange(true)) return false;
     if (error.read_only()) {
-      warn(request_.cache.string() + ": the cache is read-only, so nothing is added to it");
+      warn(NoteCode::read_only_cache, request_.cache.string(),
+           "the cache is read-only, so nothing is added to it");
     } else {
       const std::lock_guard lock(mutex_);
       result_.errors.emplace_back(WriteError(request_.cache, error.code).what());
@@ -128,25 +203,41 @@ bool Ledger::store(const Digest& key, const Entry& entry) {
   }
 }
 
-bool Ledger::fails_on_guesses(const Item& item, const Report& facts) {
-  if (!item.material.strict) return false;
-  Notes notes;
-  for (const Report& guess : facts.at("guesses"))
-    notes.guess(parse_code(guess.at(2).get<std::string>()).value_or(NoteCode::none),
-                guess.at(0).get<std::string>(), guess.at(1).get<std::string>());
-  std::vector<std::string>& warnings = account_of(item).row->warnings;
+bool Ledger::fails_on_notes(const Item& item, const std::vector<Note>& notes) {
+  std::vector<std::string> errors;
+  for (const Note& note : notes) {
+    if (level_of(note.code, item.warning_levels) == WarningLevel::error) errors.push_back(as_error(note));
+  }
   try {
-    notes.report(true, warnings);
-    return false;
+    std::vector<std::string> allowed;
+    if (item.material.strict) Notes{notes, {}, {}}.report(true, allowed);
   } catch (const std::runtime_error& guesses) {
-    for (const Report& warning : facts.at("warnings")) warnings.push_back(warning);
-    fail(item, guesses.what());
-    return true;
+    errors.emplace_back(guesses.what());
+  }
+  if (errors.empty()) return false;
+  add_warnings(item, notes);
+  fail(item, fmt::format("{}", fmt::join(errors, "\n  ")));
+  return true;
+}
+
+void Ledger::add_warnings(const Item& item, const std::vector<Note>& notes) {
+  std::ranges::copy_if(notes, std::back_inserter(account_of(item).row->warnings), [&](const Note& note) {
+    return level_of(note.code, item.warning_levels) == WarningLevel::warn &&
+           !(item.material.strict && note.kind == Note::Kind::guess);
+  });
+}
+
+void Ledger::put_picture(const Item& item, const Entry& entry) const {
+  try {
+    if (!entry.picture.empty())
+      replace_file(request_.output / picture_path(item.output), entry.picture, outputs_.staging());
+  } catch (const WriteError&) {
+    // The material is whole without it, and writing the index will name the cause.
   }
 }
 
 bool Ledger::deliver(const Item& item, const MaterialKey& key, const Entry& entry, Row::Status status) {
-  if (fails_on_guesses(item, entry.facts)) return true;
+  if (fails_on_notes(item, notes_of(entry.facts))) return true;
   try {
     request_.dry_run ? outputs_.refuse_foreign(item.output, digest_of(entry.file))
                      : outputs_.put({item.output, item.source->path, key, entry.facts}, entry.file);
@@ -157,6 +248,7 @@ bool Ledger::deliver(const Item& item, const MaterialKey& key, const Entry& entr
     fail(item, foreign.what());
     return true;
   }
+  if (!request_.dry_run) put_picture(item, entry);
   settle(item, entry.facts, status);
   return true;
 }
@@ -166,8 +258,8 @@ void Ledger::settle(const Item& item, const Report& facts, Row::Status status) {
   row.facts = facts;
   row.status = status;
   account_of(item).settled = true;
-  for (const Report& warning : facts.at("warnings")) row.warnings.push_back(warning);
-  if (status == Row::Status::built) announce(row);
+  add_warnings(item, notes_of(facts));
+  if (status == Row::Status::built) announce(item);
   std::vector<std::string> missed = facts.at("missed_targets");
   if (const auto shortfall = quality_shortfall(facts.value("psnr", 0.0), item.options->parsed.input))
     missed.push_back(*shortfall);
@@ -207,20 +299,38 @@ void Ledger::advance(const Item& item, double done, bool finished) {
   finished_cost_ += std::max(0.0, done - most) * cost_of(item);
   most = std::max(most, done);
   finished_count_ += finished ? 1 : 0;
-  observer_.progress(finished_count_, work_count_, std::min(1.0, finished_cost_ / work_cost_));
+  observer_.progress("building", finished_count_, work_count_, std::min(1.0, finished_cost_ / work_cost_));
 }
 
-// A material's warnings are printed when it is built, and not again every night.
-void Ledger::announce(const Row& row) {
+void Ledger::announce(const Item& item) {
   const std::lock_guard lock(mutex_);
-  for (const std::string& warning : row.warnings) observer_.warning(warning);
-  observer_.built(row);
+  account_of(item).shows_warnings = true;
+  observer_.built(*account_of(item).row);
 }
 
-void Ledger::warn(const std::string& warning) {
+void Ledger::add_note(const Note& note, WarningLevel level) {
   const std::lock_guard lock(mutex_);
-  result_.warnings.push_back(warning);
-  observer_.warning(warning);
+  if (level == WarningLevel::warn) result_.warnings.push_back(note);
+  if (level == WarningLevel::error) result_.errors.push_back(as_error(note));
+}
+
+void Ledger::warn(NoteCode code, std::string_view subject, std::string_view text) {
+  add_note({Note::Kind::warning, code, std::string(subject), std::string(text)},
+           level_of(code, warning_levels_));
+}
+
+void Ledger::show_warnings() {
+  const std::lock_guard lock(mutex_);
+  WarningGroups groups;
+  const auto add_new = [&](const std::vector<Note>& notes, size_t& shown) {
+    groups.add({notes.begin() + static_cast<ptrdiff_t>(shown), notes.end()});
+    shown = notes.size();
+  };
+  add_new(result_.warnings, shown_warnings_);
+  for (auto& [item, account] : accounts_) {
+    if (account.shows_warnings) add_new(account.row->warnings, account.shown_warnings);
+  }
+  for (const std::string& line : groups.lines()) observer_.warning(line);
 }
 
 }  // namespace weft::batch

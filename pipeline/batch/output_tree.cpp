@@ -7,6 +7,7 @@
 
 #include "pipeline/batch/batch_result.h"
 #include "pipeline/batch/cache/sealed_file.h"
+#include "pipeline/batch/page/picture_path.h"
 #include "pipeline/output_kinds.h"
 #include "platform/files.h"
 #include "platform/folders.h"
@@ -139,15 +140,13 @@ std::optional<std::string> OutputTree::recover_records(const std::vector<fs::pat
   for (const fs::path& output : expected) {
     if (all_lost_ || damaged_.contains(record_name(output))) recover(output, saves);
   }
-  const std::string folder = (state_ / "records").string();
-  if (all_lost_)
-    return folder + ": is missing, so it is made anew; --prune cannot know the outputs of sources now gone";
+  if (all_lost_) return "is missing, so it is made anew; --prune cannot know the outputs of sources now gone";
   for (const fs::path& output : outputs_of_damaged_records()) recover(output, saves);
   for (const Digest& name : damaged_) {
     std::error_code ignored;
     if (saves && !records_.contains(name) && !read_record(name)) fs::remove(record_file(name), ignored);
   }
-  return fmt::format("{}: has {} damaged {} made anew from the outputs", folder, damaged_.size(),
+  return fmt::format("has {} damaged {} made anew from the outputs", damaged_.size(),
                      damaged_.size() == 1 ? "record, which is" : "records, which are");
 }
 
@@ -220,12 +219,25 @@ void OutputTree::refuse_foreign(const fs::path& output, const std::optional<Dige
     refuse(file.string(), "is not replaced, since no batch wrote it here; move it away, or add --replace");
 }
 
+void OutputTree::refuse_other_trees(const Record& record) const {
+  const std::optional<fs::path> other = replace_ == Replace::any ? std::nullopt : other_tree_of(record);
+  if (!other || !os::stamp_of(folder_ / record.output)) return;
+  refuse((folder_ / record.output).string(),
+         fmt::format("is not replaced, since it was built from {}; give each tree an output folder of its "
+                     "own, or add --replace",
+                     other->string()));
+}
+
 void OutputTree::put(Record record, FileBytes bytes) const {
   record.digest = digest_of(bytes);
   record.tree = tree_;
   fs::path source = input_;
   for (const fs::path& name : record.source) record.source_inodes.push_back(os::inode_of(source /= name));
   refuse_foreign(record.output, record.digest);
+  // Read anew, since the other tree's batch may be running now.
+  if (const std::optional<Record> old = read_record(record_name(record.output));
+      old && old->digest != record.digest && record.output != kIndexPage)
+    refuse_other_trees(*old);
   // The record goes first, so that no kill leaves a file that Weft wrote and does not know.
   const fs::path file = folder_ / record.output;
   try {
@@ -248,6 +260,7 @@ bool OutputTree::remove(const Record& record) const {
     while (!folder.empty() && !fs::is_symlink(folder_ / folder, error) && fs::remove(folder_ / folder, error))
       folder = folder.parent_path();
   }
+  fs::remove(folder_ / picture_path(record.output), error);
   fs::remove(record_file(record_name(record.output)), error);
   return ours;
 }

@@ -40,7 +40,7 @@ class OutputTree {
   // is not a new one that another batch is building.
   void read_records();
   // Makes records anew for Weft's files whose own are damaged or lost, and writes them if `saves`. `expected`
-  // are the tree's outputs. Returns a warning if there was damage.
+  // are the tree's outputs. If there was damage, returns a warning about the folder of records.
   [[nodiscard]] std::optional<std::string> recover_records(const std::vector<std::filesystem::path>& expected,
                                                            bool saves);
 
@@ -65,8 +65,10 @@ class OutputTree {
   // Throws std::runtime_error if someone else's file is at `output`. A file of Weft's with no record passes
   // only if it has the bytes that are to go there, or if those are not known yet.
   void refuse_foreign(const std::filesystem::path& output, const std::optional<Digest>& coming) const;
+  // Throws std::runtime_error if the record's output is there, and is another tree's.
+  void refuse_other_trees(const Record& record) const;
   // Sets the record's digest, tree and inodes. A file that already has these bytes keeps its time. Throws
-  // WriteError, and as refuse_foreign() does.
+  // WriteError, and as those two do.
   void put(Record record, FileBytes bytes) const;
   // Removes the record, and its output only if that is removable. Returns whether it was.
   bool remove(const Record& record) const;

@@ -19,10 +19,9 @@ bool source_is_in_doubt(const Record& record, const Plan& plan) {
 
 }  // namespace
 
-std::vector<std::string> settle_stale_outputs(const BatchRequest& request, const Plan& plan,
-                                              std::vector<fs::path> expected, const OutputTree& outputs,
-                                              BatchResult& result) {
-  std::vector<std::string> warnings;
+Notes settle_stale_outputs(const BatchRequest& request, const Plan& plan, std::vector<fs::path> expected,
+                           const OutputTree& outputs, BatchResult& result) {
+  Notes warnings;
   std::set<fs::path> other_trees;
   expected.insert(expected.end(), plan.withheld.begin(), plan.withheld.end());
   for (const Record* record : outputs.records_except(expected)) {
@@ -40,16 +39,17 @@ std::vector<std::string> settle_stale_outputs(const BatchRequest& request, const
       } else if (request.dry_run ? outputs.is_removable(*record) : outputs.remove(*record)) {
         result.pruned.push_back(record->output);
       } else if (there) {
-        warnings.push_back(file.string() + ": is not removed, since it is no longer what Weft wrote");
+        warnings.warn(NoteCode::kept_file, file.string(),
+                      "is not removed, since it is no longer what Weft wrote");
       }
     } catch (const std::runtime_error& error) {
       result.errors.emplace_back(error.what());
     }
   }
   for (const fs::path& other : other_trees) {
-    warnings.push_back(
-        fmt::format("{}: also has outputs of {}, which stay; give each tree a folder of its own",
-                    request.output.string(), other.string()));
+    warnings.warn(NoteCode::other_tree, request.output.string(),
+                  fmt::format("also has outputs of {}, which stay; give each tree a folder of its own",
+                              other.string()));
   }
   return warnings;
 }

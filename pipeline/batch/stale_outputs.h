@@ -13,8 +13,8 @@ namespace weft::batch {
 
 // Lists them in `result`, or removes them if the request says so. An output whose source only may be gone is
 // not among them. Returns warnings.
-[[nodiscard]] std::vector<std::string> settle_stale_outputs(const BatchRequest& request, const Plan& plan,
-                                                            std::vector<std::filesystem::path> expected,
-                                                            const OutputTree& outputs, BatchResult& result);
+[[nodiscard]] Notes settle_stale_outputs(const BatchRequest& request, const Plan& plan,
+                                         std::vector<std::filesystem::path> expected,
+                                         const OutputTree& outputs, BatchResult& result);
 
 }  // namespace weft::batch

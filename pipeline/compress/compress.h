@@ -18,6 +18,7 @@ namespace weft {
 struct CompressOptions {
   InputOptions input;
   encoder::EncodeOptions encode;
+  std::optional<uint64_t> gpu_bytes;  // In place of the encoder's `bpp` and `psnr`.
   std::optional<BlockSet> match;
   std::vector<container::Layout> layouts;
   bool scores_every_mip = true;  // Otherwise only mip 0, which spares a quarter of the decoding.
@@ -82,7 +83,7 @@ struct CompressedMaterial {
   std::vector<uint8_t> file;
   MaterialResult result;  // Its `file` is not set.
   std::vector<std::string> missed_targets;
-  Notes notes;  // From loading.
+  Notes notes;  // From loading and training.
 };
 
 // Loads, trains and measures, and writes nothing. `options.input` has already been applied to `source`.

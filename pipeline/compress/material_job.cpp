@@ -1,13 +1,12 @@
 #include "pipeline/compress/material_job.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "codes/decoded_file.h"
 #include "material/roles.h"
 #include "pipeline/codegen/pack.h"
 #include "pipeline/compress/block_plan.h"
+#include "pipeline/compress/gpu_size.h"
 #include "platform/limits.h"
 
 namespace weft {
@@ -36,26 +35,27 @@ MaterialResult measure(const Material& material, const encoder::Encoded& encoded
   return result;
 }
 
-// Headers overstate the channels, as grey is often saved as RGB. So this refuses only what cannot fit
-// with one channel a map, and the encoder checks again once it knows.
-void check_memory(const MaterialSource& source, const encoder::EncodeOptions& options) {
-  const auto needed = [&](int channels) {
-    return source.load_bytes + encoder::estimate_memory(source.width, source.height, channels, options);
-  };
-  const uint64_t available = std::min(options.memory_limit, os::available_memory());
-  if (needed(static_cast<int>(source.maps.size())) > available) {
-    encoder::require_memory(needed(source.channel_estimate), available);
-  }
+bool asks_for_nothing(const Material& material, const CompressOptions& options) {
+  return !options.encode.bpp && !options.encode.psnr && !material.bpp && !material.psnr &&
+         options.layouts.empty() &&
+         std::ranges::none_of(material.maps, [](const Map& map) { return map.min_psnr.has_value(); }) &&
+         must_beat_bcn(material, options.encode);
 }
 
-encoder::Encoded encode_with_layouts(const Material& material, encoder::EncodeOptions options,
-                                     const std::vector<container::Layout>& layouts) {
-  if (layouts.empty()) return encoder::encode(material, options);
-  options.extras.emplace_back([&](const container::Model& plan) {
-    return std::vector<encoder::ExtraSection>{{{}, 0, layout_bytes(plan, layouts), {}}};
-  });
-  encoder::Encoded encoded = encoder::encode(material, options);
-  encoded.file = with_layouts(encoded.file, layouts);
+encoder::Encoded encode_within_size(const Material& material, encoder::EncodeOptions encoding,
+                                    const CompressOptions& options) {
+  std::optional<uint64_t> gpu_bytes = options.gpu_bytes;
+  if (!gpu_bytes && asks_for_nothing(material, options)) gpu_bytes = gpu_bytes_for_small(material, encoding);
+  if (gpu_bytes) {
+    encoding = within_gpu_bytes(*gpu_bytes, material, encoding);
+  } else if (!options.layouts.empty()) {
+    // They count in a file's size, but a GPU holds only one.
+    encoding.extras.emplace_back([&](const container::Model& plan) {
+      return std::vector<encoder::ExtraSection>{{{}, 0, layout_bytes(plan, options.layouts), {}}};
+    });
+  }
+  encoder::Encoded encoded = encoder::encode(material, encoding);
+  if (!options.layouts.empty()) encoded.file = with_layouts(encoded.file, options.layouts);
   return encoded;
 }
 
@@ -94,14 +94,18 @@ void MaterialJob::train() {
     stop_if_interrupted();
     observer_.progress(source_.name, stage, done);
   };
-  for (std::string& warning : plan_blocks(options_.match, loaded_.material, encoding))
+  for (std::string& warning : plan_blocks(options_.match, loaded_.material, encoding)) {
+    loaded_.notes.warn(NoteCode::lossy_blocks, source_.name, warning);
     warnings_.push_back(std::move(warning));
+  }
   for (const std::string& warning : warnings_) observer_.warning(warning);
   stop_if_interrupted();
   encoding.memory_limit = std::min(encoding.memory_limit, os::available_memory());
-  encoded_ = encode_with_layouts(loaded_.material, encoding, options_.layouts);
-  for (const std::string& warning : encoded_.warnings)
-    observer_.warning(fmt::format("{}: {}", source_.name, warning));
+  encoded_ = encode_within_size(loaded_.material, encoding, options_);
+  for (const std::string& warning : encoded_.warnings) {
+    loaded_.notes.warn(NoteCode::training, source_.name, warning);
+    observer_.warning(loaded_.notes.all.back().message());
+  }
   spent_ += Clock::now() - start;
 }
 
@@ -112,6 +116,18 @@ CompressedMaterial MaterialJob::score() const {
   result.unmapped_share = loaded_.unmapped_share;
   result.seconds = std::chrono::duration<double>(spent_ + (Clock::now() - start)).count();
   return {encoded_.file, std::move(result), encoded_.missed_targets, loaded_.notes};
+}
+
+// Headers overstate the channels, as grey is often saved as RGB. So this refuses only what cannot fit
+// with one channel a map, and the encoder checks again once it knows.
+void check_memory(const MaterialSource& source, const encoder::EncodeOptions& options) {
+  const auto needed = [&](int channels) {
+    return source.load_bytes + encoder::estimate_memory(source.width, source.height, channels, options);
+  };
+  const uint64_t available = std::min(options.memory_limit, os::available_memory());
+  if (needed(static_cast<int>(source.maps.size())) > available) {
+    encoder::require_memory(needed(source.channel_estimate), available);
+  }
 }
 
 uint64_t likely_memory(const MaterialSource& source, const encoder::EncodeOptions& options) {

@@ -22,6 +22,7 @@ class MaterialJob {
   // Only reads file(), so it can run while that is being written.
   [[nodiscard]] CompressedMaterial score() const;
 
+  [[nodiscard]] const Material& material() const { return loaded_.material; }
   [[nodiscard]] const std::vector<uint8_t>& file() const { return encoded_.file; }
 
  private:
@@ -38,6 +39,8 @@ class MaterialJob {
   Clock::duration spent_{};
 };
 
+// Throws if the material plainly cannot be loaded and trained in the memory that is free.
+void check_memory(const MaterialSource& source, const encoder::EncodeOptions& options);
 // These go by the images' headers. The first is the peak for loading and training.
 [[nodiscard]] uint64_t likely_memory(const MaterialSource& source, const encoder::EncodeOptions& options);
 [[nodiscard]] container::Model likely_plan(const MaterialSource& source,

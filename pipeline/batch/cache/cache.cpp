@@ -9,13 +9,19 @@
 namespace weft::batch {
 
 std::vector<std::byte> seal_entry(const Digest& key, const Entry& entry) {
-  return seal({{"key", key}, {"material", entry.facts}}, entry.file);
+  std::vector<std::byte> payload = entry.file;
+  payload.insert(payload.end(), entry.picture.begin(), entry.picture.end());
+  return seal({{"key", key}, {"material", entry.facts}, {"picture", entry.picture.size()}}, payload);
 }
 
 std::optional<Entry> read_entry(const std::filesystem::path& file, const Digest& key) {
   std::optional<Sealed> sealed = read_sealed(file);
   if (!sealed || sealed->facts.value("key", "") != key) return std::nullopt;
-  return Entry{std::move(sealed->facts.at("material")), std::move(sealed->payload)};
+  std::vector<std::byte>& file_bytes = sealed->payload;
+  const size_t picture_size = std::min(sealed->facts.value("picture", size_t{0}), file_bytes.size());
+  std::vector<std::byte> picture(file_bytes.end() - static_cast<ptrdiff_t>(picture_size), file_bytes.end());
+  file_bytes.resize(file_bytes.size() - picture_size);
+  return Entry{std::move(sealed->facts.at("material")), std::move(file_bytes), std::move(picture)};
 }
 
 std::filesystem::path Cache::file_of(const Digest& key) const {

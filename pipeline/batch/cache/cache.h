@@ -12,9 +12,10 @@
 namespace weft::batch {
 
 struct Entry {
-  // As compress reports a material, with "warnings", "missed_targets" and the "guesses" that loading made.
+  // As compress reports a material, with "missed_targets", a review, and the "notes" of loading and training.
   Report facts = Report::object();
   std::vector<std::byte> file;
+  std::vector<std::byte> picture{};  // For the index.
 };
 
 // The bytes of an entry's file, and back. Nothing comes back from one that is damaged or has another key.

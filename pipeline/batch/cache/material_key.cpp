@@ -105,8 +105,8 @@ class Spelling {
 
   // Values and not words, so that neither a spelling nor a default that the command line gives is hidden.
   void add(const CompressOptions& options) {
-    const auto& [in_the_description, encode, match, layouts, only_for_the_report] = options;
-    add_all(encode, match, layouts);
+    const auto& [in_the_description, encode, gpu_bytes, match, layouts, only_for_the_report] = options;
+    add_all(encode, gpu_bytes, match, layouts);
   }
 
   std::string text_;

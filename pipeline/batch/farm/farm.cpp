@@ -97,16 +97,16 @@ FarmJob Farm::job_for(const std::vector<Item*>& items, size_t most_shards) const
   return job;
 }
 
-void Farm::build(const std::vector<Item*>& items) {
+void Farm::build(const std::vector<Item*>& items, const BuildEvents& events) {
   std::map<std::string, Item*> by_key;
   for (Item* item : items) by_key[item->key.digest()] = item;
   const auto take = [&](const std::string& key, Entry entry) {
     const Item& item = *by_key.at(key);
-    if (entry.facts.contains("error")) return events_.failed(item, entry.facts.value("error", ""));
+    if (entry.facts.contains("error")) return events.failed(item, entry.facts.value("error", ""));
     std::optional<double> seconds;
     if (entry.facts.contains("seconds")) seconds = entry.facts.value("seconds", 0.0);
     entry.facts.erase("seconds");
-    events_.made(item, {job_.backend, std::move(entry), seconds});
+    events.made(item, {job_.backend, std::move(entry), seconds});
   };
   std::vector<Item*> left = items;
   for (int attempt = 0; !left.empty(); ++attempt) {
@@ -118,7 +118,7 @@ void Farm::build(const std::vector<Item*>& items) {
       continue;
     }
     keeps_logs_ = !left.empty();
-    for (const Item* item : std::exchange(left, {})) events_.failed(*item, missing.at(item->key.digest()));
+    for (const Item* item : std::exchange(left, {})) events.failed(*item, missing.at(item->key.digest()));
   }
 }
 

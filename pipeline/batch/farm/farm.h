@@ -24,7 +24,7 @@ class Farm {
   // Of the result's one device, only the name and the identity hold.
   [[nodiscard]] encoder::DeviceChoice pin_backend(const encoder::DeviceRequest& request);
 
-  void build(const std::vector<Item*>& items);
+  void build(const std::vector<Item*>& items, const BuildEvents& events);
 
  private:
   [[nodiscard]] FarmJob job_for(const std::vector<Item*>& items, size_t most_shards) const;

@@ -6,7 +6,7 @@
 namespace weft::batch {
 
 // Raise it when a job's or an answer's contents change.
-constexpr int kJobLayout = 1;
+constexpr int kJobLayout = 2;
 
 void write_job(const std::filesystem::path& file, const FarmJob& job) {
   Report sources = Report::array();

@@ -113,7 +113,7 @@ class Describer {
     try {
       std::vector<std::string> given_once;
       if (material.strict) result_.notes.report(true, given_once);
-      notes.report(material.strict, item.warnings);
+      notes.report(material.strict, given_once);
     } catch (const std::runtime_error& guesses) {
       if (material.error.empty()) material.error = guesses.what();
     }

@@ -33,9 +33,8 @@ struct Item {
   std::filesystem::path model;                    // If it is from one,
   size_t texture_set = 0;                         // and its place among that model's sets.
   std::map<std::string, Digest> embedded_images;  // By label.
-  std::vector<std::string> warnings;
-  Notes notes;                   // The warnings and guesses that planning made.
-  WarningLevels warning_levels;  // As weft.json has them for it.
+  Notes notes;                                    // The warnings and guesses that planning made.
+  WarningLevels warning_levels;                   // As weft.json has them for it.
   std::vector<SelectorUse> selectors;
   MaterialKey key;  // Set by make_key(), but for its geometry.
 };

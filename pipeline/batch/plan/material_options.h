@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "formats/settings/tree_settings.h"
+#include "pipeline/batch/budget/budget_share.h"
 #include "pipeline/compress/compress.h"
 
 namespace weft::batch {
@@ -12,6 +13,7 @@ namespace weft::batch {
 struct MaterialOptions {
   OptionValues values;
   CompressOptions parsed;
+  BudgetShare share{};
 };
 
 struct OptionParser {

@@ -78,7 +78,7 @@ class Planner {
     rules_.note_unused_rules(notes_);
     note_idle_selectors(plan_.items, notes_);
     note_meshless_items(plan_.items, notes_);
-    notes_.report(false, plan_.warnings);
+    plan_.warning_levels = rules_.warning_levels_for("", {});
     set_warning_levels();
     plan_.unused = find_unused_images(root_, folders_, plan_.items, notes_.unused, claims_);
     return std::move(plan_);

@@ -31,7 +31,7 @@ struct Plan {
   // Outputs that the tree would have if its bad and doubtful sources claimed no images.
   std::vector<std::filesystem::path> withheld;
   std::vector<std::shared_ptr<const TreeSource>> models;  // Those whose materials are all among the items.
-  std::vector<std::string> warnings;
+  WarningLevels warning_levels;                           // At the top of the tree.
   std::vector<TreeNote> notes;
   // Each image that is in no material, and each folder that weft.json excludes. In order, and from the tree's
   // top.

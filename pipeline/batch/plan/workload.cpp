@@ -4,7 +4,6 @@
 #include <set>
 
 namespace weft::batch {
-namespace {
 
 bool searches_for_quality(const Item& item) {
   const auto has_floor = [](const MapSource& source) {
@@ -13,12 +12,10 @@ bool searches_for_quality(const Item& item) {
            });
   };
   const encoder::EncodeOptions& options = item.options->parsed.encode;
-  if (options.bpp || encoder::fixes_size(options)) return false;
+  if (options.bpp || item.options->parsed.gpu_bytes || encoder::fixes_size(options)) return false;
   return options.psnr || item.options->parsed.match || item.material.psnr ||
          std::ranges::any_of(item.material.maps, has_floor);
 }
-
-}  // namespace
 
 double cost_of(const Item& item) {
   // Even the smallest material has weights to train.
@@ -30,9 +27,22 @@ double cost_of(const Item& item) {
   return texels * epochs * (searches_for_quality(item) ? 2 : 1);
 }
 
+double core_seconds_of(const Item& item) {
+  // As docs/batch.md has them.
+  constexpr double kTrainedTexelsPerSecond = 5e6;
+  constexpr double kLoadedTexelsPerSecond = 1e6;
+  // Up to here a material is kept exact, unless it has a size of its own.
+  constexpr double kUntrainedTexels = 48 * 48;
+  const double texels = static_cast<double>(item.material.width) * item.material.height;
+  const bool trains = texels > kUntrainedTexels || item.options->parsed.encode.bpp;
+  return texels / kLoadedTexelsPerSecond + (trains ? cost_of(item) / kTrainedTexelsPerSecond : 0);
+}
+
 uint64_t memory_of(const Item& item) {
   const MaterialSource& material = item.material;
   encoder::EncodeOptions options = item.options->parsed.encode;
+  if (const std::optional<uint64_t> bytes = item.options->parsed.gpu_bytes)
+    options.bpp = 8 * static_cast<double>(*bytes) / material.width / material.height;
   if (!options.bpp) options.bpp = searches_for_quality(item) ? encoder::kMaxBpp : material.bpp;
   return material.load_bytes +
          encoder::estimate_memory(material.width, material.height, material.channel_estimate, options);

@@ -7,8 +7,13 @@
 
 namespace weft::batch {
 
+// Whether its size is the least that reaches a target or its floors.
+[[nodiscard]] bool searches_for_quality(const Item& item);
+
 // In proportion to the time that training takes. The same on every machine.
 [[nodiscard]] double cost_of(const Item& item);
+// A rough guess at what building it takes on a CPU.
+[[nodiscard]] double core_seconds_of(const Item& item);
 [[nodiscard]] uint64_t memory_of(const Item& item);
 
 void sort_largest_first(std::vector<Item*>& items);
