@@ -35,7 +35,8 @@ weft_room(pipeline  pipeline/inspect    ${base} pipeline import)
 weft_room(pipeline  pipeline/compare    ${base} pipeline pipeline/blocks pipeline/review import)
 weft_room(pipeline  pipeline/info       ${base} pipeline pipeline/codegen gpu encoder/plan/ladder.h)
 weft_room(pipeline  pipeline/compress   ${base} pipeline pipeline/blocks pipeline/codegen import encoder)
-weft_room(batch     pipeline/batch      ${base} pipeline pipeline/compress pipeline/review import encoder/training_device.h)
+weft_room(batch     pipeline/batch      ${base} pipeline pipeline/compress pipeline/review pipeline/compare/compare.h import
+                                        encoder/training_device.h)
 
 # Beside the pipeline, it needs the types of its options.
 set(commands ${WEFT_ROOMS})

@@ -178,6 +178,11 @@ void add_batch_command(CLI::App& app) {
   command->add_option("--html", arguments->html, "Also write the output's index.html here")
       ->type_name("FILE")
       ->check(check_not_empty);
+  command
+      ->add_option("--compare", request.comparisons,
+                   "Also write the whole comparison of the N worst materials")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000));
   add_compress_options(*command, arguments->checked);
   add_device_option(*command, request.device);
   add_replace_flag(*command, arguments->request.replace);

@@ -2,6 +2,13 @@ weft_add_room(batch)
 target_link_libraries(weft_batch PRIVATE TBB::tbb PkgConfig::xxhash)
 set_target_properties(weft_batch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+weft_embed_text(weft_batch kIndexHtml page/index.html)
+weft_embed_text(weft_batch kIndexStyle page/index.css)
+# These become one script, in which a part may use at once whatever comes before it.
+set(parts materials pictures totals choice rows comparison main)
+list(TRANSFORM parts REPLACE ".+" "page/\\0.js")
+weft_embed_text(weft_batch kIndexScript ../compare/page/dom.js ${parts})
+
 # The cache's encoder version is a hash, so nobody has to raise it.
 include(cache/encoder_tools.cmake)
 weft_linked_targets(encoder_rooms weft_pipeline)

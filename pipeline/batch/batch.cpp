@@ -12,6 +12,8 @@
 #include "pipeline/batch/cache/sealed_file.h"
 #include "pipeline/batch/farm/farm.h"
 #include "pipeline/batch/ledger.h"
+#include "pipeline/batch/page/comparisons.h"
+#include "pipeline/batch/page/index_page.h"
 #include "pipeline/batch/plan/plan.h"
 #include "pipeline/batch/plan/workload.h"
 #include "pipeline/batch/stale_outputs.h"
@@ -260,21 +262,29 @@ class Batch {
   }
 
   void write_pages() {
-    const std::string page = index_page(result_);
-    const FileBytes bytes = std::as_bytes(std::span(page));
+    if (!request_.shard) {
+      with_threads(planning_threads(),
+                   [&] { update_comparisons(request_, plan_.items, observer_, result_); });
+      write_index();
+    }
+    if (!request_.html) return;
+    noting_errors([&] {
+      const std::string page = index_page(result_, request_.html->parent_path());
+      Outputs copy({}, request_.replace);
+      copy.stage(*request_.html, std::as_bytes(std::span(page)), kPageOutput);
+      copy.commit();
+    });
+  }
+
+  void write_index() {
+    const std::string page = index_page(result_, request_.output);
     try {
-      if (!request_.shard) outputs_.put({kIndexPage, {}}, bytes);
+      outputs_.put({kIndexPage, {}}, std::as_bytes(std::span(page)));
     } catch (const WriteError& error) {
       result_.errors.emplace_back(error.what());
     } catch (const std::runtime_error& foreign) {
       ledger_.warn(NoteCode::kept_file, "the index", foreign.what());
     }
-    if (!request_.html) return;
-    noting_errors([&] {
-      Outputs copy({}, request_.replace);
-      copy.stage(*request_.html, bytes, kPageOutput);
-      copy.commit();
-    });
   }
 
   const BatchRequest& request_;

@@ -70,10 +70,4 @@ struct BatchResult {
 [[nodiscard]] std::string summary_text(const BatchResult& result);
 [[nodiscard]] std::string batch_json(const BatchResult& result);
 
-inline constexpr const char* kIndexPage = "index.html";
-inline constexpr std::string_view kIndexTitle = "<title>Weft batch</title>";  // By which it is known.
-
-// A page that needs no other file. It holds no times or statuses, so the same tree gives the same page.
-[[nodiscard]] std::string index_page(const BatchResult& result);
-
 }  // namespace weft::batch

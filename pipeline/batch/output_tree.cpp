@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "pipeline/batch/batch_result.h"
 #include "pipeline/batch/cache/sealed_file.h"
+#include "pipeline/batch/page/index_page.h"
 #include "pipeline/batch/page/picture_path.h"
 #include "pipeline/output_kinds.h"
 #include "platform/files.h"

@@ -46,8 +46,11 @@ Score ComparedRow::pooled(int mip) const {
 
 Comparison compare(const CompareRequest& request) {
   const WeftFile file(request.file);
+  return compare(request, file, resolve_input(request.inputs, request.input_options));
+}
+
+Comparison compare(const CompareRequest& request, const WeftFile& file, Input input) {
   const container::Model& model = file.model();
-  Input input = resolve_input(request.inputs, request.input_options);
   Comparison result{std::string(model.name),
                     request.file,
                     request.html,

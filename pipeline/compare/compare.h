@@ -10,6 +10,9 @@
 
 namespace weft {
 
+struct Input;
+class WeftFile;
+
 struct CompareRequest {
   std::vector<std::filesystem::path> inputs;
   InputOptions input_options;
@@ -59,6 +62,8 @@ struct Comparison {
 
 // Errors are std::runtime_error. A source that the file was not made from is one.
 [[nodiscard]] Comparison compare(const CompareRequest& request);
+// The same for the request's file and an input that is resolved already.
+[[nodiscard]] Comparison compare(const CompareRequest& request, const WeftFile& file, Input input);
 
 [[nodiscard]] std::string comparison_text(const Comparison& comparison);
 [[nodiscard]] std::string comparison_json(const Comparison& comparison);

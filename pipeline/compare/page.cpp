@@ -3,7 +3,6 @@
 #include <embedded/kPageHtml.h>
 #include <embedded/kPageScript.h>
 #include <embedded/kPageStyle.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +11,7 @@
 #include "pipeline/compare/page_classes.h"
 #include "pipeline/compare/report.h"
 #include "pipeline/compare/tile_packing.h"
+#include "pipeline/page_text.h"
 
 namespace weft {
 namespace {
@@ -59,14 +59,6 @@ Report page_rows(const Comparison& comparison, const std::vector<MipSights>& mip
   return rows;
 }
 
-std::string json_element(std::string_view id, const Report& report) {
-  std::string html = R"(<script type="application/json" id=")" + std::string(id) + "\">";
-  // A name must not be able to end the element.
-  for (const char c : report_line(report))
-    html += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
-  return html + "</script>\n";
-}
-
 }  // namespace
 
 void ComparePage::find_regions(int mip, const CodePlanes& source, const CodePlanes& decoded,
@@ -93,11 +85,9 @@ ComparePage::Written ComparePage::write(const Comparison& comparison, const Mate
                 {"tiers", page_classes(model_)},
                 {"rows", page_rows(comparison, mips_)}};
   for (int m = 0; m < model_.maps.count; ++m) report["maps"].push_back(page_map(model_, m));
-  const std::string frame =
-      fmt::format(fmt::runtime(embedded::kPageHtml), fmt::arg("style", embedded::kPageStyle),
-                  fmt::arg("script", embedded::kPageScript));
-  const size_t data_place = frame.find("<!-- The data goes above. -->");
-  Written page{frame.substr(0, data_place) + json_element("report", report), {}};
+  const std::string frame = page_frame(embedded::kPageHtml, embedded::kPageStyle, embedded::kPageScript);
+  const size_t data_place = frame.find(kPageDataMark);
+  Written page{frame.substr(0, data_place) + json_element("report", report_line(report)), {}};
 
   const size_t fixed_bytes = page.html.size() + kHoldingsBytes + frame.size() - data_place;
   PageTiles tiles(model_, mips_, most_bytes - std::min(fixed_bytes, most_bytes));
@@ -110,7 +100,8 @@ ComparePage::Written ComparePage::write(const Comparison& comparison, const Mate
     }
   }
   for (int mip = 0; mip < model_.mip_count(); ++mip) page.coverage.push_back(tiles.coverage(mip));
-  page.html += json_element("holdings", {{"preview_mip", tiles.preview_mip()}, {"coverage", page.coverage}});
+  page.html += json_element("holdings",
+                            report_line({{"preview_mip", tiles.preview_mip()}, {"coverage", page.coverage}}));
   tiles.append_elements(page.html);
   page.html.append(frame, data_place);
   return page;

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "pipeline/page_text.h"
+
 namespace weft {
 namespace {
 
@@ -82,16 +84,7 @@ TileBytes deflated_channels(std::vector<TileBytes> channels) {
   return packed;
 }
 
-std::string base64_text(const TileBytes& bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    uint32_t group = 0;
-    for (size_t i = 0; i < 3; ++i) group = group << 8 | (at + i < bytes.size() ? bytes[at + i] : 0);
-    for (size_t i = 0; i < 4; ++i) text += at + i <= bytes.size() ? kDigits[group >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
+std::string packed_text(const TileBytes& bytes) { return base64_text(std::as_bytes(std::span(bytes))); }
 
 }  // namespace
 
@@ -122,11 +115,11 @@ std::string packed_tile(const CodePlanes& planes, const CodePlanes* source, int 
     }
     last = std::move(own);
   }
-  return base64_text(deflated_channels(std::move(channels)));
+  return packed_text(deflated_channels(std::move(channels)));
 }
 
 std::string packed_bytes(std::vector<uint8_t> bytes) {
-  return base64_text(deflated_channels({std::move(bytes)}));
+  return packed_text(deflated_channels({std::move(bytes)}));
 }
 
 }  // namespace weft

@@ -25,6 +25,23 @@ void draw_meshes(const weft::GltfModel& model, const weft::ModelFileReader& read
   }
 }
 
+std::filesystem::path missing_file(std::string_view /*uri*/) { return "a.png"; }
+
+void write_standard_model(const weft::GltfModel& model) {
+  try {
+    weft::Notes notes;
+    const std::vector<weft::GltfMaterial> materials = weft::read_gltf_materials(model, {}, notes);
+    std::vector<weft::SlotImage> images;
+    for (const weft::GltfExtension::Set& set : weft::read_weft_extension(model, missing_file).sets) {
+      for (const weft::GltfTexture& texture : materials.at(set.material).textures)
+        images.push_back({texture.slot, std::vector<std::byte>(3), {texture.pointer}});
+    }
+    static_cast<void>(weft::write_standard_gltf(model, std::move(images), missing_file, "out.glb"));
+  } catch (const std::runtime_error&) {
+    // Most models lack Weft's extension.
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -36,6 +53,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     weft::Notes notes;
     weft::GltfModel model{weft::parse_gltf("fuzz.glb", size, read, notes), {}, {}};
+    write_standard_model(model);
     const std::vector<weft::MaterialSource> sets = weft::find_texture_sets(
         model, [](const weft::ImageSource& image) { return image.file.empty(); }, notes);
     weft::GltfExtension extension{{"a.weft"}, {}};
@@ -49,8 +67,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     });
     // Without a binary chunk to copy, writing opens no file.
     model.binary.reset();
-    static_cast<void>(weft::write_gltf(
-        model, extension, [](std::string_view) { return "a.png"; }, "out.gltf"));
+    for (const weft::Originals originals : {weft::Originals::keep, weft::Originals::strip})
+      static_cast<void>(weft::write_gltf(model, extension, missing_file, "out.gltf", originals));
   } catch (const std::runtime_error&) {
     // A refusal is a right answer.
   }

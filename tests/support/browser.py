@@ -94,17 +94,20 @@ class Browser:
         if faults := self.seen("Runtime.exceptionThrown"):
             raise RuntimeError(faults)
 
-    def load(self, path):
+    def load(self, address):
         self.events.clear()
-        if fault := self.call("Page.navigate", url=path.as_uri()).get("errorText"):
-            raise RuntimeError(path, fault)
+        if fault := self.call("Page.navigate", url=address).get("errorText"):
+            raise RuntimeError(address, fault)
         while not self.seen("Page.loadEventFired"):
             self.receive()
         if faults := self.seen("Runtime.exceptionThrown"):
             raise RuntimeError(faults)
 
     def open(self, path):
-        self.load(path)
+        self.visit(path.as_uri())
+
+    def visit(self, address):
+        self.load(address)
         self.settle()
 
     def boxes(self, selector):

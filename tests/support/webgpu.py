@@ -90,7 +90,7 @@ def main():
     browser = Browser(webgpu=True)
     try:
         # WebGPU needs a secure origin, which any file has.
-        browser.load(Path(__file__).resolve().with_name("blank.html"))
+        browser.load(Path(__file__).resolve().with_name("blank.html").as_uri())
         browser.run(SCRIPT)
         for line in sys.stdin:
             print(" ".join(browser.run(f"answer({json.dumps(json.loads(line))})").split()), flush=True)

@@ -1,10 +1,9 @@
 """What `weft batch` finds, which options each material gets, and what it reports."""
 import base64
-import html.parser
 import json
 import re
 
-from batch_case import AWKWARD, QUICK, BatchCase, counts, files_under, model_of, write_json
+from batch_case import QUICK, BatchCase, counts, files_under, model_of, write_json
 
 # A use of each of compress's options that changes the file.
 SAMPLES = {
@@ -158,19 +157,6 @@ class Settings(BatchCase):
         self.assertFalse(self.cooked.exists())
 
 
-class Cells(html.parser.HTMLParser):
-    def __init__(self, page):
-        super().__init__()
-        self.tags, self.texts = set(), []
-        self.feed(page)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-
-    def handle_data(self, text):
-        self.texts.append(text)
-
-
 class Reports(BatchCase):
     def test_bad_materials_are_named_and_stop_no_other(self):
         for name in ("good", "cut", "empty", "big/huge"):
@@ -214,20 +200,6 @@ class Reports(BatchCase):
         for reason in ("its options changed", "it is up to date"):
             row = self.batch("--psnr", 99, status=1)["materials"][1]
             self.assertEqual((row["reason"], row["target_met"]), (reason, False))
-
-    def test_the_index_puts_the_worst_first_and_names_stay_text(self):
-        for name, side in ((f"<script>{AWKWARD}&amp;/a", 24), ("b", 1), ("c", 40)):
-            self.material(name, side)
-        (self.assets / "<img src=x>_Color.png").write_bytes(b"")
-        report = self.batch("--html", "copy.html", status=1)
-        page = Cells((self.cooked / "index.html").read_text())
-        self.assertFalse({"script", "img"} & page.tags)
-        rows = sorted((row for row in report["materials"] if "psnr" in row), key=lambda row: row["psnr"])
-        self.assertEqual([text for text in page.texts if text.endswith(".weft")][1:],
-                         [row["file"].removeprefix(f"{self.cooked}/") for row in rows])
-        self.assertEqual(report["bcn_bytes"], sum(row["bcn_bytes"] for row in rows))
-        self.assertIn(f"{report['bcn_bytes'] / 1024:.1f} KiB", page.texts)
-        self.assertEqual((self.root / "copy.html").read_bytes(), (self.cooked / "index.html").read_bytes())
 
     def test_an_index_that_weft_did_not_write_is_kept(self):
         self.material("a")

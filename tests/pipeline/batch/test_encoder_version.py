@@ -39,7 +39,7 @@ class EncoderVersion(unittest.TestCase):
         self.copy_sources()
         before = self.version()
         for pattern in ("cli/**/*", "cmake/*", "codegen/**/*", "docs/*", "platform/*", "pipeline/compare/**/*", "**/CMakeLists.txt",
-                        "pipeline/decompress/*", "pipeline/inspect/*", "pipeline/batch/index_page.cpp", "pipeline/batch/farm/*",
+                        "pipeline/decompress/*", "pipeline/inspect/*", "pipeline/batch/page/*", "pipeline/batch/farm/*",
                         "pipeline/compress/depfile.*"):
             for path in self.files(pattern):
                 path.write_bytes(path.read_bytes() + b"\nint changed;\n")
