@@ -36,7 +36,7 @@ function showQuality() {
   const matched = built.filter((material) => material.gap >= 0).length;
   $("quality").append(
     element("p", {class: "verdict"}, element("b", {}, `${gapText(weft, bc7)} against BC7`),
-      element("span", {}, `${wholeNumbers.format(matched)} of ${wholeNumbers.format(built.length)} are at least as good`)),
+      element("span", {}, `at least as good in ${wholeNumbers.format(matched)} of ${wholeNumbers.format(built.length)}`)),
     bars([["Weft", weft], ["BC7", bc7]], decibels));
 }
 
@@ -53,7 +53,7 @@ function showSpread() {
     },
     element("span", {}, count ? wholeNumbers.format(count) : ""),
     element("div", {class: grade(BIN_EDGES[bin - 1] ?? 0), style: `--share: ${count / Math.max(...counts)}`}),
-    element("span", {class: "quiet"}, bin === 0 ? "less" : `${BIN_EDGES[bin - 1]}+`));
+    element("span", {class: "quiet"}, bin === 0 ? `<${BIN_EDGES[0]}` : `${BIN_EDGES[bin - 1]}+`));
     button.disabled = count === 0;
     return button;
   }));
