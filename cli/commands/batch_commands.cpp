@@ -174,7 +174,12 @@ void add_batch_command(CLI::App& app) {
                     "Show each material with its images, and what is unused; write nothing");
   command->add_flag("--rehash", request.rehash, "Read every file, even if its size and times are unchanged");
   command->add_flag("--prune", request.prune, "Remove the outputs of sources that are gone");
-  command->add_flag("--gltf", request.writes_models, "Also write each model, pointing at its .weft files");
+  CLI::Option* gltf = command->add_flag("--gltf", request.writes_models,
+                                        "Also write each model, pointing at its .weft files");
+  command
+      ->add_flag("--strip-textures", request.strips_textures,
+                 "Leave the original textures out of the written models")
+      ->needs(gltf);
   command->add_option("--html", arguments->html, "Also write the output's index.html here")
       ->type_name("FILE")
       ->check(check_not_empty);

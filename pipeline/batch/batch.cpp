@@ -81,6 +81,7 @@ class Batch {
     result_.unused = std::move(plan_.unused);
     sharers_ = merge_shared_sets(plan_.items, index_);
     choose_backend();
+    ledger_.show_warnings();
   }
 
   void make_key_once(Item& item) {
@@ -219,7 +220,10 @@ class Batch {
     std::vector<fs::path> expected{kIndexPage};
     for (const Item& item : plan_.items) expected.push_back(item.output);
     // Even without --gltf, since their sources are not gone.
-    for (const auto& model : plan_.models) expected.push_back(model_output(*model));
+    for (const auto& model : plan_.models) {
+      expected.push_back(model_output(*model));
+      expected.push_back(model_output(*model) += ".bin");
+    }
     if (const auto damage = outputs_.recover_records(expected, !request_.dry_run))
       ledger_.warn(NoteCode::damaged_records, (outputs_.state() / "records").string(), *damage);
     if (request_.shard) return;
@@ -254,10 +258,10 @@ class Batch {
       // A shared file has the other model's names for its maps.
       if (found->first != found->second->output) set = found->second->material;
     }
-    // It keeps its extension, so it stays one file.
     const fs::path output = model_output(source);
-    outputs_.put({output, source.path},
-                 write_model(model, sets, files, request_.output / output).front().bytes);
+    const Originals originals = request_.strips_textures ? Originals::strip : Originals::keep;
+    for (const ModelFile& file : write_model(model, sets, files, request_.output / output, originals))
+      outputs_.put({output.parent_path() / file.path.filename(), source.path}, file.bytes);
     result_.models.push_back(output);
   }
 

@@ -30,6 +30,7 @@ struct BatchRequest {
   std::optional<std::filesystem::path> html;  // A second place for the index.
   size_t comparisons = 0;                     // How many of the worst materials get a whole comparison page.
   bool writes_models = false;
+  bool strips_textures = false;
   bool dry_run = false;
   bool rehash = false;
   bool prune = false;

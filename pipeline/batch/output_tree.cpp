@@ -26,6 +26,7 @@ std::string as_folder(const fs::path& source) { return (source / "").generic_str
 
 const OutputKind& kind_of(const fs::path& output) {
   static const OutputKind index{[](std::string_view start) { return start.find(kIndexTitle) != start.npos; }};
+  if (output.extension() == ".bin") return kModelBufferOutput;
   return output == kIndexPage ? index : has_model_extension(output) ? kModelOutput : kWeftOutput;
 }
 

@@ -89,15 +89,15 @@ std::optional<uint64_t> gpu_bytes_for_small(const Material& material, const enco
   if (int64_t{material.width} * material.height >= kManyTexels) return std::nullopt;
   const container::Model usual = plan_at_rate(material, options);
   const size_t bcn = bc7_set_bytes(usual);
-  if (usual.weight_sets.count == 0 || most_gpu_bytes_of_plan(usual, options) <= bcn) return std::nullopt;
+  if (usual.weight_sets.count > 0 && most_gpu_bytes_of_plan(usual, options) <= bcn) return std::nullopt;
 
   const encoder::EncodeOptions counting = counting_gpu_bytes(options);
   const encoder::PlanMenu menu = encoder::Job(material, counting).menu();
   const size_t least = menu.within(0).bytes;
   const encoder::ShapeCandidate smaller =
       menu.within(std::min(bcn, std::max(least, gpu_bytes_of_plan(usual))));
-  const bool worth_having =
-      smaller.bytes <= bcn && 2 * container::file_size(menu.plan(smaller)) >= container::file_size(usual);
+  const bool worth_having = usual.weight_sets.count > 0 && smaller.bytes <= bcn &&
+                            2 * container::file_size(menu.plan(smaller)) >= container::file_size(usual);
   return worth_having ? smaller.bytes : menu.within(UINT32_MAX).bytes;
 }
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from png_files import write_png
 
 WEFT = os.environ["WEFT"]
-QUICK = ("--epochs", "4")
+# Materials this small would be kept exact, but a layout asks for a network.
+QUICK = ("--epochs", "4", "--layout", "dot4")
 AWKWARD = "a b'c\"d $HOME %j #é漢"
 
 

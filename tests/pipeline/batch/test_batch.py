@@ -7,7 +7,7 @@ from batch_case import QUICK, BatchCase, counts, files_under, model_of, write_js
 
 # A use of each of compress's options that changes the file.
 SAMPLES = {
-    "format-version": 1,
+    "format-version": 1, "gpu-bytes": "64K",
     "bpp": 20, "psnr": 30, "shape": "cell-l-f9c6", "mips-per-tier": 1, "effort": "fast", "epochs": 5, "perceptual": True,
     "seed": 7, "source-normals": "directx", "normals": "directx", "microsurface": "gloss", "pack": "ORM",
     "wrap": "repeat", "alpha-cutoff": 0.25, "discard-hidden": True, "weight": "normal=2", "min-psnr": "normal=20",

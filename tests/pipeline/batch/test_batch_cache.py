@@ -170,7 +170,8 @@ class Faults(BatchCase):
     def test_ctrl_c_stops_at_once_and_keeps_what_is_finished(self):
         self.material("quick")
         self.material("slow")
-        write_json(self.assets / "weft.json", {"options": {"epochs": 1}, "rules": [{"match": "slow", "options": {"epochs": 100000}}]})
+        write_json(self.assets / "weft.json", {"options": {"epochs": 1, "bpp": 20},
+                                               "rules": [{"match": "slow", "options": {"epochs": 100000}}]})
         process = self.start_batch("--threads", 2, quick=())
         self.assertIn("quick.weft", process.stdout.readline())
         process.send_signal(signal.SIGINT)

@@ -137,10 +137,10 @@ class Pruning(BatchCase):
         self.batch()
         for name in ("gone", "back"):
             (self.assets / f"{name}_Color.png").unlink()
-        # More warnings than a pipe holds stop the batch after it has read the tree, and before it prunes.
-        write_json(self.assets / "weft.json", {"rules": [{"match": "nothing", "options": {"seed": 1}}] * 2000})
+        # A warning longer than a pipe holds stops the batch after it has read the tree, and before it prunes.
+        write_json(self.assets / "weft.json", {"options": {"plain": "x" * 200_000}})
         first = self.start_batch("--prune", "--json")
-        self.assertIn("matches no material", first.stderr.readline())
+        self.assertIn("no map that", first.stderr.read(100))
         (self.assets / "weft.json").unlink()
         self.image("new/door_Color.png")
         self.image("back_Color.png", changed=1)
@@ -164,6 +164,20 @@ class Pruning(BatchCase):
 
 
 class Ownership(BatchCase):
+    def test_another_trees_output_of_the_same_name_is_kept(self):
+        self.material("wall")
+        self.batch()
+        first, before = self.assets, files_under(self.cooked)
+        self.assets = self.root / "second"
+        self.image("wall_Color.png", changed=1)
+        self.material("door")
+        for arguments in (("--dry-run",), ()):
+            self.assertEqual(counts(self.batch(*arguments, status=1)), (1, 0, 1))
+            self.assertIn(f"wall.weft: is not replaced, since it was built from {first}", self.errors)
+        self.assertEqual(files_under(self.cooked)["wall.weft"], before["wall.weft"])
+        self.assertEqual(counts(self.batch("--replace")), (1, 1, 0))
+        self.assertNotEqual(files_under(self.cooked)["wall.weft"], before["wall.weft"])
+
     def test_a_foreign_file_is_kept_and_costs_no_training(self):
         for name in ("text", "link", "empty", "good"):
             self.material(name)
