@@ -1,6 +1,7 @@
 find_package(JPEG REQUIRED GLOBAL)
 find_package(ZLIB REQUIRED GLOBAL)
 find_package(PNG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
 find_package(tinyexr CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Debian's CMake package for it complains of Python bindings that are not there.
@@ -14,6 +15,6 @@ weft_add_room(formats)
 target_link_libraries(weft_formats
   PUBLIC nlohmann_json::nlohmann_json fmt::fmt
   PRIVATE JPEG::JPEG PNG::PNG PkgConfig::OpenEXR tinyexr::tinyexr PkgConfig::RapidJSON PkgConfig::tiff
-    PkgConfig::webp PkgConfig::zstd TBB::tbb)
+    PkgConfig::webp PkgConfig::zstd pugixml::pugixml TBB::tbb)
 
 option(WEFT_USE_OPENIMAGEIO "Has no effect: every build reads every image format" OFF)

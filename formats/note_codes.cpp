@@ -9,6 +9,8 @@ std::string_view code_name(NoteCode code) {
     case none: break;
     case unknown_role: return "unknown-role";
     case assumed_role: return "assumed-role";
+    case assumed_color: return "assumed-color";
+    case assumed_material: return "assumed-material";
     case assumed_normals: return "assumed-normals";
     case rival_files: return "rival-files";
     case unreadable_version: return "unreadable-version";
@@ -27,6 +29,7 @@ std::string_view code_name(NoteCode code) {
     case texture_left_out: return "texture-left-out";
     case unknown_wrap: return "unknown-wrap";
     case split_material: return "split-material";
+    case mixed_placement: return "mixed-placement";
     case shared_alpha: return "shared-alpha";
     case no_meshes: return "no-meshes";
     case ignored_image_data: return "ignored-image-data";

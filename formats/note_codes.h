@@ -14,6 +14,8 @@ enum class NoteCode : uint8_t {
   // Names and folders.
   unknown_role,
   assumed_role,
+  assumed_color,
+  assumed_material,
   assumed_normals,
   rival_files,
   unreadable_version,
@@ -33,6 +35,7 @@ enum class NoteCode : uint8_t {
   texture_left_out,
   unknown_wrap,
   split_material,
+  mixed_placement,
   shared_alpha,
   no_meshes,
   // Images and their texels.

@@ -30,18 +30,9 @@ bool is_grey(const Image& image) {
          every_texel(image, [](const float* texel) { return texel[0] == texel[1] && texel[0] == texel[2]; });
 }
 
-// Lossy formats tint grey a little, and some exporters fill only red.
+// Some exporters fill only red.
 bool is_all_in_red(const Image& image) {
-  if (image.channels() < 3 || (is_constant(image, 1) && is_constant(image, 2))) return true;
-  double tint = 0;
-  for_each_texel(image, [&](const float* texel) {
-    tint += std::max(std::abs(texel[1] - texel[0]), std::abs(texel[2] - texel[0]));
-  });
-  return tint / image.width() / image.height() <= 3.0 / 255;
-}
-
-bool holds_one_number(Role role) {
-  return role == Role::opacity || role == Role::cavity || packed_letter(role) != packed_letter(Role::unused);
+  return image.channels() < 3 || (is_constant(image, 1) && is_constant(image, 2)) || is_grey_or_tinted(image);
 }
 
 bool keeps_only_red(const Images& images, const std::vector<Channel>& channels, std::string_view subject,
@@ -97,6 +88,19 @@ bool has_normal_x_in_alpha(const Images& images, const std::vector<Channel>& cha
 }
 
 }  // namespace
+
+bool holds_one_number(Role role) {
+  return role == Role::opacity || role == Role::cavity || packed_letter(role) != packed_letter(Role::unused);
+}
+
+bool is_grey_or_tinted(const Image& image) {
+  if (image.channels() < 3) return true;
+  double tint = 0;
+  for_each_texel(image, [&](const float* texel) {
+    tint += std::max(std::abs(texel[1] - texel[0]), std::abs(texel[2] - texel[0]));
+  });
+  return tint / image.width() / image.height() <= 3.0 / 255;
+}
 
 std::string choose_channels(const Images& images, std::vector<Channel>& channels, std::string_view subject,
                             Notes& notes) {

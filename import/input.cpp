@@ -12,6 +12,7 @@
 #include "import/gltf/model.h"
 #include "import/manifest/manifest.h"
 #include "import/map_selection.h"
+#include "import/material_files/material_files.h"
 #include "import/names/folder.h"
 #include "import/names/named_material.h"
 #include "import/source_headers.h"
@@ -55,6 +56,8 @@ class Resolver {
     } else if (has_model_extension(path)) {
       if (!add_model(path))
         refuse(path.string(), "no material of this model has a texture, so there is nothing to compress");
+    } else if (is_material_library(path) || is_texture_set(path)) {
+      add_material_file(path);
     } else if (is_manifest(path)) {
       input_.files.push_back(path);
       add_materials(manifest_materials(path, input_.notes));
@@ -65,6 +68,9 @@ class Resolver {
 
   Input finish() && {
     if (!loose_images_.empty()) add_loose_images();
+    if (input_.materials.empty())
+      refuse(input_.files.front().string(),
+             "none of its materials has a texture, so there is nothing to compress");
     if (input_.materials.size() != model_materials_) input_.model.reset();
     make_all_names_unique(input_.materials);
     if (options_.discard_unmapped) check_for_meshes();
@@ -116,7 +122,17 @@ class Resolver {
       refuse(folder.string(),
              "holds no images; give a folder of maps, image files, a manifest or a glTF model");
     }
+    const size_t before = input_.materials.size();
     for (const std::vector<fs::path>& images : contents.images) add_images(images, false);
+    // Downloads of one material come with such a file, which adds nothing to their names.
+    const auto described = std::ranges::find_if(contents.others, [](const fs::path& file) {
+      return is_material_library(file) || is_texture_set(file);
+    });
+    if (described != contents.others.end() && input_.materials.size() > before + 1) {
+      input_.notes.warn(
+          NoteCode::ignored_document, described->string(),
+          "skipped: the images are read by their names; give it as the input to use it, or use weft batch");
+    }
   }
 
   // A shell's * brings in the clutter too.
@@ -164,6 +180,11 @@ class Resolver {
     return model_materials_ > 0;
   }
 
+  void add_material_file(const fs::path& file) {
+    input_.files.push_back(file);
+    add_materials(read_material_file(file, {}, input_.notes));
+  }
+
   void add_piped_manifest() {
     const std::vector<MaterialSource> written = describe_manifest(
         read_standard_input(kMaxManifestBytes), "standard input", folder_name(""), input_.notes);
@@ -204,8 +225,7 @@ class Resolver {
     for (const FileGroup& group : group_by_name(images, name, hand_picked, input_.notes)) {
       // Even one that loses to another, since it may win once it has changed.
       for (const NamedFile& named : group.files) input_.notes.consult(named.file);
-      input_.materials.push_back(
-          describe_group(group, preferred_normals(options_), probe_image, input_.notes));
+      input_.materials.push_back(describe_group(group, preferred_normals(options_), {}, input_.notes));
     }
   }
 

@@ -23,10 +23,10 @@ struct Input {
   std::shared_ptr<const GltfModel> model;    // Set if the whole input is one model.
 };
 
-// `inputs` are folders, images, manifests ("-" is standard input) and glTF models. Reads only the
-// images' headers, unless an option names a role that only the texels can show. A bad image is an error here
-// only if no material is left that could be loaded; otherwise load_material() throws for the material that
-// has it.
+// `inputs` are folders, images, manifests ("-" is standard input), material files and glTF models. Reads only
+// the images' headers, unless an option names a role that only the texels can show. A bad image is an error
+// here only if no material is left that could be loaded; otherwise load_material() throws for the material
+// that has it.
 [[nodiscard]] Input resolve_input(const std::vector<std::filesystem::path>& inputs,
                                   const InputOptions& options);
 
@@ -45,6 +45,10 @@ void make_all_names_unique(std::span<MaterialSource> materials);
 
 // Reads one map's texels. An image that cannot be read may have any role.
 [[nodiscard]] bool has_role_once_loaded(const MapSource& source, Role role);
+
+// Sets the error of a material whose channels are too many to load. Reads texels only if its headers make
+// that likely.
+void check_channel_limit(MaterialSource& source);
 
 struct LoadedMaterial {
   Material material;

@@ -145,8 +145,8 @@ void settle_wrap(MaterialSource& source, Material& material, Notes& notes) {
       notes.decide(material.name,
                    fmt::format("its {} edges {}; --wrap overrides this",
                                axis == 0 ? "left and right" : "top and bottom",
-                               material.wrap[axis] == Wrap::repeat ? "continue each other, so it repeats"
-                                                                   : "do not continue, so it clamps"));
+                               material.wrap[axis] == Wrap::repeat ? "show no seam, so it repeats"
+                                                                   : "make a seam, so it clamps"));
     }
     material.wrap[axis] = source.wrap[axis].value_or(material.wrap[axis]);
     source.wrap[axis] = material.wrap[axis];
@@ -245,6 +245,29 @@ bool has_role_once_loaded(const MapSource& source, Role role) {
     return has_role(read_map(settled, repeated).channels, role);
   } catch (const std::runtime_error&) {
     return true;
+  }
+}
+
+void check_channel_limit(MaterialSource& source) {
+  size_t likely = 0;
+  for (const MapSource& map : source.maps) {
+    const std::vector<Channel>& channels = map.map.channels;
+    const size_t stored = map.levels.front().info.channels;
+    const bool grey =
+        channels.size() == 4 && channels[0].role == channels[1].role && holds_one_number(channels[0].role);
+    const bool packed = channels.size() == 4 && channels[0].role != channels[1].role;
+    likely += channels.size() < 4 ? channels.size() : grey ? 2 - stored % 2 : packed ? 4 : stored;
+  }
+  if (!source.error.empty() || likely <= kMaxMaterialChannels) return;
+  try {
+    check_map_count(source);
+    Material material;
+    material.name = source.name;
+    Notes repeated;
+    for (MapSource map : source.maps) material.maps.emplace_back(read_map(map, repeated)).levels.clear();
+    check_channel_count(material);
+  } catch (const std::runtime_error& error) {
+    source.error = error.what();
   }
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "import/channel_choice.h"
 #include "material/channels.h"
 #include "material/normals.h"
 #include "material/roles.h"
@@ -106,6 +107,18 @@ void weigh_inward_normals(Map& map, std::span<const int> normal, Notes& notes) {
 }
 
 }  // namespace
+
+bool looks_like_normals(const Image& image) {
+  if (image.channels() < 3 || is_grey_or_tinted(image)) return false;
+  constexpr int kXyz[] = {0, 1, 2};
+  size_t alike = 0;
+  for_each_texel(image, [&](const float* texel) {
+    // Painted and filtered maps are seldom normalised.
+    const std::array<double, 3> v = stored_normal(texel, kXyz);
+    alike += v[2] > 0.3 && std::abs(std::hypot(v[0], v[1], v[2]) - 1) < 0.25 ? 1 : 0;
+  });
+  return alike > size_t{1} * image.width() * image.height() / 2;
+}
 
 void tidy_normals(Map& map, std::string_view subject, Notes& notes) {
   const std::vector<int> normal = channels_with(map.channels, Role::normal);

@@ -9,6 +9,9 @@
 
 namespace weft {
 
+// Whether most texels are vectors of about unit length that point out of the surface.
+[[nodiscard]] bool looks_like_normals(const Image& image);
+
 // Deals with normals stored as -1 to 1 or without Z. `map.levels` holds just the supplied levels.
 void tidy_normals(Map& map, std::string_view subject, Notes& notes);
 

@@ -6,8 +6,6 @@
 #include <map>
 #include <set>
 
-#include "material/roles.h"
-
 namespace weft {
 namespace {
 
@@ -35,13 +33,11 @@ void add_level(MapSource& source, const LevelSource& level) {
   source.levels.insert(std::find_if(source.levels.begin(), source.levels.end(), is_smaller), level);
 }
 
-std::array<Role, 4> whole_image_roles(Role role) {
-  return {role, role, role, role == Role::color ? Role::opacity : Role::data};
-}
-
 void mark_color_as_srgb(MapSource& source) {
+  // In one channel of a packed map, emission is a strength and not a colour.
+  const bool glows = channels_with(source.map.channels, Role::emissive).size() >= 3;
   for (Channel& channel : source.map.channels) {
-    channel.srgb = channel.srgb || channel.role == Role::color || channel.role == Role::emissive;
+    channel.srgb = channel.srgb || channel.role == Role::color || (glows && channel.role == Role::emissive);
   }
 }
 

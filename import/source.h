@@ -11,6 +11,7 @@
 #include "formats/notes.h"
 #include "material/conventions.h"
 #include "material/material.h"
+#include "material/roles.h"
 
 namespace weft {
 
@@ -80,9 +81,6 @@ struct MaterialSource {
                                         const std::array<Role, 4>& roles);
 
 void add_level(MapSource& source, const LevelSource& level);
-
-// The roles of R, G, B and A in a file that holds one thing.
-[[nodiscard]] std::array<Role, 4> whole_image_roles(Role role);
 
 // Gives the colour and emissive channels the sRGB transfer function.
 void mark_color_as_srgb(MapSource& source);

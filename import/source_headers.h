@@ -1,6 +1,7 @@
 #pragma once
 
-#include "import/names/named_material.h"
+#include "import/image_probe.h"
+#include "import/source.h"
 
 namespace weft {
 

@@ -85,6 +85,10 @@ std::optional<Role> packed_letter_role(char letter) { return value_of<Role>(kLet
 
 char packed_letter(Role role) { return name_of<Role>(kLetters, role, "X").front(); }
 
+std::array<Role, 4> whole_image_roles(Role role) {
+  return {role, role, role, role == Role::color ? Role::opacity : Role::data};
+}
+
 std::vector<int> channels_with(std::span<const Channel> channels, Role role) {
   std::vector<int> found;
   for (size_t c = 0; c < channels.size(); ++c) {

@@ -25,6 +25,9 @@ namespace weft {
 [[nodiscard]] std::optional<Role> packed_letter_role(char letter);
 [[nodiscard]] char packed_letter(Role role);
 
+// The roles of R, G, B and A in a file that holds one thing.
+[[nodiscard]] std::array<Role, 4> whole_image_roles(Role role);
+
 // The positions of the channels that have `role`.
 [[nodiscard]] std::vector<int> channels_with(std::span<const Channel> channels, Role role);
 [[nodiscard]] bool has_role(std::span<const Channel> channels, Role role);

@@ -1,51 +1,58 @@
 #include "material/tiling.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace weft {
 namespace {
 
 constexpr int kShortestSide = 8;  // Below this, a ramp cannot be told from a tile.
-// Artists often hide the wrap in a joint between bricks or planks, so it may be a little rougher.
-constexpr double kRougherOverall = 3;
-constexpr double kRougherInOneChannel = 8;
+constexpr int kSamplesInLine = 256;
+// Artists hide the wrap in a groove or a joint, whose wall may take up this share of the side.
+constexpr int kWallsInSide = 16;
+constexpr double kRougherThanAnyWall = 1.5;
 constexpr double kVisibleStep = 0.05;
 
 // The mean difference between two columns (axis 0) or two rows.
 double line_difference(const Image& image, int channel, int axis, int first, int second) {
   const int length = axis == 0 ? image.height() : image.width();
+  const int count = std::min(length, kSamplesInLine);
   const auto at = [&](int line, int i) -> double {
-    return axis == 0 ? image.at(line, i, channel) : image.at(i, line, channel);
+    return axis == 0 ? image.at(line, i * length / count, channel)
+                     : image.at(i * length / count, line, channel);
   };
   double sum = 0;
-  for (int i = 0; i < length; ++i) sum += std::abs(at(first, i) - at(second, i));
-  return sum / length;
+  for (int i = 0; i < count; ++i) sum += std::abs(at(first, i) - at(second, i));
+  return sum / count;
 }
 
-bool continues(std::span<const Map> maps, int axis) {
-  bool measured = false;
-  double all_seams = 0;
-  double all_steps = 0;
+// Whether the opposite edges differ by more than any two nearby lines do.
+bool has_seam(const Image& image, int channel, int axis) {
+  const int side = axis == 0 ? image.width() : image.height();
+  if (side < kShortestSide) return false;
+  const int wall = std::max(1, side / kWallsInSide);
+  const double seam = line_difference(image, channel, axis, 0, side - 1);
+  for (int line = 0; line + wall < side; ++line) {
+    if (seam <= kRougherThanAnyWall * line_difference(image, channel, axis, line, line + wall) + kVisibleStep)
+      return false;
+  }
+  return true;
+}
+
+Wrap measure_axis(std::span<const Map> maps, int axis) {
   for (const Map& map : maps) {
     const Image& image = map.levels.front();
-    const int last = (axis == 0 ? image.width() : image.height()) - 1;
-    for (int c = 0; c < image.channels() && last + 1 >= kShortestSide; ++c) {
-      const double seam = line_difference(image, c, axis, 0, last);
-      const double step =
-          (line_difference(image, c, axis, 0, 1) + line_difference(image, c, axis, last - 1, last)) / 2;
-      if (seam > kRougherInOneChannel * step + kVisibleStep) return false;
-      all_seams += seam;
-      all_steps += step;
-      measured = true;
+    for (int c = 0; c < image.channels(); ++c) {
+      if (has_seam(image, c, axis)) return Wrap::clamp;
     }
   }
-  return measured && all_seams <= kRougherOverall * all_steps + 1.0 / 255;
+  return Wrap::repeat;
 }
 
 }  // namespace
 
 std::array<Wrap, 2> measure_wrap(std::span<const Map> maps) {
-  return {continues(maps, 0) ? Wrap::repeat : Wrap::clamp, continues(maps, 1) ? Wrap::repeat : Wrap::clamp};
+  return {measure_axis(maps, 0), measure_axis(maps, 1)};
 }
 
 }  // namespace weft

@@ -1,11 +1,9 @@
-// RapidJSON reads the text, as it knows encodings and trailing commas. The tree is nlohmann's, which finds
+// RapidJSON reads the text, as it knows comments and trailing commas. The tree is nlohmann's, which finds
 // keys quickly and is what Weft writes with.
 #include "formats/json/json_text.h"
 
 #include <fmt/core.h>
-#include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
 #include <algorithm>
@@ -15,48 +13,10 @@
 #include <vector>
 
 #include "formats/limits.h"
+#include "formats/text.h"
 
 namespace weft {
 namespace {
-
-// An output stream for RapidJSON.
-struct Utf8Text {
-  using Ch = char;
-  void Put(char c) { text += c; }
-
-  std::string text;
-};
-
-// iconv refuses the five bytes that Windows reads as control characters.
-std::string from_windows_1252(std::string_view bytes) {
-  constexpr std::u16string_view kFrom128 = u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
-  Utf8Text out;
-  for (const unsigned char c : bytes)
-    rapidjson::UTF8<>::Encode(out, c >= 128 && c < 160 ? kFrom128[c - 128] : c);
-  return std::move(out.text);
-}
-
-std::string to_utf8(std::string_view bytes, std::string_view file, Notes& notes) {
-  using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
-  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
-  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> in(memory);
-  const bool narrow = in.GetType() == rapidjson::kUTF8;
-  Utf8Text out;
-  while (in.Peek() != 0) {
-    if (narrow ? rapidjson::UTF8<>::Validate(in, out) : Transcoder::Transcode(in, out)) continue;
-    if (!narrow) refuse(file, "is damaged UTF-16 or UTF-32 text; save it again as UTF-8");
-    notes.guess(NoteCode::text_encoding, file, "is not UTF-8, and is read as Windows-1252; save it as UTF-8");
-    return from_windows_1252(bytes.substr(0, bytes.find('\0')));
-  }
-  return std::move(out.text);
-}
-
-// Tools that join or convert files can leave a second byte-order mark, or DOS's mark for the end.
-std::string_view without_marks(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return text.substr(0, text.find_last_not_of('\x1a') + 1);
-}
 
 // A handler for RapidJSON's events.
 class JsonTreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonTreeBuilder> {
@@ -144,10 +104,9 @@ bool is_json_remark(std::string_view key) {
 }
 
 nlohmann::json parse_json_text(FileBytes bytes, std::string_view file, Notes& notes) {
-  const std::string decoded = to_utf8(as_text(bytes), file, notes);
-  const std::string_view text = without_marks(decoded);
+  const std::string text = decode_text(bytes, file, notes);
   // The parser overwrites this copy. The ending closes a last comment that was left open.
-  std::string scratch = std::string(text) + " // */";
+  std::string scratch = text + " // */";
   rapidjson::InsituStringStream stream(scratch.data());
   nlohmann::json root;
   JsonTreeBuilder builder(root);
@@ -158,11 +117,11 @@ nlohmann::json parse_json_text(FileBytes bytes, std::string_view file, Notes& no
   if (result.Code() == rapidjson::kParseErrorDocumentEmpty)
     refuse(file, "is empty or not text; expected a JSON object");
 
-  const std::string_view before = text.substr(0, result.Offset());
+  const std::string_view before = std::string_view(text).substr(0, result.Offset());
   const std::string cause =
       result.Code() == rapidjson::kParseErrorTermination
           ? builder.objection()
-          : "is not valid JSON: " + syntax_fault(result.Code(), text.substr(before.size()));
+          : "is not valid JSON: " + syntax_fault(result.Code(), std::string_view(text).substr(before.size()));
   refuse(file, fmt::format("line {}, column {}: {}", 1 + std::count(before.begin(), before.end(), '\n'),
                            before.size() - (before.rfind('\n') + 1) + 1, cause));
 }

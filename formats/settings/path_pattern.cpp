@@ -51,13 +51,13 @@ std::u32string characters_of(std::string_view name) {
   return characters;
 }
 
-bool name_matches(const std::string& pattern, const std::string& name) {
-  if (pattern.find_first_of("*?") == std::string::npos) return pattern == name;
+}  // namespace
+
+bool name_matches(std::string_view pattern, std::string_view name) {
+  if (pattern.find_first_of("*?") == std::string_view::npos) return pattern == name;
   return matches_with_stars(characters_of(pattern), characters_of(name), U'*',
                             [](char32_t wanted, char32_t got) { return wanted == U'?' || wanted == got; });
 }
-
-}  // namespace
 
 PathPattern::PathPattern(std::string_view text) {
   const std::string path = with_forward_slashes(text);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/json/json.h"
+#include "material/roles.h"
 
 namespace weft {
 namespace {
@@ -90,17 +91,61 @@ WarningLevels read_warning_levels(const JsonValue& owner) {
   return levels;
 }
 
+Role read_channel_role(const JsonValue& value) {
+  if (const std::optional<Role> role = parse_role(value.text())) return *role;
+  Words names;
+  for (int role = 0; role <= static_cast<int>(Role::mask); ++role)
+    names.push_back(role_name(static_cast<Role>(role)));
+  value.expected(fmt::format("one of {}", fmt::join(names, ", ")));
+}
+
+std::array<Role, 4> read_channel_roles(const JsonValue& value) {
+  if (!value.is_array()) return whole_image_roles(read_channel_role(value));
+  if (value.size() < 1 || value.size() > 4) value.expected("a role for each of R, G, B and A");
+  std::array roles = {Role::unused, Role::unused, Role::unused, Role::unused};
+  std::ranges::transform(value.items(), roles.begin(), read_channel_role);
+  if (std::ranges::count(roles, Role::unused) == 4)
+    value.expected("a role that is used; \"exclude\" leaves files out");
+  return roles;
+}
+
+NamingPattern read_naming_pattern(const JsonValue& object) {
+  known_keys(object, {"match", "roles", "normals", "srgb"},
+             R"(expected "match", "roles", "normals" or "srgb")");
+  const JsonValue match = object.at("match");
+  NamingPattern pattern{object.where(), match.text(), read_channel_roles(object.at("roles"))};
+  std::string rest = lower_case(pattern.text);
+  if (const size_t token = rest.find(kMaterialToken); token != std::string::npos)
+    rest.erase(token, kMaterialToken.size());
+  if (pattern.text.empty() || rest.find_first_of("{}/\\") != std::string::npos)
+    match.expected("a file's name with {material} in it at most once, such as \"{material}_pk\"");
+  if (const auto normals = object.find("normals")) {
+    const std::optional<NormalConvention> convention = parse_normal_convention(normals->text());
+    if (!convention) normals->expected("opengl or directx");
+    if (std::ranges::count(pattern.roles, Role::normal) == 0)
+      refuse(normals->where(), "needs a channel whose role is normal");
+    pattern.convention = *convention;
+  }
+  if (const auto srgb = object.find("srgb")) pattern.srgb = srgb->boolean();
+  return pattern;
+}
+
 }  // namespace
 
 TreeSettings parse_tree_settings(FileBytes bytes, const std::string& file, const KnownOptions& known,
                                  const std::function<void(const OptionValues&)>& check, Notes& notes) {
   const JsonValue root = JsonValue::parse(bytes, file, notes);
-  known_keys(root, {"options", "exclude", "rules", "warnings"},
-             R"(expected "options", "exclude", "rules" or "warnings", as in {"options": {"bpp": 4}})");
+  known_keys(
+      root, {"options", "exclude", "rules", "naming", "warnings"},
+      R"(expected "options", "exclude", "rules", "naming" or "warnings", as in {"options": {"bpp": 4}})");
   TreeSettings settings;
   if (const auto options = root.find("options")) settings.options = read_options(*options, known, check);
   settings.warnings = read_warning_levels(root);
   if (const auto patterns = root.find("exclude")) settings.exclusions = read_patterns(*patterns);
+  if (const auto naming = root.find("naming")) {
+    for (const JsonValue& pattern : one_or_many(*naming))
+      settings.naming.push_back(read_naming_pattern(pattern));
+  }
   if (const auto rules = root.find("rules")) {
     for (const JsonValue& rule : rules->items()) {
       const size_t keys = known_keys(rule, {"match", "options", "warnings"},

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/files.h"
+#include "formats/settings/naming_pattern.h"
 #include "formats/settings/path_pattern.h"
 
 namespace weft {
@@ -45,6 +46,7 @@ struct TreeSettings {
   WarningLevels warnings;
   std::vector<PathPattern> exclusions;
   std::vector<TreeRule> rules;
+  std::vector<NamingPattern> naming;
 };
 
 // `check` throws std::runtime_error for values that the command line would refuse.

@@ -15,6 +15,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
+bool may_be_preview(const fs::path& file) {
+  const MapName name = parse_map_name(file.stem().string());
+  return name.preview && name.readings.empty();
+}
+
 void note_other_file(const fs::path& file, Notes& notes) {
   if (has_unsupported_image_extension(file)) {
     note_unsupported_image(file, notes);
@@ -41,7 +46,7 @@ class Scanner {
       }
       sort_entry(entry, images, folders);
     }
-    const bool has_maps = !std::all_of(images.begin(), images.end(), is_preview);
+    const bool has_maps = !std::all_of(images.begin(), images.end(), may_be_preview);
     const size_t found_before = contents_.images.size();
     for (const fs::path& inner : folders) {
       if (has_maps || depth == kMaxFolderDepth || fs::is_symlink(inner) || is_clutter_folder(inner)) {
@@ -84,9 +89,9 @@ class Scanner {
 
 }  // namespace
 
-bool is_preview(const fs::path& file) {
+bool is_plain_preview(const fs::path& file) {
   const MapName name = parse_map_name(file.stem().string());
-  return name.preview && name.readings.empty();
+  return name.plain_preview && name.readings.empty();
 }
 
 bool is_clutter_folder(const fs::path& folder) {

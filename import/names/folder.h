@@ -13,7 +13,7 @@ struct FolderContents {
   std::vector<std::filesystem::path> others;  // Files that are neither.
 };
 
-[[nodiscard]] bool is_preview(const std::filesystem::path& file);
+[[nodiscard]] bool is_plain_preview(const std::filesystem::path& file);
 // Such as one that an archive or a download site adds.
 [[nodiscard]] bool is_clutter_folder(const std::filesystem::path& folder);
 [[nodiscard]] bool has_unsupported_image_extension(const std::filesystem::path& file);

@@ -196,15 +196,25 @@ void find_readings(const Tokens& tokens, MapName& name) {
     add_readings_ending_at(tokens, end, true, name);
 }
 
-bool names_a_preview(const Tokens& tokens) {
+void find_data_word(const Tokens& tokens, MapName& name) {
+  size_t end = tokens.size();
+  while (end > 0 && tokens[end - 1].kind != TokenKind::text) --end;
+  if (end == 0 || !is_data_word(tokens[end - 1].lower)) return;
+  MaterialName material;
+  append_tokens(material, name.stem, tokens, 0, end - 1);
+  name.data_of = material.key;
+}
+
+bool may_name_a_preview(const Tokens& tokens) {
   // 3dtextures.me calls its previews Material_1234.
   if (tokens.size() == 2 && tokens[0].lower == "material" && number_in(tokens[1]) >= 0) return true;
   const auto last_text = std::find_if(tokens.rbegin(), tokens.rend(),
                                       [](const Token& token) { return token.kind == TokenKind::text; });
-  if (last_text != tokens.rend() &&
-      is_any_of(last_text->lower, {"sphere", "cube", "flat", "render", "popup"})) {
-    return true;
-  }
+  return last_text != tokens.rend() &&
+         is_any_of(last_text->lower, {"sphere", "cube", "flat", "render", "popup"});
+}
+
+bool names_a_preview(const Tokens& tokens) {
   return std::any_of(tokens.begin(), tokens.end(), [](const Token& token) {
     return is_any_of(token.lower, {"preview", "thumb", "thumbnail", "screenshot"});
   });
@@ -216,10 +226,13 @@ MapName parse_map_name(std::string_view stem) {
   MapName name;
   name.stem = stem;
   Tokens tokens = tokenise(stem.substr(0, kLongestStem));
-  name.preview = names_a_preview(tokens);
+  name.plain_preview = names_a_preview(tokens);
+  name.preview = name.plain_preview || may_name_a_preview(tokens);
   mark_pairs(tokens, name);
   mark_words(tokens, name);
+  append_tokens(name.literal, stem, tokens, 0, tokens.size());
   mark_endings(tokens);
+  find_data_word(tokens, name);
   append_tokens(name.whole, stem, tokens, 0, tokens.size());
   find_readings(tokens, name);
   return name;

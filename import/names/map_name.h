@@ -16,6 +16,12 @@ struct MaterialName {
 };
 
 struct NameReading {
+  enum class Basis {
+    word,
+    pattern,  // One of weft.json's.
+    no_word,  // An image whose name has no role is taken for a colour map.
+  };
+
   // As against a word such as "world" or "os", which may mean something else.
   [[nodiscard]] bool states_space() const { return space.ends_with("space"); }
 
@@ -26,18 +32,23 @@ struct NameReading {
   std::string variant;  // What follows it and is more than a qualifier, such as the 2 of "col_2".
   std::string space;    // A word beside it for normals that are not in tangent space, such as "worldspace".
   bool weak = false;    // The word is not at the end of the name.
+  Basis basis = Basis::word;
+  std::optional<bool> srgb{};  // If a pattern says.
 };
 
 struct MapName {
   std::string stem;
-  std::vector<NameReading> readings;  // The likeliest first.
-  MaterialName whole;                 // The name read as a material's alone.
-  std::string resolution;             // Such as "2k".
-  int tile = 0;                       // UDIM.
-  bool tile_certain = false;          // If not, the number may be a size or part of the name.
+  std::vector<NameReading> readings;   // The likeliest first.
+  MaterialName whole;                  // The name read as a material's alone.
+  MaterialName literal;                // The same, with any ending such as "texture".
+  std::optional<std::string> data_of;  // A material's key, if a word such as "thickness" follows it.
+  std::string resolution;              // Such as "2k".
+  int tile = 0;                        // UDIM.
+  bool tile_certain = false;           // If not, the number may be a size or part of the name.
   int mip = 0;
   int lod = 0;
-  bool preview = false;
+  bool preview = false;  // It may be one: it has a word such as "sphere", or is plainly one.
+  bool plain_preview = false;
 
   [[nodiscard]] std::string word_of(const NameReading& reading) const {
     return stem.substr(reading.begin, reading.end - reading.begin);

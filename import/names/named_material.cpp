@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "import/names/readings.h"
 #include "import/names/redundant_maps.h"
 #include "material/roles.h"
 
 namespace weft {
 namespace {
-
-bool is_unreal_style(const NamedFile& file) { return lower_case(file.name.stem).starts_with("t_"); }
 
 // A lone M is metalness, unless another map has that.
 NamedFile settle_lone_m(NamedFile file, const FileGroup& group) {
@@ -38,7 +37,12 @@ Candidate make_candidate(const NamedFile& file, const HeaderReader& read_header)
   } catch (const std::runtime_error& error) {
     map.error = error.what();
   }
-  if (!level.info.floating) mark_color_as_srgb(map.source);
+  if (const std::optional<bool> srgb = file.reading ? file.reading->srgb : std::nullopt) {
+    for (Channel& channel : std::span(map.source.map.channels).first(3))
+      channel.srgb = *srgb && channel.role != Role::unused && channel.role != Role::opacity;
+  } else if (!level.info.floating) {
+    mark_color_as_srgb(map.source);
+  }
   return map;
 }
 
@@ -58,7 +62,8 @@ void note_role(const Candidate& map, Notes& notes) {
   if (doubt.empty()) return;
   const std::span channels(map.source.map.channels);
   const std::string roles = describe_roles(channels.first(channels.back().role == Role::data ? 3 : 4));
-  notes.guess(NoteCode::assumed_role, file.file.string(),
+  const bool wordless = file.reading->basis == NameReading::Basis::no_word;
+  notes.guess(wordless ? NoteCode::assumed_color : NoteCode::assumed_role, file.file.string(),
               fmt::format("assumed to be {} ({}); rename it or use a manifest if it is not",
                           file.reading->word.packed ? roles : role_name(channels[0].role), doubt));
 }
@@ -79,8 +84,8 @@ Inference infer_convention(const NamedFile& normal, const FileGroup& group) {
     exact.insert(file.name.word_of(*file.reading));
     words.insert(lower_case(file.name.word_of(*file.reading)));
   }
-  for (const char* word :
-       {"metallicsmoothness", "specularsmoothness", "albedotransparency", "maskmap", "basemap"}) {
+  for (const char* word : {"metallicsmoothness", "specularsmoothness", "normalsmoothness", "albedosmoothness",
+                           "albedotransparency", "maskmap", "basemap"}) {
     if (words.contains(word)) return {opengl, Note::Kind::warning, "the maps are named as for Unity"};
   }
   if (exact.contains("occlusionRoughnessMetallic") || exact.contains("baseColor") ||
@@ -90,6 +95,10 @@ Inference infer_convention(const NamedFile& normal, const FileGroup& group) {
   if (is_unreal_style(normal) || words.contains("occlusionroughnessmetallic")) {
     return {directx, Note::Kind::warning, "the maps are named as for Unreal"};
   }
+  if (words.contains("mer") || words.contains("mers"))
+    return {directx, Note::Kind::warning, "the maps are named as for Minecraft"};
+  if (is_directx_word(normal.name.word_of(*normal.reading)))
+    return {directx, Note::Kind::guess, "it is named as for CryEngine or Doom 3"};
   const size_t resolution = lower_case(normal.name.stem).find(normal.name.resolution);
   if (words.contains("color") && words.contains("normal") && !normal.name.resolution.empty() &&
       resolution < normal.reading->begin) {
@@ -143,8 +152,13 @@ void attach_mips(Candidate& map, const FileGroup& group) {
 
 }  // namespace
 
-MaterialSource describe_group(const FileGroup& group, NormalConvention preferred,
-                              const HeaderReader& read_header, Notes& notes) {
+bool is_directx_word(std::string_view word) {
+  const std::string lower = lower_case(word);
+  return lower == "ddn" || lower == "ddna" || lower == "local";
+}
+
+MaterialSource describe_group(const FileGroup& group, NormalConvention preferred, const ImageProbe& probe,
+                              Notes& notes) {
   MaterialSource material;
   material.name = group.name;
   if (group.tile != 0) make_udim_tile(material, group.tile, notes);
@@ -153,10 +167,10 @@ MaterialSource describe_group(const FileGroup& group, NormalConvention preferred
   for (const NamedFile& file : group.files) {
     const auto is_top = [&](const NamedFile& top) { return is_mip_of(file, top); };
     if (file.name.mip == 0 || std::none_of(group.files.begin(), group.files.end(), is_top)) {
-      maps.push_back(make_candidate(settle_lone_m(file, group), read_header));
+      maps.push_back(make_candidate(settle_lone_m(file, group), probe.header));
     }
   }
-  drop_other_versions(maps, preferred, notes);
+  drop_other_versions(maps, preferred, probe, notes);
   for (const Candidate& map : maps) {
     if (material.error.empty()) material.error = map.error;
   }

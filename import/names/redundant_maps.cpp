@@ -21,18 +21,26 @@ bool is_packed(const Candidate& map) { return map.named.reading && map.named.rea
 std::string identity_of(const Candidate& map) {
   if (!map.named.reading) return "?" + map.named.file.filename().string();
   const NameReading& reading = *map.named.reading;
-  const bool normal = reading.word.roles[0] == Role::normal;
+  const bool normal = reading.word.roles[0] == Role::normal && !reading.word.packed;
   return (normal ? "normal" : lower_case(map.named.name.word_of(reading))) + "/" + reading.variant;
+}
+
+bool is_lossless(const Candidate& map) {
+  const std::string& format = info_of(map).format;
+  return format != "JPEG" && format != "DDS" && format != "WebP";
+}
+
+bool is_working_copy(const Candidate& map) {
+  return info_of(map).format == "PSD" || extension_of(map.named.file) == "tx";
 }
 
 // Greater is better.
 auto merit_of(const Candidate& map, NormalConvention preferred) {
   const ImageInfo& info = info_of(map);
   const NormalConvention convention = map.source.map.normal_convention;
-  const bool lossless = info.format != "JPEG" && info.format != "DDS" && info.format != "WebP";
-  const bool working_copy = info.format == "PSD" || extension_of(map.named.file) == "tx";
   return std::tuple(map.error.empty(), -map.named.name.lod, convention == preferred,
-                    convention != NormalConvention::none, !working_copy, info.width, info.type, lossless);
+                    convention != NormalConvention::none, !is_working_copy(map), info.width, info.type,
+                    is_lossless(map));
 }
 
 bool have_same_bytes(const Candidate& a, const Candidate& b) {
@@ -61,13 +69,27 @@ bool are_twins(const Candidate& a, const Candidate& b, NormalConvention preferre
   return same_format && merit_of(a, preferred) == merit_of(b, preferred);
 }
 
+// Two lossless formats of one depth would hold one picture in the same texels.
+bool are_other_pictures(const Candidate& a, const Candidate& b, const ImageProbe& probe) {
+  const auto is_exact = [](const Candidate& map) {
+    return is_lossless(map) && !is_working_copy(map) && !info_of(map).floating;
+  };
+  if (a.named.name.stem != b.named.name.stem || !is_exact(a) || !is_exact(b) ||
+      info_of(a).type != info_of(b).type)
+    return false;
+  const std::optional<ImageSurvey> first = probe.try_survey(a.named.file);
+  const std::optional<ImageSurvey> second = probe.try_survey(b.named.file);
+  return !first || !second || first->digest != second->digest;
+}
+
 void note_other_version(const Candidate& map, const Candidate& kept, NormalConvention preferred,
-                        Notes& notes) {
+                        const ImageProbe& probe, Notes& notes) {
   const std::string reason = fmt::format("{} is another version of it", file_name_of(kept));
   if (!map.error.empty()) {
     notes.guess(NoteCode::unreadable_version, map.error, "skipped: " + reason);
     notes.unused.push_back({map.named.file, "it cannot be read, and " + reason});
-  } else if (are_twins(map, kept, preferred) && !have_same_bytes(map, kept)) {
+  } else if (are_twins(map, kept, preferred) ? !have_same_bytes(map, kept)
+                                             : are_other_pictures(map, kept, probe)) {
     notes.skip(map.named.file,
                fmt::format("{} is named as the same map, but the files differ; rename or remove one",
                            file_name_of(kept)),
@@ -85,7 +107,10 @@ void erase_marked(std::vector<Candidate>& maps, const std::vector<bool>& marked)
   maps = std::move(kept);
 }
 
-bool is_shareable(Role role) { return role != Role::unused && role != Role::data && role != Role::mask; }
+// Two masks may mean anything, and a packed map has only the strength of an emission.
+bool is_its_own(Role role) { return role == Role::mask || role == Role::emissive; }
+
+bool is_shareable(Role role) { return role != Role::unused && role != Role::data && !is_its_own(role); }
 
 // A map of its own that is larger than a packed one, or holds height more finely, is worth keeping.
 bool is_finer(const Candidate& single, const Candidate& packed, Role role) {
@@ -101,8 +126,7 @@ class ChannelOwners {
   void settle(size_t packed) {
     std::vector<Channel>& channels = maps_[packed].source.map.channels;
     const bool all_repeated = std::all_of(channels.begin(), channels.end(), [&](const Channel& channel) {
-      return channel.role != Role::mask &&
-             (!is_shareable(channel.role) || other_holder(channel.role, packed));
+      return !is_its_own(channel.role) && (!is_shareable(channel.role) || other_holder(channel.role, packed));
     });
     if (all_repeated) {
       notes_.skip(maps_[packed].named.file, "other maps hold all of its channels");
@@ -148,7 +172,8 @@ class ChannelOwners {
 
 }  // namespace
 
-void drop_other_versions(std::vector<Candidate>& maps, NormalConvention preferred, Notes& notes) {
+void drop_other_versions(std::vector<Candidate>& maps, NormalConvention preferred, const ImageProbe& probe,
+                         Notes& notes) {
   std::map<std::string, size_t> best;
   for (size_t i = 0; i < maps.size(); ++i) {
     size_t& kept = best.try_emplace(identity_of(maps[i]), i).first->second;
@@ -158,7 +183,7 @@ void drop_other_versions(std::vector<Candidate>& maps, NormalConvention preferre
   for (size_t i = 0; i < maps.size(); ++i) {
     const size_t kept = best[identity_of(maps[i])];
     dropped[i] = kept != i;
-    if (dropped[i]) note_other_version(maps[i], maps[kept], preferred, notes);
+    if (dropped[i]) note_other_version(maps[i], maps[kept], preferred, probe, notes);
   }
   erase_marked(maps, dropped);
 }

@@ -15,7 +15,8 @@ struct Candidate {
 };
 
 // Keeps one of a map's formats, levels of detail and normal conventions.
-void drop_other_versions(std::vector<Candidate>& maps, NormalConvention preferred, Notes& notes);
+void drop_other_versions(std::vector<Candidate>& maps, NormalConvention preferred, const ImageProbe& probe,
+                         Notes& notes);
 
 // Keeps one copy of each role that a packed map holds.
 void drop_repeated_channels(std::vector<Candidate>& maps, Notes& notes);

@@ -5,7 +5,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "import/source.h"
 #include "material/conventions.h"
 #include "material/roles.h"
 
@@ -21,19 +20,22 @@ constexpr NameWords kWords[] = {
     {Role::color,
      " color colour col clr basecolor basecolour basecol basemap albedo alb diffuse diff dif diffusecolor"
      " albedocolor d bc c "},
-    {Role::normal, " normal normals nor norm nrm nrml nml nmap normalmap n "},
+    {Role::normal, " normal normals nor norm nrm nrml nml nmap normalmap n ddn local "},
     {Role::roughness, " roughness rough rgh specularroughness r "},
     {Role::gloss, " gloss glossiness smoothness "},
     {Role::metalness, " metalness metallic metalic metallness metal mtl met m "},
     {Role::occlusion, " ambientocclusion occlusion occ ao mixedao ambocc "},
-    {Role::height, " height displacement displace displ disp bump h "},
+    {Role::height, " height displacement displace displ disp bump heightmap depth h "},
     {Role::opacity, " opacity alpha transparency alphamask opacitymask cutout "},
-    {Role::emissive, " emissive emission emit emissivecolor emissioncolor glow e "},
+    {Role::emissive, " emissive emission emit emissivecolor emissioncolor glow add e "},
     {Role::specular, " specular spec specularity specularlevel specularcolor reflection refl s "},
     {Role::transmission, " transmission transmissive translucency translucent "},
     {Role::cavity, " cavity "},
     {Role::mask, " mask detailmask "},
 };
+
+constexpr std::string_view kEverydayWords =
+    " metal met rough bump depth local add glow arm reflection translucent cutout r m h e s ";
 
 constexpr std::string_view kUsualPackings = " orm arm rma mra rmo mro omr amr ord rmao mrao ormh rmah armh ";
 
@@ -125,10 +127,26 @@ std::optional<RoleWord> packed_letters(std::string_view word, const std::string&
   return found;
 }
 
-}  // namespace
+// Such as "NormalSmoothness", which has the second in alpha.
+std::optional<RoleWord> with_microsurface_in_alpha(std::string_view word) {
+  for (const std::string_view ending : {"smoothness", "glossiness", "gloss", "roughness"}) {
+    if (!word.ends_with(ending)) continue;
+    const std::string_view start = word.substr(0, word.size() - ending.size());
+    std::optional<RoleWord> found = normal_with_convention(start);
+    if (start == "normal") found = single(Role::normal);
+    if (start == "albedo") found = single(Role::color);
+    if (!found) continue;
+    found->roles[3] = *single_role(ending);
+    found->packed = true;
+    return found;
+  }
+  return std::nullopt;
+}
 
-std::optional<RoleWord> find_role_word(std::string_view word) {
-  const std::string lower = lower_case(word);
+std::optional<RoleWord> meaning_of(std::string_view word, const std::string& lower) {
+  if (lower == "mer") return packed(kMerRoles);
+  if (lower == "mers") return packed(kMersRoles);
+  if (lower == "ddna") return packed({Role::normal, Role::normal, Role::normal, Role::gloss});
   if (lower == "maskmap") return packed({Role::metalness, Role::occlusion, Role::mask, Role::gloss});
   if (lower == "ordp") return packed_in_order({Role::occlusion, Role::roughness, Role::height});
   if (const std::optional<Role> role = single_role(lower)) {
@@ -139,7 +157,24 @@ std::optional<RoleWord> find_role_word(std::string_view word) {
   }
   if (std::optional<RoleWord> found = normal_with_convention(lower)) return found;
   if (std::optional<RoleWord> found = packed_letters(word, lower)) return found;
+  if (std::optional<RoleWord> found = with_microsurface_in_alpha(lower)) return found;
   return compound(lower);
+}
+
+}  // namespace
+
+std::optional<RoleWord> find_role_word(std::string_view word) {
+  const std::string lower = lower_case(word);
+  std::optional<RoleWord> found = meaning_of(word, lower);
+  if (found) found->everyday = kEverydayWords.find(" " + lower + " ") != std::string_view::npos;
+  return found;
+}
+
+bool is_data_word(std::string_view word) {
+  constexpr std::string_view kDataWords[] = {"anisotropy", "clearcoat",   "curvature",  "fuzz",
+                                             "ior",        "iridescence", "scattering", "sheen",
+                                             "sss",        "subsurface",  "thickness",  "wetness"};
+  return std::ranges::count(kDataWords, word) > 0;
 }
 
 }  // namespace weft
