@@ -17,10 +17,11 @@ namespace {
 constexpr std::chrono::seconds kCoarsestTick(2);
 
 // Raise it when the rows change.
-constexpr int kIndexLayout = 1;
+constexpr int kIndexLayout = 2;
 
 bool is_known(const Digest& digest) { return !digest.empty(); }
 bool is_known(const ImageInfo& header) { return header.width > 0; }
+bool is_known(const ImageSurvey& survey) { return survey.digest != 0; }
 
 }  // namespace
 
@@ -32,6 +33,7 @@ void FileIndex::load(const std::filesystem::path& file) {
   for (const Report& row : sealed->facts.at("files")) {
     files_[row.at(0)] = {row.at(1),
                          {row.at(2), row.at(3), row.at(4), row.at(5), row.at(6), row.at(7), row.at(8)}};
+    if (row.size() > 9) files_[row.at(0)].survey = {row.at(9), row.at(10), row.at(11)};
   }
 }
 
@@ -43,8 +45,10 @@ void FileIndex::save(const std::filesystem::path& file, const std::filesystem::p
   Report rows = Report::array();
   for (const auto& [name, known] : files_) {
     const auto& [format, width, height, channels, type, floating, ignored] = known.header;
-    if (known.lasts)
-      rows.push_back({name, known.digest, format, width, height, channels, type, floating, ignored});
+    if (!known.lasts) continue;
+    rows.push_back({name, known.digest, format, width, height, channels, type, floating, ignored});
+    const auto& [grey, normals, texels] = known.survey;
+    if (is_known(known.survey)) rows.back().insert(rows.back().end(), {grey, normals, texels});
   }
   try {
     replace_file(file,
@@ -84,6 +88,11 @@ ImageInfo FileIndex::header(const ImageSource& source) {
   // The index has one header for a file, which is that of its main picture.
   if (!source.layer.empty()) return probe_image(source);
   return look_up(source, &Known::header, probe_image);
+}
+
+ImageProbe FileIndex::probe() {
+  return {[this](const ImageSource& source) { return header(source); },
+          [this](const ImageSource& source) { return look_up(source, &Known::survey, survey_image); }};
 }
 
 }  // namespace weft::batch

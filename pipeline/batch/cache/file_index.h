@@ -3,6 +3,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "import/image_probe.h"
 #include "pipeline/batch/cache/digest.h"
 
 namespace weft::batch {
@@ -19,11 +20,14 @@ class FileIndex {
   // These throw as digest_of_file() and probe_image() do.
   [[nodiscard]] Digest digest(const ImageSource& source);
   [[nodiscard]] ImageInfo header(const ImageSource& source);
+  // Remembers surveys too. The index must outlive it.
+  [[nodiscard]] ImageProbe probe();
 
  private:
   struct Known {
-    Digest digest;     // Or empty.
-    ImageInfo header;  // Or of no width.
+    Digest digest;         // Or empty.
+    ImageInfo header;      // Or of no width.
+    ImageSurvey survey{};  // Or of no digest.
     bool used = false;
     bool lasts = true;
   };

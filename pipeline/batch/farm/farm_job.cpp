@@ -10,7 +10,13 @@ constexpr int kJobLayout = 2;
 
 void write_job(const std::filesystem::path& file, const FarmJob& job) {
   Report sources = Report::array();
-  for (const TreeSource& source : job.sources) sources.push_back({source.kind, source.path, source.images});
+  for (const TreeSource& source : job.sources) {
+    Report naming = Report::array();
+    for (const auto& [where, text, roles, convention, srgb] : source.naming)
+      naming.push_back({where, text, roles, convention, srgb ? Report(*srgb) : Report()});
+    sources.push_back({source.kind, source.path, source.images, std::move(naming), source.taken_names,
+                       source.has_namesake});
+  }
   Report shards = Report::array();
   for (const std::vector<FarmMaterial>& shard : job.shards) {
     Report& rows = shards.emplace_back(Report::array());
@@ -40,7 +46,13 @@ FarmJob read_job(const std::filesystem::path& file) {
   if (const int card = facts.at("card"); card >= 0) job.device.index = card;
   for (const Report& row : facts.at("sources")) {
     const std::vector<std::string> images = row.at(2);
-    job.sources.push_back({row.at(0), row.at(1).get<std::string>(), {images.begin(), images.end()}});
+    job.sources.push_back(
+        {row.at(0), row.at(1).get<std::string>(), {images.begin(), images.end()}, {}, row.at(4), row.at(5)});
+    for (const Report& pattern : row.at(3)) {
+      job.sources.back().naming.push_back(
+          {pattern.at(0), pattern.at(1), pattern.at(2), pattern.at(3),
+           pattern.at(4).is_null() ? std::nullopt : std::optional(pattern.at(4).get<bool>())});
+    }
   }
   for (const Report& rows : facts.at("shards")) {
     std::vector<FarmMaterial>& shard = job.shards.emplace_back();

@@ -7,8 +7,8 @@
 #include "formats/gltf/uri.h"
 #include "formats/json/json.h"
 #include "formats/limits.h"
+#include "import/material_files/material_files.h"
 #include "import/names/folder.h"
-#include "import/names/name_groups.h"
 #include "material/roles.h"
 
 namespace weft::batch {
@@ -16,6 +16,8 @@ namespace weft::batch {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr size_t kLongestPath = 4096;
 
 // In lower case, and without the zeros that UTF-16 has between ASCII letters.
 std::string start_of_text(const fs::path& file, uint64_t most) {
@@ -28,20 +30,45 @@ std::string start_of_text(const fs::path& file, uint64_t most) {
 // Whatever lies between two quotes, in either order, since one may be missing and the text is not JSON.
 std::set<std::string> quoted_words(std::string_view text) {
   constexpr std::string_view kPunctuation = " \t:,[]{}";
-  constexpr size_t kLongestPath = 4096;
   std::set<std::string> words;
   for (const char* ends : {"\"\r\n", "'\r\n"}) {
     for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
       end = std::min(text.find_first_of(ends, start), text.size());
       const std::string_view word = text.substr(start, end - start);
       const size_t first = word.find_first_not_of(kPunctuation);
-      if (word.size() > kLongestPath || word.find('.') == word.npos) continue;
+      if (word.size() > kLongestPath || first == word.npos) continue;
       // A name can itself start with a bracket.
       words.emplace(word);
       words.emplace(word.substr(first, word.find_last_not_of(kPunctuation) + 1 - first));
     }
   }
   return words;
+}
+
+// The paths that a document's text may name, which is in lower case and has forward slashes.
+std::set<std::string> mentioned_paths(const fs::path& document, const std::string& text) {
+  std::set<std::string> words = quoted_words(text);
+  std::set<std::string> paths;
+  if (is_texture_set(document)) {
+    words.insert(texture_set_name(document));
+    for (const std::string& word : words)
+      paths.insert({word + ".tga", word + ".png", word + ".jpg", word + ".jpeg"});
+    return paths;
+  }
+  std::erase_if(words, [](const std::string& word) { return word.find('.') == std::string::npos; });
+  constexpr std::string_view kPrefixStart = "fileprefix=\"";
+  constexpr size_t kMostPrefixes = 16;
+  std::set<std::string> prefixes = {""};
+  for (size_t at = text.find(kPrefixStart); at != std::string::npos && prefixes.size() < kMostPrefixes;
+       at = text.find(kPrefixStart, at)) {
+    at += kPrefixStart.size();
+    const std::string_view rest = std::string_view(text).substr(at, kLongestPath);
+    prefixes.emplace(rest.substr(0, rest.find('"')));
+  }
+  for (const std::string& prefix : prefixes) {
+    for (const std::string& word : words) paths.insert(prefix + word);
+  }
+  return paths;
 }
 
 }  // namespace
@@ -86,7 +113,7 @@ void Claims::add_mentioned(const fs::path& document, const std::vector<TreeFolde
   }
   std::ranges::replace(text, '\\', '/');
   std::set<std::string> mentioned;
-  for (const std::string& word : quoted_words(text)) {
+  for (const std::string& word : mentioned_paths(document, text)) {
     // A file beside the document stands in for one on another machine.
     const bool absolute = word.starts_with('/') || word.find(":/") != std::string::npos;
     const fs::path path = document.parent_path() / (absolute ? fs::path(word).filename() : fs::path(word));
@@ -113,17 +140,26 @@ bool Claims::covers(const std::vector<ImageSource>& images, Doubtful doubtful) {
                              [&](const ImageSource& image) { return holds(place_of(image), doubtful); });
 }
 
-std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Doubtful doubtful, Notes& notes) const {
-  const auto is_claimed = [&](const fs::path& name) {
-    return holds((folder.real / name).string(), doubtful);
+std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Doubtful doubtful, const NameHints& hints,
+                                          Notes& notes) const {
+  const auto is_claimed = [&](const fs::path& file) {
+    return holds((folder.real / file.filename()).string(), doubtful);
   };
-  if (std::ranges::none_of(folder.images, is_claimed)) return folder.images;
-  std::vector<fs::path> readable;
-  std::ranges::copy_if(folder.images, std::back_inserter(readable), has_image_extension);
+  const size_t claimed = std::ranges::count_if(folder.images, is_claimed);
+  if (claimed == 0) return folder.images;
   std::vector<fs::path> free;
-  Notes repeated;
+  if (claimed == folder.images.size()) return free;
+  std::vector<fs::path> readable;
+  for (const fs::path& name : folder.images) {
+    if (has_image_extension(name)) {
+      readable.push_back(root_ / folder.path / name);
+    } else if (!is_claimed(name)) {
+      free.push_back(name);
+    }
+  }
+  Notes grouping;
   // What is left of a material, such as the other normal map of a pair, is not a material too.
-  for (const FileGroup& group : group_by_name(readable, "", false, repeated)) {
+  for (const FileGroup& group : group_by_name(readable, "", false, grouping, hints)) {
     const bool named =
         std::ranges::any_of(group.files, [](const NamedFile& file) { return file.reading.has_value(); });
     const bool taken = std::ranges::any_of(group.files, [&](const NamedFile& file) {
@@ -132,15 +168,17 @@ std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Doubtful dou
     for (const NamedFile& file : group.files) {
       if (is_claimed(file.file)) continue;
       if (!taken) {
-        free.push_back(file.file);
+        free.push_back(file.file.filename());
       } else {
-        notes.skip(root_ / folder.path / file.file,
-                   "a manifest or model uses the images that it goes with, but not it; exclude it "
-                   "in weft.json, or add it there",
-                   Note::Kind::warning, NoteCode::unused_image);
+        notes.skip(
+            file.file,
+            "a manifest, model or material file uses the images that it goes with, but not it; exclude it "
+            "in weft.json, or add it there",
+            Note::Kind::warning, NoteCode::unused_image);
       }
     }
   }
+  notes.unused.insert(notes.unused.end(), grouping.unused.begin(), grouping.unused.end());
   std::ranges::sort(free);
   return free;
 }

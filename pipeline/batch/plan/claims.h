@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "import/names/name_groups.h"
 #include "pipeline/batch/plan/item.h"
 #include "pipeline/batch/plan/tree_walk.h"
 
@@ -28,7 +29,7 @@ class Claims {
 
   // The folder's images that are left for materials of their own. Any number of threads may call this.
   [[nodiscard]] std::vector<std::filesystem::path> free_images(const TreeFolder& folder, Doubtful doubtful,
-                                                               Notes& notes) const;
+                                                               const NameHints& hints, Notes& notes) const;
   // The same for every path that leads to the image's folder.
   [[nodiscard]] std::string place_of(const ImageSource& image);
 

@@ -6,7 +6,9 @@
 
 #include "import/file_search.h"
 #include "import/gltf/model.h"
+#include "import/material_files/material_files.h"
 #include "import/names/folder.h"
+#include "import/names/named_material.h"
 #include "import/source_headers.h"
 #include "platform/folders.h"
 
@@ -27,10 +29,7 @@ class Describer {
  public:
   Describer(const fs::path& root, const std::shared_ptr<const TreeSource>& source,
             const OptionChooser& choose, FileIndex& index)
-      : path_(root / source->path),
-        source_(source),
-        choose_(choose),
-        read_header_([&index](const ImageSource& image) { return index.header(image); }) {}
+      : path_(root / source->path), source_(source), choose_(choose), probe_(index.probe()) {}
 
   Described run() && {
     source_->kind == TreeSource::Kind::images ? describe_images() : describe_document();
@@ -45,16 +44,25 @@ class Describer {
       has_image_extension(name) ? images.push_back(path_ / name)
                                 : note_unsupported_image(path_ / name, result_.notes);
     }
-    std::vector<FileGroup> groups = group_by_name(images, folder_name(path_), false, result_.notes);
-    std::vector<std::string*> names(groups.size());
-    std::ranges::transform(groups, names.begin(), [](FileGroup& group) { return &group.name; });
+    std::vector<FileGroup> groups =
+        group_by_name(images, folder_name(path_), false, result_.notes, {source_->naming, probe_});
+    std::vector<std::string> taken = source_->taken_names;
+    std::vector<std::string*> names;
+    names.reserve(taken.size() + groups.size());
+    for (std::string& name : taken) names.push_back(&name);
+    for (FileGroup& group : groups) {
+      names.push_back(&group.name);
+      for (const NamedFile& file : group.files) {
+        if (file.reading && file.reading->basis == NameReading::Basis::pattern)
+          result_.used_patterns.insert(file.reading->variant);
+      }
+    }
     make_names_unique(names);
     describe_each(groups.size(), [&](size_t i, Item& item, Notes& notes) {
       std::vector<fs::path> files;
       for (const NamedFile& file : groups[i].files) files.push_back(source_->path / file.file.filename());
       if (!choose_options(item, groups[i].name, files)) return;
-      item.material =
-          describe_group(groups[i], preferred_normals(item.options->parsed.input), read_header_, notes);
+      item.material = describe_group(groups[i], preferred_normals(item.options->parsed.input), probe_, notes);
       make_all_names_unique({&item.material, 1});
     });
   }
@@ -64,8 +72,10 @@ class Describer {
     if (source_->kind == TreeSource::Kind::model) {
       materials = model_materials(model_.emplace(read_model(path_, result_.notes)), result_.notes);
       mappings_.emplace(*model_);
-    } else {
+    } else if (source_->kind == TreeSource::Kind::manifest) {
       materials = manifest_materials(path_, result_.notes);
+    } else {
+      materials = read_material_file(path_, probe_, result_.notes);
     }
     make_all_names_unique(materials);
     for (const MaterialSource& material : materials) {
@@ -106,7 +116,8 @@ class Describer {
   void settle(Item& item, Notes& notes) const {
     MaterialSource& material = item.material;
     apply_options(item.options->parsed.input, material, notes);
-    read_headers(material, read_header_, notes);
+    read_headers(material, probe_.header, notes);
+    check_channel_limit(material);
     // Planning reads no texels, so a map that may have a role counts as having it.
     item.selectors =
         select_maps(item.options->parsed.input, {&material, 1}, [](const MapSource&, Role) { return true; });
@@ -132,7 +143,7 @@ class Describer {
   fs::path path_;
   const std::shared_ptr<const TreeSource>& source_;
   const OptionChooser& choose_;
-  HeaderReader read_header_;
+  ImageProbe probe_;
   Described result_;
   std::optional<GltfModel> model_;
   std::optional<MappingReader> mappings_;
@@ -143,8 +154,10 @@ class Describer {
 
 fs::path TreeSource::output_folder() const {
   if (kind == Kind::images) return path;
-  // Models in one folder often use the same names for their materials.
-  return kind == Kind::model ? path.parent_path() / safe_file_name(path.stem().string()) : path.parent_path();
+  if (kind != Kind::model && kind != Kind::library) return path.parent_path();
+  // Models and libraries in one folder often use the same names for their materials.
+  return path.parent_path() /
+         safe_file_name(path.stem().string() + (has_namesake ? "_" + extension_of(path) : ""));
 }
 
 bool Described::has_failures() const {

@@ -14,11 +14,15 @@
 namespace weft::batch {
 
 struct TreeSource {
-  enum class Kind { images, manifest, model };
+  enum class Kind { images, manifest, model, library, texture_set };
 
   Kind kind = Kind::images;
   std::filesystem::path path;                   // The folder or the file, from the tree's top.
   std::vector<std::filesystem::path> images{};  // Names in the folder.
+  std::vector<NamingPattern> naming{};          // For those.
+  std::vector<std::string>
+      taken_names{};          // Of the materials that material files put in the same output folder.
+  bool has_namesake = false;  // It is a library, and a model or a library that outranks it has the same stem.
 
   // Where its materials go, from the output's top.
   [[nodiscard]] std::filesystem::path output_folder() const;
@@ -49,10 +53,11 @@ struct Described {
   [[nodiscard]] bool has_failures() const;
 
   std::vector<Item> items;
-  // What a manifest or model reads, even for the materials that were left out.
+  // What a document reads, even for the materials that were left out.
   std::vector<ImageSource> images;
-  bool whole = true;  // No material was left out.
-  Notes notes;        // Those that belong to no item.
+  std::set<std::string> used_patterns;  // By where they are.
+  bool whole = true;                    // No material was left out.
+  Notes notes;                          // Those that belong to no item.
 };
 
 // Reads only documents, headers and the geometry that an option asks for. A bad image sets its material's

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "import/material_files/material_files.h"
 #include "import/names/folder.h"
 #include "material/roles.h"
 #include "pipeline/batch/plan/claims.h"
@@ -22,6 +23,36 @@ struct Reading {
   Described described{};
   std::string error{};
 };
+
+TreeSource::Kind kind_of_document(const fs::path& name) {
+  if (has_model_extension(name)) return TreeSource::Kind::model;
+  if (is_material_library(name)) return TreeSource::Kind::library;
+  return is_texture_set(name) ? TreeSource::Kind::texture_set : TreeSource::Kind::manifest;
+}
+
+// An asset is often exported in several formats. The one that can say the most has the lowest rank.
+int rank_of(const TreeSource& source) {
+  if (source.kind == TreeSource::Kind::manifest) return 0;
+  if (source.kind != TreeSource::Kind::library) return 1;
+  return extension_of(source.path) == "mtlx" ? 2 : 3;
+}
+
+void add_document_readings(const TreeFolder& folder, std::vector<Reading>& readings) {
+  const size_t first = readings.size();
+  std::map<std::string, int> best_ranks;  // By stem, of those that get an output folder.
+  for (const fs::path& name : folder.documents) {
+    const auto source = std::make_shared<TreeSource>(TreeSource{kind_of_document(name), folder.path / name});
+    readings.push_back({source, &folder});
+    if (source->kind != TreeSource::Kind::model && source->kind != TreeSource::Kind::library) continue;
+    int& best = best_ranks.try_emplace(lower_case(name.stem().string()), rank_of(*source)).first->second;
+    best = std::min(best, rank_of(*source));
+  }
+  for (const Reading& reading : std::span(readings).subspan(first)) {
+    TreeSource& source = *reading.source;
+    if (source.kind == TreeSource::Kind::library)
+      source.has_namesake = best_ranks.at(lower_case(source.path.stem().string())) < rank_of(source);
+  }
+}
 
 // Letter case is ignored, since the output may be copied to a file system that ignores it.
 void refuse_shared_outputs(const fs::path& root, const std::vector<Item>& items) {
@@ -75,7 +106,7 @@ class Planner {
     std::ranges::stable_sort(
         plan_.items, {}, [](const Item& item) -> auto& { return item.output.native(); });
     refuse_shared_outputs(root_, plan_.items);
-    rules_.note_unused_rules(notes_);
+    rules_.note_unused_rules(used_patterns_, notes_);
     note_idle_selectors(plan_.items, notes_);
     note_meshless_items(plan_.items, notes_);
     plan_.warning_levels = rules_.warning_levels_for("", {});
@@ -113,47 +144,65 @@ class Planner {
       plan_.models.push_back(reading.source);
     std::ranges::move(described.items, std::back_inserter(plan_.items));
     notes_.append(described.notes);
+    used_patterns_.merge(described.used_patterns);
   }
 
-  void add_documents() {
-    std::vector<Reading> readings;
-    for (const TreeFolder& folder : folders_) {
-      for (const fs::path& name : folder.documents) {
-        const TreeSource::Kind kind =
-            has_model_extension(name) ? TreeSource::Kind::model : TreeSource::Kind::manifest;
-        readings.push_back({std::make_shared<TreeSource>(TreeSource{kind, folder.path / name}), &folder});
-      }
-    }
-    tbb::parallel_for_each(readings, [this](Reading& reading) { read(reading); });
-    for (const Reading& reading : readings) {
-      if (reading.source->kind == TreeSource::Kind::manifest) claims_.add(reading.described);
-    }
-    // Manifests that use all of a model's images were written to take its place.
+  // Drops the documents among `readings` that `may_go`, and whose images are all claimed already.
+  template <class Predicate>
+  void drop_replaced(std::vector<Reading>& readings, Predicate may_go) {
     std::erase_if(readings, [&](const Reading& reading) {
       const std::vector<ImageSource>& images = reading.described.images;
-      const bool replaced = reading.source->kind == TreeSource::Kind::model && reading.error.empty() &&
-                            claims_.covers(images, Claims::Doubtful::count);
+      if (!may_go(*reading.source) || !reading.error.empty()) return false;
+      if (images.empty()) return reading.source->kind == TreeSource::Kind::model;
+      const bool replaced = claims_.covers(images, Claims::Doubtful::count);
       if (replaced && !claims_.covers(images, Claims::Doubtful::ignore))
         plan_.doubtful_sources.insert(reading.source->path);
       return replaced;
     });
+  }
+
+  void add_documents() {
+    std::vector<Reading> readings;
+    for (const TreeFolder& folder : folders_) add_document_readings(folder, readings);
+    tbb::parallel_for_each(readings, [this](Reading& reading) { read(reading); });
+    for (int rank = 0; rank <= 3; ++rank) {
+      for (const Reading& reading : readings) {
+        if (rank_of(*reading.source) == rank) claims_.add(reading.described);
+      }
+      // Manifests that use all of another document's images were written to take its place.
+      drop_replaced(readings, [&](const TreeSource& source) {
+        return rank_of(source) > rank && (rank == 0 || source.has_namesake);
+      });
+    }
     for (Reading& reading : readings) {
-      claims_.add(reading.described);
       if (reading.described.has_failures()) plan_.doubtful_sources.insert(reading.source->path);
       if (!reading.error.empty()) claims_.add_mentioned(reading.source->path, folders_);
+      if (reading.source->kind == TreeSource::Kind::library ||
+          reading.source->kind == TreeSource::Kind::texture_set) {
+        for (const Item& item : reading.described.items)
+          taken_names_[item.output.parent_path()].push_back(item.output.stem().string());
+      }
       add(reading);
     }
   }
 
+  Reading reading_of_images(const TreeFolder& folder, Claims::Doubtful doubtful, Notes& notes) {
+    const auto source = std::make_shared<TreeSource>(TreeSource{TreeSource::Kind::images, folder.path});
+    source->naming = rules_.naming_for(folder.path);
+    source->images = claims_.free_images(folder, doubtful, {source->naming, index_.probe()}, notes);
+    if (const auto taken = taken_names_.find(folder.path);
+        taken != taken_names_.end() && !source->images.empty())
+      source->taken_names = taken->second;
+    return {source, &folder, {}, folder.error};
+  }
+
   void add_loose_images() {
     std::vector<Reading> readings;
-    for (const TreeFolder& folder : folders_) {
-      const TreeSource source{TreeSource::Kind::images, folder.path,
-                              claims_.free_images(folder, Claims::Doubtful::count, notes_)};
-      readings.push_back({std::make_shared<TreeSource>(source), &folder, {}, folder.error});
-    }
+    readings.reserve(folders_.size());
+    for (const TreeFolder& folder : folders_)
+      readings.push_back(reading_of_images(folder, Claims::Doubtful::count, notes_));
     tbb::parallel_for_each(readings, [this](Reading& reading) {
-      if (!std::ranges::all_of(reading.source->images, is_preview)) return read(reading);
+      if (!std::ranges::all_of(reading.source->images, is_plain_preview)) return read(reading);
       for (const fs::path& name : reading.source->images)
         reading.described.notes.skip(root_ / reading.source->path / name, "a preview");
     });
@@ -164,9 +213,7 @@ class Planner {
     for (const TreeFolder& folder : folders_) {
       if (!claims_.doubts_any(folder)) continue;
       Notes repeated;
-      const TreeSource source{TreeSource::Kind::images, folder.path,
-                              claims_.free_images(folder, Claims::Doubtful::ignore, repeated)};
-      Reading reading{std::make_shared<TreeSource>(source), &folder};
+      Reading reading = reading_of_images(folder, Claims::Doubtful::ignore, repeated);
       read(reading);
       for (const Item& item : reading.described.items) plan_.withheld.push_back(item.output);
     }
@@ -202,6 +249,8 @@ class Planner {
   const EarlierOutput& earlier_output_;
   Claims claims_;
   std::vector<TreeFolder> folders_;
+  std::map<fs::path, std::vector<std::string>> taken_names_;  // By output folder.
+  std::set<std::string> used_patterns_;
   Notes notes_;
   Plan plan_;
 };

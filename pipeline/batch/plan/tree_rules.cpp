@@ -92,8 +92,21 @@ WarningLevels TreeRules::warning_levels_for(const fs::path& folder,
   return levels;
 }
 
-void TreeRules::note_unused_rules(Notes& notes) const {
+std::vector<NamingPattern> TreeRules::naming_for(const fs::path& folder) const {
+  std::vector<NamingPattern> patterns;
+  for_settings_over(folder, [&](const TreeSettings& settings, size_t) {
+    patterns.insert(patterns.begin(), settings.naming.begin(), settings.naming.end());
+  });
+  return patterns;
+}
+
+void TreeRules::note_unused_rules(const std::set<std::string>& used_patterns, Notes& notes) const {
   for (const auto& file : settings_) {
+    for (const NamingPattern& pattern : file.second.naming) {
+      if (!used_patterns.contains(pattern.where))
+        notes.warn(NoteCode::idle_rule, pattern.where,
+                   "names no image; it must match all of a name that no earlier pattern does");
+    }
     for (const TreeRule& rule : file.second.rules) {
       // One that only sets warnings may be for files that are in no material.
       if (!used_.contains(&rule) && (rule.warnings.empty() || !rule.options.empty()))

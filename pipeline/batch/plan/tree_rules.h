@@ -17,15 +17,17 @@ class TreeRules {
   // Throws std::runtime_error if the file is bad.
   void read(const std::filesystem::path& file, const std::filesystem::path& folder, Notes& notes);
 
-  // Once every file is read, any number of threads may call these three.
+  // Once every file is read, any number of threads may call these four.
   [[nodiscard]] bool excludes(const std::filesystem::path& path) const;
   // For a material in `folder`, which a rule may match by any of `names`.
   [[nodiscard]] std::shared_ptr<const MaterialOptions> options_for(
       const std::filesystem::path& folder, const std::vector<std::filesystem::path>& names);
   [[nodiscard]] WarningLevels warning_levels_for(const std::filesystem::path& folder,
                                                  const std::vector<std::filesystem::path>& names) const;
+  // Those of the nearest weft.json come first.
+  [[nodiscard]] std::vector<NamingPattern> naming_for(const std::filesystem::path& folder) const;
 
-  void note_unused_rules(Notes& notes) const;
+  void note_unused_rules(const std::set<std::string>& used_patterns, Notes& notes) const;
 
  private:
   // Calls `visit(settings, length)` from the top down to `folder`. `length` is how much of a path's start

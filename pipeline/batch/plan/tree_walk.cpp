@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "import/material_files/material_files.h"
 #include "import/names/folder.h"
 #include "material/roles.h"
 #include "platform/files.h"
@@ -102,7 +103,7 @@ class Walker {
       is_clutter_folder(name) ? pass_over_clutter(entry.path(), folder) : inner.push_back(&entry);
     } else if (is_image) {
       folder.images.push_back(name);
-    } else if (has_model_extension(name) || extension_of(name) == "json") {
+    } else if (has_model_extension(name) || is_material_library(name) || extension_of(name) == "json") {
       folder.documents.push_back(name);
     } else if (error && !is_clutter_folder(name)) {
       note_unreachable(folder.path / name, error);

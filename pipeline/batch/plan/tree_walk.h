@@ -16,7 +16,7 @@ struct TreeFolder {
   std::filesystem::path real;  // Absolute, and without links.
   // Names, in order. The images include those of formats that Weft cannot read.
   std::vector<std::filesystem::path> images{};
-  std::vector<std::filesystem::path> documents{};  // Models, and JSON files that may be manifests.
+  std::vector<std::filesystem::path> documents{};  // Models, libraries, and JSON files of any kind.
   std::string error{};                             // Why it could not be listed.
   std::vector<UnusedImage> passed_over{};  // Images and excluded folders, by their paths from this one.
 };
