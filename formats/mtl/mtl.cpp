@@ -102,7 +102,7 @@ class MtlMapReader {
     } else if (option == "-mm" || option == "-bm" || option == "-boost" || option == "-texres") {
       read_numbers(option, option == "-mm" ? 2 : 1, unread);
     } else if (option == "-clamp") {
-      map_.clamp = read_choice(option, {"off", "on"}) == 1;
+      map_.wrap = read_choice(option, {"off", "on"}) == 1 ? Wrap::clamp : Wrap::repeat;
     } else if (option == "-blendu" || option == "-blendv" || option == "-cc") {
       read_choice(option, {"off", "on"});
     } else if (option == "-imfchan") {

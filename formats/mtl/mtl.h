@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/files.h"
+#include "material/material.h"
 
 namespace weft {
 
@@ -13,7 +14,7 @@ struct MtlMap {
   std::string where;    // The file and line.
   std::string keyword;  // In lower case and without "map_", such as "kd" or "bump".
   std::string file_name;
-  bool clamp = false;
+  std::optional<Wrap> wrap;
   std::optional<int> channel;  // Of R, G, B and A.
   std::string color_space;
   std::string placement;     // Equal for maps with the same offset, scale and turbulence.

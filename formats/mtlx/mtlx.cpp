@@ -148,16 +148,19 @@ class MtlxTracer {
     texture.channel = type == "float" ? 0 : demand.channel;
     if (type.starts_with("color") || type == "multioutput")
       texture.color_space = inherited_attribute(port.attribute("colorspace") ? port : valued, "colorspace");
-    texture.clamp_across = clamps(node, "uaddressmode") || clamps(node, "wrapS");
-    texture.clamp_down = clamps(node, "vaddressmode") || clamps(node, "wrapT");
+    const bool usd = std::string_view(node.name()) == "UsdUVTexture";
+    texture.wrap = {wrap_at(node, usd ? "wrapS" : "uaddressmode"),
+                    wrap_at(node, usd ? "wrapT" : "vaddressmode")};
     texture.nearest = input_value(document_, node, "filtertype") == "closest";
     texture.placement = placement_of(node);
     materials_.back().textures.push_back(std::move(texture));
   }
 
   // Mirroring never puts opposite edges side by side either.
-  bool clamps(pugi::xml_node image, std::string_view input) {
-    return is_among(input_value(document_, image, input), {"clamp", "constant", "black", "mirror"});
+  std::optional<Wrap> wrap_at(pugi::xml_node image, std::string_view input) {
+    const std::string_view mode = input_value(document_, image, input);
+    if (is_among(mode, {"clamp", "constant", "black", "mirror"})) return Wrap::clamp;
+    return mode == "periodic" ? std::optional(Wrap::repeat) : std::nullopt;
   }
 
   std::string placement_of(pugi::xml_node image) {

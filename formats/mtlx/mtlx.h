@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/files.h"
+#include "material/material.h"
 
 namespace weft {
 
@@ -26,10 +27,9 @@ struct MtlxTexture {
   std::string file_name;  // With its prefix and tokens.
   std::string input;      // The surface shader's, such as "base_color". Empty if it reaches none.
   Use use = Use::value;
-  std::optional<int> channel;  // Of R, G, B and A, if only one is read.
-  std::string color_space;     // Empty if none is stated, or the node does not read colours.
-  bool clamp_across = false;
-  bool clamp_down = false;
+  std::optional<int> channel;               // Of R, G, B and A, if only one is read.
+  std::string color_space;                  // Empty if none is stated, or the node does not read colours.
+  std::array<std::optional<Wrap>, 2> wrap;  // Across, then down.
   bool nearest = false;
   std::string placement;  // Equal for images that are read at the same coordinates.
 };

@@ -91,13 +91,13 @@ void take_lone_channel(MapSource& source) {
   channels = {*lone};
 }
 
-// It repeats if any of its maps does, which is the safe way to be wrong.
-std::array<std::optional<Wrap>, 2> declared_wrap(const std::vector<DeclaredTexture>& textures) {
-  std::array<std::optional<Wrap>, 2> wrap;
-  for (const DeclaredTexture& texture : textures) {
-    for (const int axis : {0, 1}) wrap[axis] = std::max(wrap[axis], texture.wrap[axis]);
-  }
-  return wrap;
+// Each format repeats unless it says otherwise. Where maps disagree, that is the safe way to be wrong.
+Wrap declared_wrap(const std::vector<DeclaredTexture>& textures, int axis) {
+  const auto any_says = [&](Wrap wrap) {
+    return std::ranges::any_of(textures,
+                               [&](const DeclaredTexture& texture) { return texture.wrap[axis] == wrap; });
+  };
+  return any_says(Wrap::clamp) && !any_says(Wrap::repeat) ? Wrap::clamp : Wrap::repeat;
 }
 
 }  // namespace
@@ -179,7 +179,7 @@ void DeclaredMaterials::add(const std::string& name, std::vector<DeclaredTexture
     if (material.maps.size() <= kMaxMaterialChannels) add_use(texture, material.maps);
   }
   for (MapSource& source : material.maps) take_lone_channel(source);
-  material.wrap = declared_wrap(textures);
+  material.wrap = {declared_wrap(textures, 0), declared_wrap(textures, 1)};
   const auto moved = std::ranges::find_if(textures, [&](const DeclaredTexture& texture) {
     return texture.placement != textures.front().placement;
   });

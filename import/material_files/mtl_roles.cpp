@@ -66,12 +66,11 @@ class MtlRoles {
         materials_.notes.decide(map.where, "skipped: an environment map is no part of the surface");
         continue;
       }
-      const Wrap wrap = map.clamp ? Wrap::clamp : Wrap::repeat;
       textures.push_back({.where = map.where,
                           .file = files_[i],
                           .roles = roles_of(map, files_[i]),
                           .srgb = is_srgb_space(map.color_space),
-                          .wrap = {wrap, wrap},
+                          .wrap = {map.wrap, map.wrap},
                           .placement = map.placement});
     }
     return textures;

@@ -100,17 +100,11 @@ std::vector<DeclaredTexture> mtlx_textures(const MtlxMaterial& material, Declare
   keep_one_for_each_input(uses);
   std::vector<DeclaredTexture> textures;
   textures.reserve(uses.size());
-  const auto wrap = [](bool clamps) { return clamps ? Wrap::clamp : Wrap::repeat; };
   for (const MtlxUseOfFile& use : uses) {
     const MtlxTexture& texture = *use.texture;
-    textures.push_back({texture.where,
-                        use.file,
-                        roles_of_use(use.file, use.role, texture.channel),
-                        is_srgb_space(texture.color_space),
-                        NormalConvention::opengl,
-                        {wrap(texture.clamp_across), wrap(texture.clamp_down)},
-                        texture.nearest,
-                        texture.placement});
+    textures.push_back({texture.where, use.file, roles_of_use(use.file, use.role, texture.channel),
+                        is_srgb_space(texture.color_space), NormalConvention::opengl, texture.wrap,
+                        texture.nearest, texture.placement});
   }
   return textures;
 }

@@ -10,11 +10,8 @@ namespace {
 
 // Empty for an item that is never shared.
 std::string set_identity(Item& item, FileIndex& index) {
-  const std::string extension = extension_of(item.source->path);
   const bool from_model = item.source->kind == TreeSource::Kind::model;
-  if (!from_model &&
-      (item.source->kind == TreeSource::Kind::images || (extension != "mtl" && extension != "mtlx")))
-    return {};
+  if (!from_model && item.source->kind != TreeSource::Kind::library) return {};
   make_key(item, index);
   if (!item.material.error.empty()) return {};
   MaterialSource nameless = item.material;
