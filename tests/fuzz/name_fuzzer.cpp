@@ -15,12 +15,17 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     files.emplace_back(line);
   }
   weft::Notes notes;
+  // It opens no files.
+  weft::NameHints hints;
+  hints.probe.survey = [&](const weft::ImageSource&) {
+    return weft::ImageSurvey{size % 3 == 0, size % 3 == 1, 1};
+  };
   size_t placed = 0;
-  for (const weft::FileGroup& group : weft::group_by_name(files, "folder", size % 2 == 0, notes)) {
+  for (const weft::FileGroup& group : weft::group_by_name(files, "folder", size % 2 == 0, notes, hints)) {
     if (group.files.empty()) std::abort();
     placed += group.files.size();
   }
-  // No file is used twice, and none is dropped without a note.
-  if (placed > files.size() || placed + notes.all.size() < files.size()) std::abort();
+  // No file is used twice, and each that is dropped is listed.
+  if (placed + notes.unused.size() != files.size()) std::abort();
   return 0;
 }

@@ -14,6 +14,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     weft::Notes notes;
     weft::TreeSettings settings = weft::parse_tree_settings(
         bytes, "weft.json", known, [](const auto&) {}, notes);
+    for (const weft::NamingPattern& pattern : settings.naming) {
+      const std::string_view name = weft::as_text(bytes).substr(0, 40);
+      if (name.find(pattern.material_in(name).value_or("")) == std::string_view::npos) std::abort();
+    }
     for (const weft::TreeRule& rule : settings.rules) {
       weft::override_options(settings.options, rule.options, known);
       for (const weft::PathPattern& pattern : rule.patterns) {

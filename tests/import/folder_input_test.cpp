@@ -202,6 +202,27 @@ TEST_F(FolderInput, TwoFilesNamedAsOneMapAreAGuessIfTheyDiffer) {
   }
 }
 
+TEST_F(FolderInput, AnEverydayWordIsARoleOnlyIfTheTexelsAgree) {
+  fill("a/rusty_metal.png", {150, 80, 40});
+  fill("b/rusty_metal.png", {90, 90, 90});
+  EXPECT_EQ(summary_of(load("a")), "rusty_metal color srgb 150 80 40");
+  EXPECT_EQ(summary_of(load("b")), "rusty_metal metalness 90");
+  fill("c/shop.png", {1, 2, 3});
+  fill("c/shop_local.png", {128, 128, 255});
+  EXPECT_EQ(summary_of(load("c")), "shop_local normal directx 128 128 255; shop color srgb 1 2 3");
+  fill("c/shop_local.png", {150, 80, 40});
+  EXPECT_EQ(load_all("c").size(), 2U);
+}
+
+TEST_F(FolderInput, PackedEmissionIsLinearAndDoesNotReplaceAnEmissiveColor) {
+  fill("w_mer.png", {10, 20, 30, 40});
+  fill("w_emissive.png", {1, 2, 3});
+  const Material material = load();
+  EXPECT_EQ(summary_of(material),
+            "w_emissive emissive srgb 1 2 3; w_mer metalness+emissive+roughness 10 20 30");
+  EXPECT_FALSE(material.maps.at(1).channels.at(1).srgb);
+}
+
 TEST_F(FolderInput, ALoneMIsAMaskBesideOtherMetalness) {
   fill("T_Rock_M.png", {5});
   EXPECT_EQ(summary_of(load()), "T_Rock_M metalness 5");
@@ -210,10 +231,12 @@ TEST_F(FolderInput, ALoneMIsAMaskBesideOtherMetalness) {
 }
 
 TEST_F(FolderInput, OneChannelTooManyGivesTheCountTheLimitAndTheMaps) {
-  for (int i = 0; i < 8; ++i) fill("w_extra" + std::to_string(i) + ".png", {1, 2, 3, 4});
-  EXPECT_EQ(load().maps.size(), 8U);
+  for (int i = 0; i < 8; ++i) fill("w_color_" + std::to_string(i) + ".png", {1, 2, 3, 4});
   fill("w_roughness.png", {1});
-  EXPECT_TRUE(refuses("", {"33 channels", "32", "w_extra7 (4)", "w_roughness (1)"}));
+  EXPECT_TRUE(refuses("", {"33 channels", "32", "w_color_7 (4)", "w_roughness (1)"}));
+  fs::remove(folder / "w_color_7.png");
+  fill("w_color_7.png", {1, 2, 3});
+  EXPECT_EQ(load().maps.size(), 9U);
 }
 
 TEST_F(FolderInput, UdimTilesMayDifferInSizeAndDoNotWrap) {
@@ -368,7 +391,7 @@ TEST_F(FolderInput, ADumpHasEveryMipUnderAwkwardNames) {
   EXPECT_EQ(inspection.written.size(), 3U);
   EXPECT_EQ(read_image(ImageSource(out / "a b#1%.mip2.exr")),
             image_of(1, 1, 3, {51, 102, 255}, SampleType::f32));
-  EXPECT_NE(inspection_text(inspection).find("a b#1%  data"), std::string::npos);
+  EXPECT_NE(inspection_text(inspection).find("a b#1%  color"), std::string::npos);
 }
 
 TEST_F(FolderInput, ADumpNeverReplacesItsInputOrLeavesItsFolder) {

@@ -78,6 +78,11 @@ constexpr Library kLibraries[] = {
      "T_Name: color color normal roughness occlusion height emissive metalness occlusion+roughness+metalness "
      "roughness+metalness+occlusion metalness+roughness+occlusion"},
     {"Tiles05_*_2K_METALNESS", "COL NRM DISP16 METALNESS", "Tiles05: color normal height metalness"},
+    {"wall_*", "d local h s add", "wall: color normal height specular emissive"},
+    {"wall_*", "diff ddn ddna", "wall: color normal normal+normal+normal+gloss"},
+    {"wall_*", "albedo depth heightmap", "wall: color height height"},
+    {"slab_*", "mer mers",
+     "slab: metalness+emissive+roughness+unused metalness+emissive+roughness+transmission"},
     {"*", "albedo normal roughness", "folder: color normal roughness"},
     {"old wall * map", "diffuse normal mask", "old wall: color normal metalness+occlusion+mask+gloss"},
     {"*_wall", "diffuse normal rough", "wall: color normal roughness"},
@@ -110,13 +115,46 @@ TEST(Names, PreviewsAreSkippedButABareNameCanBeTheColor) {
   EXPECT_EQ(groups_of("Bricks092|Bricks092_1K-PNG_Roughness|Bricks092_PREVIEW|Material_1234|thumbnail"),
             "Bricks092: roughness");
   EXPECT_EQ(groups_of("wall|wall_normal"), "wall: normal color");
-  EXPECT_EQ(groups_of("preview"), "preview: ?");
+  EXPECT_EQ(groups_of("preview"), "preview: color");
+  EXPECT_EQ(groups_of("wall_normal|wall_texture|wall"), "wall: normal color; wall_texture: color");
+  EXPECT_EQ(groups_of("folder|normal"), "folder: normal color");
+  EXPECT_EQ(groups_of("crate_albedo|crate_sphere|cube|magma_cube|roof_flat"),
+            "crate: color; magma_cube: color; roof_flat: color");
+  EXPECT_EQ(groups_of("cube|sphere"), "cube: color; sphere: color");
 }
 
-TEST(Names, AnUnknownImageJoinsTheMaterialThatItIsNamedFor) {
-  EXPECT_EQ(groups_of("a_color|b_color|b_wetness|other"), "a: color; b: color ?; other: ?");
-  EXPECT_EQ(groups_of("Metal_Plate_Color|Metal_Plate_Wetness|mystery"), "Metal_Plate: color ? ?");
-  EXPECT_EQ(groups_of("ColorCodedLevels|farm|basn2c08"), "folder: ? ? ?");
+TEST(Names, AnImageWithNoRoleIsTheColorOfAMaterialOfItsOwn) {
+  EXPECT_EQ(groups_of("robot_albedo|robot_normal|smoke"), "robot: color normal; smoke: color");
+  EXPECT_EQ(groups_of("stone_mer|stone|stone_slab"),
+            "stone: metalness+emissive+roughness+unused color; stone_slab: color");
+  EXPECT_EQ(groups_of("ColorCodedLevels|farm|basn2c08"),
+            "basn2c08: color; ColorCodedLevels: color; farm: color");
+  EXPECT_EQ(groups_of("iron|iron_raw|sky+x|sky-x"),
+            "iron: color; iron_raw: color; sky+x: color; sky-x: color");
+  EXPECT_EQ(groups_of("grass.mip1|grass|IMG_1234"), "grass: color color; IMG_1234: color");
+}
+
+TEST(Names, AWordForDataJoinsTheMaterialThatItIsNamedFor) {
+  EXPECT_EQ(groups_of("a_color|b_color|b_wetness|c_thickness"), "a: color; b: color ?; c_thickness: ?");
+  EXPECT_EQ(groups_of("Metal_Plate_Color|Metal_Plate_Wetness"), "Metal_Plate: color ?");
+}
+
+TEST(Names, AnEverydayWordOrALetterNeedsMoreToMakeItARole) {
+  EXPECT_EQ(groups_of("squid|glow_squid|door|metal_door"),
+            "door: color; glow_squid: color; metal_door: color; squid: color");
+  EXPECT_EQ(groups_of("robot_arm|button_add"), "button_add: color; robot_arm: color");
+  EXPECT_EQ(groups_of("fish_a|fish_b|fish_c|fish_e"),
+            "fish_a: color; fish_b: color; fish_c: color; fish_e: color");
+  EXPECT_EQ(groups_of("wing|wing_l|wing_r"), "wing: color; wing_l: color; wing_r: color");
+  EXPECT_EQ(groups_of("stone_color|stone_normal|stone_ao|stone_rough_color|stone_rough_normal"),
+            "stone: color normal occlusion; stone_rough: color normal");
+}
+
+TEST(Names, ALoneColorJoinsMapsWhoseNameOnlyAddsAWordForARole) {
+  EXPECT_EQ(groups_of("plate_color|plate_metal_normal"), "plate: color normal");
+  EXPECT_EQ(groups_of("plate_color|plate_rim_normal"), "plate: color; plate_rim: normal");
+  EXPECT_EQ(groups_of("plate_color|plate_metal_color|plate_metal_normal"),
+            "plate: color; plate_metal: color normal");
 }
 
 TEST(Names, EachUdimTileAndEachResolutionIsAMaterial) {
@@ -131,6 +169,9 @@ TEST(Names, EachUdimTileAndEachResolutionIsAMaterial) {
 TEST(Names, FilesGivenByHandAreOneMaterialUnlessARoleRepeats) {
   EXPECT_EQ(groups_of("a_color|b_normal", true), "a: color normal");
   EXPECT_EQ(groups_of("a_color|b_color", true), "a: color; b: color");
+  EXPECT_EQ(groups_of("a_color|mystery", true), "a: color ?");
+  EXPECT_EQ(groups_of("farm|mystery", true), "folder: ? ?");
+  EXPECT_EQ(groups_of("farm", true), "farm: color");
 }
 
 TEST(Names, AreMadeDistinctAsFileNames) {

@@ -163,5 +163,23 @@ TEST(Tiling, AWaveRepeatsAndARampDoesNot) {
   EXPECT_EQ(measure_wrap(maps), (std::array{Wrap::repeat, Wrap::clamp}));
 }
 
+TEST(Tiling, AGrooveAlongTheBorderIsNoSeam) {
+  // A sharp groove on the left, and one with a sloping wall at the top.
+  Image image(64, 64, 2, SampleType::u8);
+  for (int i = 0; i < 64 * 64; ++i) {
+    const int x = i % 64;
+    const int y = i / 64;
+    image.set(x, y, 0, x < 3 ? 0.1F : 0.8F);
+    image.set(x, y, 1, static_cast<float>(std::min(y, 5)) / 5);
+  }
+  const std::vector<Map> maps = {map_of("map", {data, data}, image)};
+  EXPECT_EQ(measure_wrap(maps), (std::array{Wrap::repeat, Wrap::repeat}));
+}
+
+TEST(Tiling, AnImageTooSmallToJudgeRepeats) {
+  const std::vector<Map> maps = {map_of("map", {data}, image_of(4, 1, 1, {0, 80, 160, 240}))};
+  EXPECT_EQ(measure_wrap(maps), (std::array{Wrap::repeat, Wrap::repeat}));
+}
+
 }  // namespace
 }  // namespace weft::test

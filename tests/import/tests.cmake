@@ -1,0 +1,6 @@
+if(WEFT_BUILD_TOOLS)
+  set(python_tests ${CMAKE_CURRENT_LIST_DIR})
+  foreach(suite Grouping MaterialFiles Naming)
+    weft_add_program_tests(Program.Tree${suite} -m unittest test_trees.${suite})
+  endforeach()
+endif()
