@@ -38,7 +38,7 @@ class TreeCase(BatchCase):
                 for row in rows if row["status"] != "failed"}
 
     def in_tree(self, path):
-        return str((self.assets / path).relative_to(self.assets))
+        return os.path.relpath(self.assets / path, self.assets)
 
 
 class Grouping(TreeCase):
