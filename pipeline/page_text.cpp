@@ -12,6 +12,7 @@ std::string page_frame(std::string_view html, std::string_view style, std::strin
 
 std::string json_element(std::string_view id, std::string_view json) {
   std::string html = fmt::format(R"(<script type="application/json" id="{}">)", id);
+  html.reserve(2 * html.size() + json.size());
   for (size_t at = 0; (at = json.find('<')) != std::string_view::npos; json.remove_prefix(at + 1))
     html.append(json.substr(0, at)).append("\\u003c");
   html.append(json).append("</script>\n");

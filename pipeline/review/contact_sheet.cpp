@@ -50,23 +50,22 @@ ContactSheet::ContactSheet(const Material& material, const container::Model& mod
     : model_(model), image_(kThumbnailSide + columns * kRegionSide, kThumbnailSide, 3, SampleType::u8) {
   for (int c = 0; c < image_.channels(); ++c) fill_channel(image_, c, kBlankGrey);
   const CodePlanes planes = thumbnail_planes(material, model);
-  paint(planes, planes, {}, main_channels(model, cover_map(model)), {0, 0, kThumbnailSide},
-        {0, 0, kThumbnailSide});
+  paint(planes, planes, {}, main_channels(model, cover_map(model)), {0, 0, kThumbnailSide});
 }
 
-void ContactSheet::add_region(int column, const Versions& versions, TexelMask mapped, const Region& region,
+void ContactSheet::add_region(int column, const Versions& versions, TexelMask mapped,
                               const ShownChannels& shown) {
   Square place{kThumbnailSide + column * kRegionSide, 0, kRegionSide};
-  for (const CodePlanes* version : versions) {
-    paint(*version, *versions.front(), mapped, shown, {region.x, region.y, kRegionSide}, place);
+  for (const CodePlanes& version : versions) {
+    paint(version, versions.front(), mapped, shown, place);
     place.y += kRegionSide;
   }
 }
 
 void ContactSheet::paint(const CodePlanes& planes, const CodePlanes& source, TexelMask mapped,
-                         const ShownChannels& shown, const Square& from, const Square& to) {
-  const int across = std::min(from.side, planes.width - from.x);
-  const int down = std::min(from.side, planes.height - from.y);
+                         const ShownChannels& shown, const Square& to) {
+  const int across = planes.width;
+  const int down = planes.height;
   // A whole number, so that every texel has one size.
   const int zoom = to.side / std::max(across, down);
   const int left = to.x + (to.side - zoom * across) / 2;
@@ -75,7 +74,7 @@ void ContactSheet::paint(const CodePlanes& planes, const CodePlanes& source, Tex
   const bool fades = opacity != kNoChannel && std::ranges::count(shown, opacity) == 0;
   for (int y = 0; y < zoom * down; ++y) {
     for (int x = 0; x < zoom * across; ++x) {
-      const size_t texel = static_cast<size_t>(from.y + y / zoom) * planes.width + from.x + x / zoom;
+      const size_t texel = static_cast<size_t>(y / zoom) * across + x / zoom;
       if (!mapped.empty() && mapped[texel] == 0) continue;
       const auto share = [&](const CodePlanes& of, int c) {
         return c == kNoChannel ? 0 : static_cast<float>(of.channels[c][texel]) / container::kCodeMax;

@@ -19,14 +19,13 @@ inline constexpr int kNoChannel = -1;
 
 class ContactSheet {
  public:
-  using Versions = std::array<const CodePlanes*, 3>;
+  using Versions = std::array<CodePlanes, 3>;  // Of at most kRegionSide a side.
 
   // `model` describes the material, and must outlive this.
   ContactSheet(const Material& material, const container::Model& model, int columns);
 
   // Whatever the source's opacity hides, or `mapped` leaves out, is blank in all three.
-  void add_region(int column, const Versions& versions, TexelMask mapped, const Region& region,
-                  const ShownChannels& shown);
+  void add_region(int column, const Versions& versions, TexelMask mapped, const ShownChannels& shown);
   [[nodiscard]] const Image& image() const { return image_; }
 
  private:
@@ -36,9 +35,9 @@ class ContactSheet {
     int side = 0;
   };
 
-  // Enlarges as much of `from` as the planes have, to fit the middle of `to`.
+  // Enlarges the planes to fit the middle of `to`.
   void paint(const CodePlanes& planes, const CodePlanes& source, TexelMask mapped, const ShownChannels& shown,
-             const Square& from, const Square& to);
+             const Square& to);
 
   const container::Model& model_;
   Image image_;

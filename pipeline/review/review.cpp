@@ -9,6 +9,7 @@
 #include "pipeline/blocks/block_set.h"
 #include "pipeline/json_report.h"
 #include "pipeline/review/contact_sheet.h"
+#include "pipeline/review/texel_picks.h"
 #include "quality/similarity.h"
 #include "quality/visibility.h"
 
@@ -34,15 +35,15 @@ CodePlanes through_bc7_set(const container::Model& model, const CodePlanes& sour
 class MipReview {
  public:
   MipReview(const Material& material, const encoder::DecodedFile& file, int mip)
-      : model_(file.model()),
-        mip_(mip),
-        mapped_(material.mapped.empty() ? TexelMask() : material.mapped[mip]),
-        source_(source_planes(material, model_, mip)),
-        weft_(decoded_planes(file, mip)),
-        bc7_(through_bc7_set(model_, source_)),
-        bc7_errors_(model_.maps.count) {
-    score_bc7(material);
-    find_worst_region();
+      : model_(file.model()), mip_(mip), bc7_errors_(model_.maps.count) {
+    const CodePlanes source = source_planes(material, model_, mip);
+    const CodePlanes weft = decoded_planes(file, mip);
+    const TexelMask mapped = material.mapped.empty() ? TexelMask() : material.mapped[mip];
+    score_bc7(material, source);
+    find_worst_region(RegionFinder(model_, source, mapped), weft);
+    const TexelPicks picks = TexelPicks::of_region(source.width, source.height, region_);
+    versions_ = {picks.from(source), picks.from(weft), through_bc7_set(model_, picks.from(source))};
+    mapped_ = picks.from(mapped);
   }
 
   [[nodiscard]] double bc7_psnr(int map) const { return bc7_errors_[map].psnr(); }
@@ -55,7 +56,7 @@ class MipReview {
   // Draws the worst region in that column, and describes it.
   Report show(ContactSheet& sheet, int column) const {
     const ShownChannels shown = worst_channels();
-    sheet.add_region(column, {&source_, &weft_, &bc7_}, mapped_, region_, shown);
+    sheet.add_region(column, versions_, mapped_, shown);
     std::vector<Channel> channels;
     for (const int c : shown) {
       if (c != kNoChannel) channels.push_back({static_cast<Role>(model_.channels[c].role)});
@@ -70,27 +71,25 @@ class MipReview {
   }
 
  private:
-  // Without MipScorer's SSIM and angles, which would take longer than the encoding.
-  void score_bc7(const Material& material) {
+  // On a sample, since encoding all of a large mip can take longer than training it.
+  void score_bc7(const Material& material, const CodePlanes& source) {
+    const TexelPicks picks = TexelPicks::sample(source.width, source.height);
+    const CodePlanes sample = picks.from(source);
+    const CodePlanes bc7 = through_bc7_set(model_, sample);
     const encoder::Visibility visibility(material, mip_);
     const std::vector<bool> measured = encoder::measured_channels(material, model_);
     for (int m = 0; m < model_.maps.count; ++m) {
       for (int c = model_.first_channel(m); c < model_.first_channel(m + 1); ++c) {
-        const TexelMask mask = visibility.mask(static_cast<Role>(model_.channels[c].role));
-        for (int y = 0; measured[c] && y < source_.height; ++y) {
-          const auto row = [&](const auto& plane) {
-            return std::span(plane).subspan(static_cast<size_t>(y) * source_.width, source_.width);
-          };
-          bc7_errors_[m].add(
-              compare_row(row(source_.channels[c]), row(bc7_.channels[c]), mask.empty() ? mask : row(mask)));
-        }
+        if (!measured[c]) continue;
+        bc7_errors_[m].add(
+            compare_planes(sample.channels[c], bc7.channels[c], sample.width,
+                           picks.from(visibility.mask(static_cast<Role>(model_.channels[c].role)))));
       }
     }
   }
 
-  void find_worst_region() {
-    const RegionFinder finder(model_, source_, mapped_);
-    const WorstRegions worst = finder.worst(weft_);
+  void find_worst_region(const RegionFinder& finder, const CodePlanes& weft) {
+    const WorstRegions worst = finder.worst(weft);
     if (worst.of_all_maps.empty()) {
       map_ = cover_map(model_);
       region_ = finder.busiest({});
@@ -104,16 +103,7 @@ class MipReview {
   }
 
   [[nodiscard]] double region_error(int channel) const {
-    const size_t across = std::min(kRegionSide, source_.width - region_.x);
-    double squares = 0;
-    for (int y = region_.y; y < std::min(region_.y + kRegionSide, source_.height); ++y) {
-      const auto row = [&](const CodePlanes& planes) {
-        return std::span(planes.channels[channel])
-            .subspan(static_cast<size_t>(y) * source_.width + region_.x, across);
-      };
-      squares += compare_row(row(source_), row(weft_)).squares;
-    }
-    return squares;
+    return compare_row(versions_[0].channels[channel], versions_[1].channels[channel]).squares;
   }
 
   // The map's alpha is shown by itself if it has most of the error.
@@ -128,13 +118,11 @@ class MipReview {
 
   const container::Model& model_;
   int mip_;
-  TexelMask mapped_;
-  CodePlanes source_;
-  CodePlanes weft_;
-  CodePlanes bc7_;
   std::vector<ErrorSums> bc7_errors_;  // For each map.
   int map_ = 0;
   Region region_;
+  ContactSheet::Versions versions_;  // These two are of the region.
+  std::vector<uint8_t> mapped_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace weft {
 
 struct Review {
-  double bc7_psnr = 0;             // Of mip 0 as the BC7 set.
+  double bc7_psnr = 0;             // Of mip 0 as the BC7 set. For a large one, of a sample.
   std::string figures;             // A JSON object, as text, so that a page can hold it unread.
   std::vector<std::byte> picture;  // A ContactSheet, as a PNG file.
 };

@@ -1,6 +1,6 @@
 if(WEFT_BUILD_TOOLS)
   find_program(WEFT_OIIOTOOL oiiotool)
-  file(GLOB sources CONFIGURE_DEPENDS pipeline/*.cpp pipeline/compress/*.cpp pipeline/decompress/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS pipeline/*.cpp pipeline/compress/*.cpp pipeline/decompress/*.cpp pipeline/review/*.cpp)
   weft_add_tests(pipeline weft_pipeline weft_generated weft_emulator TBB::tbb SOURCES ${sources})
   target_compile_definitions(pipeline_tests PRIVATE WEFT_OIIOTOOL="${WEFT_OIIOTOOL}")
 

@@ -110,10 +110,10 @@ std::vector<const Row*> worst_rows(const BatchResult& result, size_t count) {
 
 std::string index_page(const BatchResult& result, const fs::path& folder) {
   IndexData data(result);
-  std::string elements = json_element("materials", data.materials());
-  elements += json_element("tree", data.tree(folder));
+  const std::string materials = json_element("materials", data.materials());
   std::string page = page_frame(embedded::kIndexHtml, embedded::kIndexStyle, embedded::kIndexScript);
-  page.insert(page.find(kPageDataMark), elements);
+  page.insert(page.find(kPageDataMark), json_element("tree", data.tree(folder)));
+  page.insert(page.find(kPageDataMark), materials);
   return page;
 }
 
