@@ -172,6 +172,7 @@ class Batch {
     }
     std::vector<Item*> items(plan_.items.size());
     std::ranges::transform(plan_.items, items.begin(), [](Item& item) { return &item; });
+    if (!request_.shard) return items;
     // Every item is split, not just those left to do, so that shards agree whenever they start.
     items = split_into_shards(items, shard.count)[shard.index];
     std::ranges::sort(items);

@@ -67,18 +67,24 @@ std::string audit_of(const Row& row, const BatchResult& result) {
   return text;
 }
 
+// Reopens the object that ends `json`, for more members.
+void continue_object(std::string& json) {
+  json.resize(json.rfind('}'));
+  json += ',';
+}
+
+// Without the keys of compress.
 Report row_report(const Row& row, const BatchResult& result) {
-  Report report{{"name", row.name},
-                {"status", kStatusNames[static_cast<int>(row.status)]},
-                {"source", joined(result.input, row.source)},
-                {"file", row.output.empty() ? Report() : Report(joined(result.output, row.output))}};
+  Report report = Report::object();
+  // Growing would copy every member.
+  report.get_ref<Report::object_t&>().reserve(16);
+  report["name"] = row.name;
+  report["status"] = kStatusNames[static_cast<int>(row.status)];
+  report["source"] = joined(result.input, row.source);
+  report["file"] = row.output.empty() ? Report() : Report(joined(result.output, row.output));
   if (!row.reason.empty()) report["reason"] = row.reason;
   if (!row.error.empty()) report["error"] = row.error;
   if (!row.facts.is_null()) {
-    report.update(row.facts);
-    report.erase("missed_targets");
-    report.erase("notes");
-    report.erase("review");
     report["target_met"] = row.error.empty();
     report["seconds"] = row.seconds;
   }
@@ -207,9 +213,19 @@ std::string batch_json(const BatchResult& result) {
   report["warnings"] = messages_report(result.warnings);
   report["warning_groups"] = groups_report(result);
   report["errors"] = result.failures();
-  Report& rows = report["materials"] = Report::array();
-  for (const Row& row : result.rows) rows.push_back(row_report(row, result));
-  return report_line(report);
+  std::string json = report_line(report);
+  continue_object(json);
+  json += "\"materials\":[";
+  for (const Row& row : result.rows) {
+    if (json.back() != '[') json += ',';
+    json += report_line(row_report(row, result));
+    if (!row.facts.is_null()) {
+      continue_object(json);
+      json.append(row.facts.at("report").get_ref<const std::string&>(), 1);
+    }
+    json.pop_back();
+  }
+  return json + "]}\n";
 }
 
 }  // namespace weft::batch

@@ -32,10 +32,13 @@ Made train_item(const Item& item, const MaterialSource& material, const std::str
   refuse_changed_images(item, material);
   Review review = review_material(job.material(), compressed.file, compressed.result.mip_psnr);
 
-  Report facts = material_report(compressed.result);
-  facts.erase("file");
-  facts.erase("seconds");
-  facts["bc7_psnr"] = review.bc7_psnr;
+  Report report = material_report(compressed.result);
+  for (const char* key : {"name", "file", "seconds", "target_met"}) report.erase(key);
+  report["bc7_psnr"] = review.bc7_psnr;
+  Report facts;
+  for (const char* key : {"width", "height", "bytes", "gpu_bytes", "bcn_bytes", "bpp", "psnr"})
+    facts[key] = report.at(key);
+  facts["report"] = report_line(report);
   facts["review"] = review.figures;
   Report& notes = facts["notes"] = Report::array();
   for (const Note& note : compressed.notes.all) {

@@ -76,11 +76,12 @@ void OutputTree::write_record(const Record& record) const {
                       {"encoder", record.key.encoder},
                       {"backend", record.key.backend},
                       {"geometry", record.key.geometry},
-                      {"material", record.facts},
                       {"digest", record.digest},
                       {"tree", record.tree.generic_string()},
                       {"source_inodes", record.source_inodes},
-                      {"recovered", record.recovered}};
+                      {"recovered", record.recovered},
+                      // Last, since an object that grows as it is read copies the members that it has.
+                      {"material", record.facts}};
   const fs::path file = record_file(record_name(record.output));
   const std::optional<Sealed> old = read_sealed(file);
   if (!old || old->facts != stored) replace_file(file, seal(stored), staging());

@@ -12,7 +12,8 @@
 namespace weft::batch {
 
 struct Entry {
-  // As compress reports a material, with "missed_targets", a review, and the "notes" of loading and training.
+  // A few of compress's figures, its "missed_targets", and the "notes" of loading and training. The whole
+  // "report" and the "review" are JSON as text, since a large tree has no time to parse them on every run.
   Report facts = Report::object();
   std::vector<std::byte> file;
   std::vector<std::byte> picture{};  // For the index.

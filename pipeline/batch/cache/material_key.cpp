@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <ranges>
 
 #include "import/gltf/mapping.h"
@@ -37,7 +38,9 @@ class Spelling {
       add(static_cast<int>(value));
     } else {
       static_assert(std::is_arithmetic_v<Value>);
-      fmt::format_to(std::back_inserter(text_), "{} ", value);
+      // Exact for every number here, and of one size on every machine.
+      const auto bytes = std::bit_cast<std::array<char, sizeof(double)>>(static_cast<double>(value));
+      text_.append(bytes.data(), bytes.size());
     }
   }
 
