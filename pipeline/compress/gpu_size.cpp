@@ -89,6 +89,8 @@ std::optional<uint64_t> gpu_bytes_for_small(const Material& material, const enco
   if (int64_t{material.width} * material.height >= kManyTexels) return std::nullopt;
   const container::Model usual = plan_at_rate(material, options);
   const size_t bcn = bc7_set_bytes(usual);
+  // No channel varies.
+  if (bcn == 0) return std::nullopt;
   if (usual.weight_sets.count > 0 && most_gpu_bytes_of_plan(usual, options) <= bcn) return std::nullopt;
 
   const encoder::EncodeOptions counting = counting_gpu_bytes(options);

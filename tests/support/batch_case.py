@@ -10,8 +10,7 @@ from pathlib import Path
 from png_files import write_png
 
 WEFT = os.environ["WEFT"]
-# Materials this small would be kept exact, but a layout asks for a network.
-QUICK = ("--epochs", "4", "--layout", "dot4")
+QUICK = ("--epochs", "4")
 AWKWARD = "a b'c\"d $HOME %j #é漢"
 
 

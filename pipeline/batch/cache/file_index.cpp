@@ -17,11 +17,53 @@ namespace {
 constexpr std::chrono::seconds kCoarsestTick(2);
 
 // Raise it when the rows change.
-constexpr int kIndexLayout = 2;
+constexpr int kIndexLayout = 3;
 
 bool is_known(const Digest& digest) { return !digest.empty(); }
 bool is_known(const ImageInfo& header) { return header.width > 0; }
 bool is_known(const ImageSurvey& survey) { return survey.digest != 0; }
+
+// The rows are packed by hand, since a large tree has too many to parse as CBOR on every run.
+struct RowWriter {
+  template <class Value>
+  void operator()(const Value& value) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+  void operator()(const std::string& text) {
+    (*this)(static_cast<uint32_t>(text.size()));
+    bytes += text;
+  }
+
+  std::string bytes;
+};
+
+struct RowReader {
+  std::string_view take(size_t count) {
+    const std::string_view taken = rest.substr(0, count);
+    rest.remove_prefix(taken.size());
+    return taken;
+  }
+  template <class Value>
+  void operator()(Value& value) {
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
+  }
+  void operator()(std::string& text) {
+    uint32_t size = 0;
+    (*this)(size);
+    text = take(size);
+  }
+
+  std::string_view rest;
+};
+
+template <class Known, class Visit>
+void visit_fields(Known& known, Visit& visit) {
+  auto& [format, width, height, channels, type, floating, ignored] = known.header;
+  auto& [grey, normals, texels] = known.survey;
+  const auto each = [&visit](auto&... fields) { (visit(fields), ...); };
+  each(known.stamp, known.digest, format, width, height, channels, type, floating, ignored, grey, normals,
+       texels);
+}
 
 }  // namespace
 
@@ -30,10 +72,11 @@ void FileIndex::load(const std::filesystem::path& file) {
   if (!sealed || sealed->facts.value("encoder", "") != kEncoderVersion ||
       sealed->facts.value("layout", 0) != kIndexLayout)
     return;
-  for (const Report& row : sealed->facts.at("files")) {
-    files_[row.at(0)] = {row.at(1),
-                         {row.at(2), row.at(3), row.at(4), row.at(5), row.at(6), row.at(7), row.at(8)}};
-    if (row.size() > 9) files_[row.at(0)].survey = {row.at(9), row.at(10), row.at(11)};
+  files_.reserve(sealed->facts.value("count", size_t{0}));
+  for (RowReader rows{as_text(sealed->payload)}; !rows.rest.empty();) {
+    std::string name;
+    rows(name);
+    visit_fields(files_[std::move(name)], rows);
   }
 }
 
@@ -42,17 +85,16 @@ void FileIndex::save(const std::filesystem::path& file, const std::filesystem::p
   const auto is_unused = [](const auto& entry) { return !entry.second.used; };
   const size_t dropped = drop_unused ? std::erase_if(files_, is_unused) : 0;
   if (dropped == 0 && !std::exchange(learned_, false)) return;
-  Report rows = Report::array();
+  RowWriter rows;
   for (const auto& [name, known] : files_) {
-    const auto& [format, width, height, channels, type, floating, ignored] = known.header;
-    if (!known.lasts) continue;
-    rows.push_back({name, known.digest, format, width, height, channels, type, floating, ignored});
-    const auto& [grey, normals, texels] = known.survey;
-    if (is_known(known.survey)) rows.back().insert(rows.back().end(), {grey, normals, texels});
+    if (!known.lasts || known.stamp == Stamp()) continue;
+    rows(name);
+    visit_fields(known, rows);
   }
   try {
     replace_file(file,
-                 seal({{"encoder", kEncoderVersion}, {"layout", kIndexLayout}, {"files", std::move(rows)}}),
+                 seal({{"encoder", kEncoderVersion}, {"layout", kIndexLayout}, {"count", files_.size()}},
+                      std::as_bytes(std::span(rows.bytes))),
                  staging);
   } catch (const WriteError&) {
     // The next run reads the files again.
@@ -61,20 +103,30 @@ void FileIndex::save(const std::filesystem::path& file, const std::filesystem::p
 
 template <class Value, class Read>
 Value FileIndex::look_up(const ImageSource& source, Value Known::*member, Read read) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const std::optional<os::FileStamp> stamp = source.bytes ? std::nullopt : os::stamp_of(source.file);
-  if (!stamp) return read(source);
-  const ByteRange range = source.range.value_or(ByteRange{0, stamp->size});
-  const std::string name = fmt::format("{} {} {} {} {} {} {}", range.offset, range.size, stamp->size,
-                                       stamp->inode, stamp->modified, stamp->changed, source.file.native());
+  if (source.bytes) return read(source);
+  const std::string& path = source.file.native();
+  const std::string name =
+      source.range ? fmt::format("{}/{}+{}", path, source.range->offset, source.range->size) : path;
   std::unique_lock lock(mutex_);
   Known& known = files_[name];
+  // A source is looked at once in a run, but an output can change during it.
+  if (known.is_source && is_known(known.*member)) return known.*member;
+  lock.unlock();
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const std::optional<os::FileStamp> found = os::stamp_of(source.file);
+  if (!found) return read(source);
+  const Stamp stamp{found->size, found->inode, static_cast<uint64_t>(found->modified),
+                    static_cast<uint64_t>(found->changed)};
+  lock.lock();
+  if (known.stamp != stamp) known = {.stamp = stamp};
   known.used = true;
+  known.is_source |= std::is_same_v<Value, ImageInfo>;
   if (is_known(known.*member)) return known.*member;
-  known.lasts &= std::chrono::nanoseconds(stamp->changed) + kCoarsestTick < now;
+  known.lasts &= std::chrono::nanoseconds(found->changed) + kCoarsestTick < now;
   lock.unlock();
   Value value = read(source);
   lock.lock();
+  if (known.stamp != stamp) return value;
   known.*member = value;
   learned_ |= known.lasts;
   return value;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <unordered_map>
 
@@ -24,11 +25,15 @@ class FileIndex {
   [[nodiscard]] ImageProbe probe();
 
  private:
+  using Stamp = std::array<uint64_t, 4>;  // The size, the inode and both times.
+
   struct Known {
-    Digest digest;         // Or empty.
-    ImageInfo header;      // Or of no width.
+    Stamp stamp{};
+    Digest digest{};       // Or empty.
+    ImageInfo header{};    // Or of no width.
     ImageSurvey survey{};  // Or of no digest.
     bool used = false;
+    bool is_source = false;  // Its header has been asked for in this run.
     bool lasts = true;
   };
 
@@ -36,7 +41,7 @@ class FileIndex {
   Value look_up(const ImageSource& source, Value Known::*member, Read read);
 
   std::mutex mutex_;
-  std::unordered_map<std::string, Known> files_;  // By path, range and stamp.
+  std::unordered_map<std::string, Known> files_;  // By path and range.
   bool learned_ = false;
 };
 

@@ -28,14 +28,21 @@ double cost_of(const Item& item) {
 }
 
 double core_seconds_of(const Item& item) {
-  // As docs/batch.md has them.
-  constexpr double kTrainedTexelsPerSecond = 5e6;
-  constexpr double kLoadedTexelsPerSecond = 1e6;
+  // Texels a second, from docs/benchmarks.md. The fast effort and small materials have narrower networks.
+  constexpr double kWideTraining = 2e6;
+  constexpr double kNarrowTraining = 4e6;
+  constexpr double kLoadingAndScoring = 5e5;
+  constexpr double kFewestWideTexels = 256 * 256;
   // Up to here a material is kept exact, unless it has a size of its own.
   constexpr double kUntrainedTexels = 48 * 48;
+  constexpr double kTileTexels = 16 * 16;
+  const encoder::EncodeOptions& options = item.options->parsed.encode;
   const double texels = static_cast<double>(item.material.width) * item.material.height;
-  const bool trains = texels > kUntrainedTexels || item.options->parsed.encode.bpp;
-  return texels / kLoadedTexelsPerSecond + (trains ? cost_of(item) / kTrainedTexelsPerSecond : 0);
+  if (texels <= kUntrainedTexels && !options.bpp) return texels / kLoadingAndScoring;
+  const encoder::Schedule schedule(options.fit.effort, 1 + static_cast<size_t>(texels / kTileTexels));
+  const double epochs = options.fit.epochs.value_or(schedule.epochs) * (searches_for_quality(item) ? 2 : 1);
+  const bool narrow = texels < kFewestWideTexels || options.fit.effort == encoder::Effort::fast;
+  return texels / kLoadingAndScoring + texels * epochs / (narrow ? kNarrowTraining : kWideTraining);
 }
 
 uint64_t memory_of(const Item& item) {

@@ -13,7 +13,7 @@ SAMPLES = {
     "wrap": "repeat", "alpha-cutoff": 0.25, "discard-hidden": True, "weight": "normal=2", "min-psnr": "normal=20",
     "plain": "normal", "match": "bc1", "keep-bcn": "normal=bc5", "layout": "dot4,sm_89"}
 # These say where files go or how the machine is used, and are not for one material.
-OF_THE_RUN = {"help", "output", "gltf", "json", "device", "threads"}
+OF_THE_RUN = {"help", "output", "gltf", "strip-textures", "json", "device", "threads"}
 
 
 class Finding(BatchCase):
@@ -189,7 +189,7 @@ class Reports(BatchCase):
         self.assertEqual(files_under(self.root, "*"), before)
 
     def test_a_quality_gate_and_a_missed_target_fail_every_time_without_training_again(self):
-        self.material("rough")
+        self.material("rough", side=128)
         self.image("flat_Color.png", side=1)
         self.batch()
         report = self.batch("--min-psnr", 90, status=1)

@@ -222,7 +222,7 @@ class Ownership(BatchCase):
 
     def test_a_file_from_compress_is_taken_over_only_if_it_has_the_same_bytes(self):
         for name, seed in (("same", 0), ("tuned", 1)):
-            self.material(f"{name}/a")
+            self.material(f"{name}/a", side=128)
             self.weft("compress", self.assets / name, "-o", self.cooked / name / "a.weft", "--seed", seed, *QUICK)
         before = files_under(self.cooked)
         for arguments, expected in (((), (1, 0, 1)), (("--dry-run",), (0, 1, 1))):

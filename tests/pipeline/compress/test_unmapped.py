@@ -5,7 +5,7 @@ import random
 import struct
 import unittest
 
-from batch_case import BatchCase, counts, model_of, write_json
+from batch_case import QUICK, BatchCase, counts, model_of, write_json
 from png_files import read_png, write_png
 
 SIDE = 128
@@ -85,7 +85,7 @@ class Unmapped(BatchCase):
         self.assertEqual([(row["status"], row.get("unmapped_share")) for row in report["materials"]],
                          [("built", DROPPED), ("cached", None)])
         self.assertRegex("".join(report["warnings"]), "keeps every texel of wall")
-        self.weft("compress", self.model, "-o", "alone.weft", "--epochs", 4, FLAG)
+        self.weft("compress", self.model, "-o", "alone.weft", *QUICK, FLAG)
         self.assertEqual((self.cooked / "prop/prop/paint0.weft").read_bytes(), (self.root / "alone.weft").read_bytes())
 
         write_json(self.assets / "weft.json", {"rules": [{"match": "*.gltf", "options": {"discard-unmapped": True}}]})
