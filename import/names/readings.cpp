@@ -46,12 +46,13 @@ void read_by_patterns(NamedFile& file, std::span<const NamingPattern> patterns) 
 
 // Beside fish_a and fish_b, fish_c is one more fish. So it is with left and right, and the compass.
 void drop_lettered_series(Files& files) {
-  std::set<std::string> stems;
-  for (const NamedFile& file : files) stems.insert(lower_case(file.name.stem));
+  std::set<std::string> stems;  // Few folders need them.
   for (NamedFile& file : files) {
-    if (file.reading || is_unreal_style(file)) continue;
     std::erase_if(file.name.readings, [&](const NameReading& reading) {
-      if (reading.end - reading.begin != 1) return false;
+      if (reading.end - reading.begin != 1 || is_unreal_style(file)) return false;
+      if (stems.empty()) {
+        for (const NamedFile& other : files) stems.insert(lower_case(other.name.stem));
+      }
       std::string stem = lower_case(file.name.stem);
       const char own = stem[reading.begin];
       const auto has = [&](char letter) {

@@ -86,13 +86,19 @@ bool looks_like_manifest(const fs::path& file) {
   return has_textures;
 }
 
+// As text, since taking paths apart would be most of the work of planning a large tree.
+std::string place_in(const TreeFolder& folder, const fs::path& name) {
+  return folder.real.native() + '/' + name.native();
+}
+
 std::string Claims::place_of(const ImageSource& image) {
-  const fs::path& file = image.model_image ? image.model : image.file;
-  fs::path& real = real_folders_[file.parent_path()];
+  const std::string& file = (image.model_image ? image.model : image.file).native();
+  const size_t name = file.rfind('/') + 1;
+  const auto [real, added] = real_folders_.try_emplace(file.substr(0, name));
   std::error_code missing;
-  if (real.empty()) real = fs::canonical(file.has_parent_path() ? file.parent_path() : ".", missing);
-  const std::string place = (real / file.filename()).string();
-  return image.model_image ? fmt::format("{}/{}", place, *image.model_image) : place;
+  if (added) real->second = fs::canonical(real->first + ".", missing).native() + '/';
+  std::string place = real->second + file.substr(name);
+  return image.model_image ? fmt::format("{}/{}", place, *image.model_image) : std::move(place);
 }
 
 bool Claims::holds(const std::string& place, Doubtful doubtful) const {
@@ -100,7 +106,7 @@ bool Claims::holds(const std::string& place, Doubtful doubtful) const {
 }
 
 void Claims::add(const Described& document) {
-  std::set<std::string>& places = document.has_failures() ? doubtful_places_ : places_;
+  std::unordered_set<std::string>& places = document.has_failures() ? doubtful_places_ : places_;
   for (const ImageSource& image : document.images) places.insert(place_of(image));
 }
 
@@ -122,13 +128,13 @@ void Claims::add_mentioned(const fs::path& document, const std::vector<TreeFolde
   for (const TreeFolder& folder : folders) {
     for (const fs::path& name : folder.images) {
       if (mentioned.contains(lower_case((folder.path / name).generic_string())))
-        doubtful_places_.insert((folder.real / name).string());
+        doubtful_places_.insert(place_in(folder, name));
     }
   }
 }
 
 bool Claims::is_doubtful(const TreeFolder& folder, const fs::path& name) const {
-  return !doubtful_places_.empty() && doubtful_places_.contains((folder.real / name).string());
+  return !doubtful_places_.empty() && doubtful_places_.contains(place_in(folder, name));
 }
 
 bool Claims::doubts_any(const TreeFolder& folder) const {
@@ -142,8 +148,9 @@ bool Claims::covers(const std::vector<ImageSource>& images, Doubtful doubtful) {
 
 std::vector<fs::path> Claims::free_images(const TreeFolder& folder, Doubtful doubtful, const NameHints& hints,
                                           Notes& notes) const {
+  if (places_.empty() && doubtful_places_.empty()) return folder.images;
   const auto is_claimed = [&](const fs::path& file) {
-    return holds((folder.real / file.filename()).string(), doubtful);
+    return holds(place_in(folder, file.filename()), doubtful);
   };
   const size_t claimed = std::ranges::count_if(folder.images, is_claimed);
   if (claimed == 0) return folder.images;

@@ -1,7 +1,8 @@
 // Which of a tree's files describe materials, and which images they take away from their folders.
 #pragma once
 
-#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "import/names/name_groups.h"
 #include "pipeline/batch/plan/item.h"
@@ -11,6 +12,9 @@ namespace weft::batch {
 
 // A game's tree is full of JSON files of other kinds. Throws std::runtime_error if it cannot be read.
 [[nodiscard]] bool looks_like_manifest(const std::filesystem::path& file);
+
+// What Claims::place_of() gives for an image in the folder.
+[[nodiscard]] std::string place_in(const TreeFolder& folder, const std::filesystem::path& name);
 
 class Claims {
  public:
@@ -37,9 +41,9 @@ class Claims {
   [[nodiscard]] bool holds(const std::string& place, Doubtful doubtful) const;
 
   const std::filesystem::path& root_;
-  std::map<std::filesystem::path, std::filesystem::path> real_folders_;
-  std::set<std::string> places_;
-  std::set<std::string> doubtful_places_;
+  std::unordered_map<std::string, std::string> real_folders_;
+  std::unordered_set<std::string> places_;
+  std::unordered_set<std::string> doubtful_places_;
 };
 
 }  // namespace weft::batch

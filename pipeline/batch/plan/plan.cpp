@@ -224,7 +224,7 @@ class Planner {
     const auto within_tree = [&](std::string_view path) {
       return fs::path(path.starts_with(top) ? path.substr(top.size()) : "");
     };
-    tbb::parallel_for_each(plan_.items, [&](Item& item) {
+    const auto set_levels = [&](Item& item) {
       const TreeSource& source = *item.source;
       const bool loose = source.kind == TreeSource::Kind::images;
       std::vector<fs::path> names = {fs::path(item.output).replace_extension()};
@@ -232,7 +232,8 @@ class Planner {
       for (size_t i = 0; loose && i < item.material.maps.size(); ++i)
         names.push_back(source.path / item.material.maps[i].levels.front().image.file.filename());
       item.warning_levels = rules_.warning_levels_for(loose ? source.path : source.path.parent_path(), names);
-    });
+    };
+    if (rules_.sets_warning_levels()) tbb::parallel_for_each(plan_.items, set_levels);
     for (Note& note : notes_.all) {
       if (note.kind == Note::Kind::decision) continue;
       // A place in the file may follow its name.

@@ -92,6 +92,13 @@ WarningLevels TreeRules::warning_levels_for(const fs::path& folder,
   return levels;
 }
 
+bool TreeRules::sets_warning_levels() const {
+  const auto sets = [](const auto& owner) { return !owner.warnings.empty(); };
+  return std::ranges::any_of(settings_, [&](const auto& file) {
+    return sets(file.second) || std::ranges::any_of(file.second.rules, sets);
+  });
+}
+
 std::vector<NamingPattern> TreeRules::naming_for(const fs::path& folder) const {
   std::vector<NamingPattern> patterns;
   for_settings_over(folder, [&](const TreeSettings& settings, size_t) {

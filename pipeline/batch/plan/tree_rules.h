@@ -27,6 +27,7 @@ class TreeRules {
   // Those of the nearest weft.json come first.
   [[nodiscard]] std::vector<NamingPattern> naming_for(const std::filesystem::path& folder) const;
 
+  [[nodiscard]] bool sets_warning_levels() const;
   void note_unused_rules(const std::set<std::string>& used_patterns, Notes& notes) const;
 
  private:

@@ -23,7 +23,7 @@ std::vector<UnusedImage> find_unused_images(const fs::path& root, const std::vec
   std::vector<UnusedImage> unused;
   for (const TreeFolder& folder : folders) {
     const auto add = [&](const fs::path& name, std::string_view reason) {
-      if (used.contains((folder.real / name).string())) return;
+      if (used.contains(place_in(folder, name))) return;
       const auto noted = reasons.find((root / folder.path / name).string());
       unused.push_back({folder.path / name, std::string(noted != reasons.end() ? noted->second : reason)});
     };
