@@ -43,7 +43,8 @@ Wrap measure_axis(std::span<const Map> maps, int axis) {
   for (const Map& map : maps) {
     const Image& image = map.levels.front();
     for (int c = 0; c < image.channels(); ++c) {
-      if (has_seam(image, c, axis)) return Wrap::clamp;
+      // The two walls of a groove along the border face each other, so their normals differ the most.
+      if (map.channels[c].role != Role::normal && has_seam(image, c, axis)) return Wrap::clamp;
     }
   }
   return Wrap::repeat;

@@ -177,7 +177,13 @@ void add_mtl_map(const std::string& where, const std::string& keyword, const Mtl
 
 std::vector<MtlMaterial> parse_mtl(FileBytes bytes, const std::string& file, Notes& notes) {
   const std::string text = with_plain_line_ends(decode_text(bytes, file, notes));
-  if (text.empty() && bytes.size() > 4) refuse(place_in_file(file, 1), "is not text; export it again");
+  // A zero ends the text, so it would hide the rest. In UTF-16 and UTF-32, zero bytes are parts of
+  // characters.
+  const size_t last = as_text(bytes).find_last_not_of('\0') + 1;
+  const bool wide = bytes.size() >= 2 &&
+                    (bytes[0] == std::byte{0} || bytes[1] == std::byte{0} || bytes[0] >= std::byte{0xFE});
+  if (wide ? text.empty() && bytes.size() > 4 : as_text(bytes).find('\0') < last)
+    refuse(place_in_file(file, std::ranges::count(text, '\n') + 1), "is not text; export it again");
   if (without_blanks(text).starts_with('<')) {
     // CryEngine's materials have this extension too.
     notes.warn(NoteCode::ignored_document, file, "skipped: it is XML, and not a Wavefront material library");
@@ -189,9 +195,15 @@ std::vector<MtlMaterial> parse_mtl(FileBytes bytes, const std::string& file, Not
   for (std::string_view rest = text; !rest.empty();) {
     const size_t line = lines + 1;
     const std::string statement = take_statement(rest, lines);
-    MtlStatement words(statement);
+    // Files that were joined keep their byte-order marks.
+    MtlStatement words(std::string_view(statement).substr(statement.starts_with("\xef\xbb\xbf") ? 3 : 0));
     const std::string word = lower_case(words.take());
     if (word.empty() || word.starts_with('#')) continue;
+    if (std::ranges::any_of(word, [](unsigned char c) { return c < ' ' || c > '~'; })) {
+      // It may be a newmtl, and then the maps after it would go to the wrong material.
+      refuse(place_in_file(file, line),
+             "its first word has a character that is not plain ASCII, such as a no-break space");
+    }
     if (word == "newmtl") {
       if (materials.size() == kMaxInputFiles)
         refuse(place_in_file(file, line),

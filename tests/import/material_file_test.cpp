@@ -133,13 +133,17 @@ TEST_F(MaterialFile, AFaultInAnMtlFailsOnlyItsMaterialAndGivesItsLine) {
   EXPECT_EQ(all[1], "b");
   EXPECT_EQ(all[2], "m.mtl: line 8: expected a number after -bm, not \"x\"");
   EXPECT_EQ(all[3], "m.mtl: line 10: expected the name of an image");
-  for (const auto& [text, cause] : {std::pair{"\nversion https://git-lfs\n", "line 2: expected newmtl"},
-                                    {"map_Kd maps/a.png", "line 1: expected newmtl"},
-                                    {"newmtl a\nKd 1 1 1\n", "nothing to compress"},
-                                    {"<Material/>", "nothing to compress"}}) {
+  for (const auto& [text, cause] :
+       {std::pair{"\nversion https://git-lfs\n", "line 2: expected newmtl"},
+        {"map_Kd maps/a.png", "line 1: expected newmtl"},
+        {"newmtl a\nKd 1 1 1\n", "nothing to compress"},
+        {"newmtl a\nnewmtl\xc2\xa0z\nmap_Kd maps/a.png", "line 2: its first word"},
+        {"<Material/>", "nothing to compress"}}) {
     folder.write("m.mtl", text);
     EXPECT_TRUE(refuses("m.mtl", {"m.mtl", cause}));
   }
+  folder.write("m.mtl", std::string("newmtl a\nmap_Kd maps/a.png\n") + '\0' + "newmtl b\n");
+  EXPECT_TRUE(refuses("m.mtl", {"m.mtl: line 3", "not text"}));
 }
 
 TEST_F(MaterialFile, EachMaterialXShadersInputsGiveRoles) {

@@ -152,6 +152,8 @@ class MaterialFiles(TreeCase):
         for place in ("hall.mtl: line 2: .*red.png", "board.mtlx: line 3", "slab.texture_set.json: line 1"):
             self.assertRegex("\n".join(self.failures.values()), place)
         self.assertIn("has an error", self.unused["maps/oak.png"])
+        self.write("hall.mtl", "newmtl\u00a0blue\nmap_Kd maps/blue.png\nbump -bm 2 maps/cloth_ddn.png\n")
+        self.assertEqual(self.audit(status=1), {})
 
     def test_one_asset_in_several_formats_is_built_once(self):
         write_json(self.assets / "chess/board.gltf", model_of("../maps/oak.png"))

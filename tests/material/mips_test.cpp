@@ -176,6 +176,16 @@ TEST(Tiling, AGrooveAlongTheBorderIsNoSeam) {
   EXPECT_EQ(measure_wrap(maps), (std::array{Wrap::repeat, Wrap::repeat}));
 }
 
+TEST(Tiling, NorAreTheNormalsOfAGroovesTwoWalls) {
+  Image image = image_of(64, 64, 3, {128, 128, 255});
+  for (int y = 0; y < 64; ++y) {
+    image.set(0, y, 0, 0.1F);
+    image.set(63, y, 0, 0.9F);
+  }
+  const std::vector<Map> maps = {map_of("map", {normal, normal, normal}, image)};
+  EXPECT_EQ(measure_wrap(maps), (std::array{Wrap::repeat, Wrap::repeat}));
+}
+
 TEST(Tiling, AnImageTooSmallToJudgeRepeats) {
   const std::vector<Map> maps = {map_of("map", {data}, image_of(4, 1, 1, {0, 80, 160, 240}))};
   EXPECT_EQ(measure_wrap(maps), (std::array{Wrap::repeat, Wrap::repeat}));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "formats/gltf/uri.h"
 #include "formats/json/json.h"
@@ -54,6 +55,11 @@ std::set<std::string> mentioned_paths(const fs::path& document, const std::strin
     for (const std::string& word : words)
       paths.insert({word + ".tga", word + ".png", word + ".jpg", word + ".jpeg"});
     return paths;
+  }
+  if (extension_of(document) == "mtl") {
+    // It has no quotes.
+    std::istringstream stream(text);
+    for (std::string word; stream >> word;) words.insert(word);
   }
   std::erase_if(words, [](const std::string& word) { return word.find('.') == std::string::npos; });
   constexpr std::string_view kPrefixStart = "fileprefix=\"";
