@@ -206,8 +206,8 @@ void find_data_word(const Tokens& tokens, MapName& name) {
 }
 
 bool may_name_a_preview(const Tokens& tokens) {
-  // 3dtextures.me calls its previews Material_1234.
-  if (tokens.size() == 2 && tokens[0].lower == "material" && number_in(tokens[1]) >= 0) return true;
+  // 3dtextures.me calls its previews Material_1234. Blender's Material.001 is none.
+  if (tokens.size() == 2 && tokens[0].lower == "material" && number_in(tokens[1]) >= 100) return true;
   const auto last_text = std::find_if(tokens.rbegin(), tokens.rend(),
                                       [](const Token& token) { return token.kind == TokenKind::text; });
   return last_text != tokens.rend() &&

@@ -139,7 +139,7 @@ class RolelessPlacer {
     if (name.plain_preview || !name.preview) return name.plain_preview;
     const std::string letters = name.whole.key.substr(0, name.whole.key.find_first_of("0123456789"));
     constexpr std::string_view kAlone[] = {"sphere", "cube", "flat", "render", "popup", "material"};
-    if (std::ranges::count(kAlone, letters) > 0) return !colored_.empty();
+    if (std::ranges::count(kAlone, letters) > 0) return !materials_.empty();
     for (size_t length = name.whole.key.size(); length > 0; --length) {
       if (colored_.contains(name.whole.key.substr(0, length))) return true;
     }

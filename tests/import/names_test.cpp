@@ -120,6 +120,7 @@ TEST(Names, PreviewsAreSkippedButABareNameCanBeTheColor) {
   EXPECT_EQ(groups_of("folder|normal"), "folder: normal color");
   EXPECT_EQ(groups_of("crate_albedo|crate_sphere|cube|magma_cube|roof_flat"),
             "crate: color; magma_cube: color; roof_flat: color");
+  EXPECT_EQ(groups_of("crate_albedo|Material.001"), "crate: color; Material.001: color");
   EXPECT_EQ(groups_of("cube|sphere"), "cube: color; sphere: color");
 }
 
