@@ -15,6 +15,7 @@
 #include "import/material_files/material_files.h"
 #include "import/names/folder.h"
 #include "import/names/named_material.h"
+#include "import/one_material.h"
 #include "import/source_headers.h"
 #include "material/roles.h"
 
@@ -41,9 +42,19 @@ bool is_manifest(const fs::path& file) {
                                  example.name, fmt::join(choices, ", ")));
 }
 
+bool name_at_most_one_material(const std::vector<fs::path>& images) {
+  const auto has_word = [](const NamedFile& file) {
+    return file.reading && file.reading->basis != NameReading::Basis::no_word;
+  };
+  Notes repeated;
+  return std::ranges::count_if(group_by_name(images, "", false, repeated), [&](const FileGroup& group) {
+           return std::ranges::any_of(group.files, has_word);
+         }) <= 1;
+}
+
 class Resolver {
  public:
-  explicit Resolver(const InputOptions& options) : options_(options) {}
+  Resolver(const InputOptions& options, bool as_one) : options_(options), as_one_(as_one) {}
 
   void add(const fs::path& path) {
     std::error_code ignored;
@@ -123,7 +134,8 @@ class Resolver {
              "holds no images; give a folder of maps, image files, a manifest or a glTF model");
     }
     const size_t before = input_.materials.size();
-    for (const std::vector<fs::path>& images : contents.images) add_images(images, false);
+    for (const std::vector<fs::path>& images : contents.images)
+      add_images(images, as_one_ && name_at_most_one_material(images));
     // Downloads of one material come with such a file, which adds nothing to their names.
     const auto described = std::ranges::find_if(contents.others, [](const fs::path& file) {
       return is_material_library(file) || is_texture_set(file);
@@ -234,10 +246,20 @@ class Resolver {
   }
 
   const InputOptions& options_;
+  bool as_one_;
   Input input_;
   std::vector<fs::path> loose_images_;
   size_t model_materials_ = 0;  // How many came from the last model.
 };
+
+Input resolve_paths(const std::vector<fs::path>& inputs, const InputOptions& options, bool as_one) {
+  if (inputs.empty()) throw std::runtime_error("no input was given");
+  if (inputs.size() > kMaxInputFiles)
+    refuse("the command line", fmt::format("has more than {} inputs", kMaxInputFiles));
+  Resolver resolver(options, as_one);
+  for (const fs::path& path : inputs) resolver.add(path);
+  return std::move(resolver).finish();
+}
 
 }  // namespace
 
@@ -292,12 +314,11 @@ void make_all_names_unique(std::span<MaterialSource> materials) {
 }
 
 Input resolve_input(const std::vector<fs::path>& inputs, const InputOptions& options) {
-  if (inputs.empty()) throw std::runtime_error("no input was given");
-  if (inputs.size() > kMaxInputFiles)
-    refuse("the command line", fmt::format("has more than {} inputs", kMaxInputFiles));
-  Resolver resolver(options);
-  for (const fs::path& path : inputs) resolver.add(path);
-  return std::move(resolver).finish();
+  return resolve_paths(inputs, options, false);
+}
+
+Input resolve_as_one_material(const std::vector<fs::path>& inputs, const InputOptions& options) {
+  return resolve_paths(inputs, options, true);
 }
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 #include "pipeline/compare/compare.h"
 
 #include "import/gltf/mapped_texels.h"
+#include "import/one_material.h"
 #include "pipeline/compare/codecs.h"
 #include "pipeline/compare/matching_source.h"
 #include "pipeline/compare/page.h"
@@ -46,7 +47,17 @@ Score ComparedRow::pooled(int mip) const {
 
 Comparison compare(const CompareRequest& request) {
   const WeftFile file(request.file);
-  return compare(request, file, resolve_input(request.inputs, request.input_options));
+  Input input = resolve_input(request.inputs, request.input_options);
+  // compress joins them when it is asked for one file.
+  const auto shares_a_map = [&](const MaterialSource& material) {
+    return std::ranges::any_of(file.model().maps, [&](const container::StoredMap& map) {
+      return std::ranges::any_of(material.maps,
+                                 [&](const MapSource& source) { return source.map.name == map.name; });
+    });
+  };
+  if (!input.is_model() && std::ranges::count_if(input.materials, shares_a_map) > 1)
+    input = resolve_as_one_material(request.inputs, request.input_options);
+  return compare(request, file, std::move(input));
 }
 
 Comparison compare(const CompareRequest& request, const WeftFile& file, Input input) {

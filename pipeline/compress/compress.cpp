@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "import/input.h"
+#include "import/one_material.h"
 #include "material/roles.h"
 #include "pipeline/compress/depfile.h"
 #include "pipeline/compress/material_job.h"
@@ -25,8 +26,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool has_weft_extension(const fs::path& output) { return lower_case(output.extension().string()) == ".weft"; }
+
+Input input_of(const CompressRequest& request) {
+  const bool one_file = has_weft_extension(request.output) && !fs::is_directory(request.output);
+  return (one_file ? resolve_as_one_material : resolve_input)(request.inputs, request.options.input);
+}
+
 std::vector<fs::path> output_files(const Input& input, const fs::path& output) {
-  const bool names_a_file = lower_case(output.extension().string()) == ".weft";
+  const bool names_a_file = has_weft_extension(output);
   const bool names_a_folder =
       fs::is_directory(output) || !output.has_filename() || (input.is_model() && !names_a_file);
   if (input.materials.size() == 1 && !names_a_folder) return {output};
@@ -48,7 +56,7 @@ class Compression {
       : request_(request),
         options_(request.options),
         observer_(observer),
-        input_(resolve_input(request.inputs, request.options.input)),
+        input_(input_of(request)),
         outputs_(input_.files, request.replace) {
     observer_.warning = [this, tell = observer.warning](const std::string& warning) {
       result_.warnings.push_back(warning);

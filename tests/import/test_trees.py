@@ -47,6 +47,15 @@ class Grouping(TreeCase):
         self.assertEqual(self.audit(), {"robot": {"robot_albedo.png": "color", "robot_normal.png": "normal"},
                                         "smoke": {"smoke.png": "color"}})
 
+    def test_compress_keeps_a_folder_together_when_it_is_asked_for_one_file(self):
+        self.images("robot_albedo.png robot_wear.png")
+        self.weft("compress", self.assets, "-o", "one.weft", *QUICK)
+        self.assertIn("robot_wear.png: its name gives no known role, so it is kept as data", self.errors)
+        self.assertIn("robot_wear", self.weft("compare", self.assets, "one.weft", "--json"))
+        self.image("door_normal.png")
+        self.weft("compress", self.assets, "-o", "one.weft", *QUICK, status=1)
+        self.assertIn("3 materials", self.errors)
+
     def test_images_with_no_role_are_each_srgb_color(self):
         self.images("grass.png cement.png")
         self.assertEqual(self.audit(), {"grass": {"grass.png": "color"}, "cement": {"cement.png": "color"}})
@@ -159,7 +168,8 @@ class MaterialFiles(TreeCase):
         write_json(self.assets / "chess/board.gltf", model_of("../maps/oak.png"))
         self.write("chess/board.mtl", "newmtl paint0\nmap_Kd ../maps/oak.png\n")
         self.assertEqual([name for name in self.audit() if "chess" in name], ["chess/board/paint0"])
-        self.write("chess/board.mtl", "newmtl paint0\nmap_Kd ../blocks/slab_x.png\n")
+        self.image("maps/ash.png")
+        self.write("chess/board.mtl", "newmtl paint0\nmap_Kd ../maps/ash.png\n")
         self.assertEqual([name for name in self.audit() if "chess" in name], ["chess/board/paint0", "chess/board_mtl/paint0"])
 
     def test_a_loose_image_does_not_take_the_name_of_a_set(self):
