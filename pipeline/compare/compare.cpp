@@ -48,14 +48,18 @@ Score ComparedRow::pooled(int mip) const {
 Comparison compare(const CompareRequest& request) {
   const WeftFile file(request.file);
   Input input = resolve_input(request.inputs, request.input_options);
-  // compress joins them when it is asked for one file.
+  // compress joins a folder's materials when it is asked for one file.
   const auto shares_a_map = [&](const MaterialSource& material) {
     return std::ranges::any_of(file.model().maps, [&](const container::StoredMap& map) {
       return std::ranges::any_of(material.maps,
                                  [&](const MapSource& source) { return source.map.name == map.name; });
     });
   };
-  if (!input.is_model() && std::ranges::count_if(input.materials, shares_a_map) > 1)
+  const auto is_folder = [](const std::filesystem::path& path) {
+    return std::filesystem::is_directory(path);
+  };
+  if (std::ranges::all_of(request.inputs, is_folder) &&
+      std::ranges::count_if(input.materials, shares_a_map) > 1)
     input = resolve_as_one_material(request.inputs, request.input_options);
   return compare(request, file, std::move(input));
 }
