@@ -79,8 +79,8 @@ class RolelessPlacer {
                                  return file.name.plain_preview;
                                });
     // Of wall.png and wall_texture.png, the first has the better claim to be Wall's colour.
-    std::ranges::stable_partition(
-        files, [&](const NamedFile& file) { return materials_.contains(file.name.literal.key); });
+    std::stable_partition(files.begin(), files.end(),
+                          [&](const NamedFile& file) { return materials_.contains(file.name.literal.key); });
     Files strays;
     for (NamedFile& file : files) {
       if (Files* material = namesake_of(file)) {
