@@ -176,14 +176,6 @@ class Compression {
 
 }  // namespace
 
-CompressedMaterial compress_material(const MaterialSource& source, const CompressOptions& options,
-                                     const CompressObserver& observer) {
-  MaterialJob job(source, options, observer);
-  job.load();
-  job.train();
-  return job.score();
-}
-
 std::optional<std::string> quality_shortfall(double psnr, const InputOptions& options) {
   if (!options.least_psnr || psnr >= *options.least_psnr) return std::nullopt;
   return fmt::format("reached {:.2f} dB, below --min-psnr {}; raise its budget, or give it --psnr", psnr,

@@ -86,11 +86,6 @@ struct CompressedMaterial {
   Notes notes;  // From loading and training.
 };
 
-// Loads, trains and measures, and writes nothing. `options.input` has already been applied to `source`.
-[[nodiscard]] CompressedMaterial compress_material(const MaterialSource& source,
-                                                   const CompressOptions& options,
-                                                   const CompressObserver& observer);
-
 // Why a material of this quality fails `--min-psnr DB`, if it does.
 [[nodiscard]] std::optional<std::string> quality_shortfall(double psnr, const InputOptions& options);
 

@@ -9,8 +9,9 @@
 
 namespace weft {
 
-// The stages of compress_material(), apart so that a caller can overlap them with other work. Each is called
-// once, in this order. The arguments must outlive it.
+// Loads, trains and measures, and writes nothing. The stages are apart so that a caller can overlap them with
+// other work. Each is called once, in this order. `options.input` has already been applied to `source`, and
+// the arguments must outlive it.
 class MaterialJob {
  public:
   MaterialJob(const MaterialSource& source, const CompressOptions& options, const CompressObserver& observer)

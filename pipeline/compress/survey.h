@@ -15,7 +15,7 @@ struct SizeChoice {
 [[nodiscard]] bool has_own_size(const MaterialSource& source, const CompressOptions& options);
 
 // From the smallest up. A material that has its own size has just that. Any other gets a choice by
-// CompressOptions::gpu_bytes. Throws as compress_material() does.
+// CompressOptions::gpu_bytes. Throws as a MaterialJob does.
 [[nodiscard]] std::vector<SizeChoice> survey_material(const MaterialSource& source,
                                                       const CompressOptions& options);
 
