@@ -3,8 +3,9 @@
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libcli11-dev libfmt-dev libhwy-dev libjpeg-dev libopenexr-dev libpng-dev libtbb-dev libtiff-dev
-  libtinyexr-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
+  libcli11-dev libfmt-dev libhwy-dev libimath-dev libjpeg-dev libonnx-dev libopenexr-dev libpng-dev libprotobuf-dev
+  libpugixml-dev libtbb-dev libtiff-dev libtinyexr-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+  rapidjson-dev zlib1g-dev
 )
 
 test_packages=(
@@ -12,6 +13,8 @@ test_packages=(
   clang clang-format clang-tidy-22 eslint flake8 g++-aarch64-linux-gnu googletest libclang-rt-22-dev
   libclang-rt-dev libgtest-dev libsimde-dev mold mypy openimageio-tools python3 python3-numpy python3-openimageio
   qemu-user shellcheck
+  # Compiling networks
+  libonnx-testdata python3-onnx
   # HIP, Vulkan and the viewer
   clang-19 hipcc libamdhip64-dev glslang-tools libglfw3-dev libglm-dev libstb-dev libtinygltf-dev libvulkan-dev
   mesa-vulkan-drivers vulkan-validationlayers

@@ -98,7 +98,7 @@ if(WEFT_BUILD_FUZZERS)
   # Only the rooms that parse record their coverage. -fsanitize=fuzzer-no-link would not suit the precompiled header.
   set(coverage -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp,indirect-calls
                -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/fuzz/not_covered.txt)
-  foreach(room container bcn decoder formats import pipeline batch)
+  foreach(room container bcn decoder formats onnx import codegen pipeline batch)
     target_compile_options(weft_${room} PRIVATE ${coverage})
   endforeach()
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
