@@ -194,21 +194,26 @@ void Pass::gather(const PassContext& context, PassResult& result) {
   k.transpose(result.corner_fields.from(), kPassCells, columns, fields_.from());
 }
 
+// In runs of positions that are long enough to pay for their sums, and stay in the cache.
+void Pass::undo_synthesis(const PassContext& context, const PassResult& result) {
+  constexpr int kLongestRun = 64;
+  container::List<int, kPositions> firsts;
+  for (int position = 0; position < kPositions; ++position) {
+    if (result.positions.has(position)) firsts.push(position * shape_.synthesis);
+  }
+  const int run = std::max(1, kLongestRun / shape_.synthesis);
+  for (int i = 0; i < firsts.count; i += run) {
+    kernels().multiply({kPassCells, result.columns(), shape_.synthesis,
+                        Strided(result.synthesis_gradients.from()).transposed(),
+                        context.network.layers[0].weights.from(), field_gradients_.from(),
+                        i == 0 ? Rows<float>{} : field_gradients_.from(),
+                        std::span(&firsts[i], std::min(run, firsts.count - i))});
+  }
+}
+
 void Pass::scatter(const PassContext& context, PassResult& result) {
   const Kernels& k = kernels();
-  // In runs of positions that are long enough to pay for their sums, and stay in the cache.
-  constexpr int kLongestRun = 64;
-  Rows<const float> start{};
-  for (int position = 0; position < kPositions && !shape_.uniform(); ++position) {
-    if (!result.positions.has(position)) continue;
-    const int first = position * shape_.synthesis;
-    int depth = shape_.synthesis;
-    for (; depth < kLongestRun && result.positions.has(position + 1); ++position) depth += shape_.synthesis;
-    k.multiply({kPassCells, result.columns(), depth,
-                Strided(result.synthesis_gradients.from(first)).transposed(),
-                context.network.layers[0].weights.from(first), field_gradients_.from(), start});
-    start = field_gradients_.from();
-  }
+  if (!shape_.uniform()) undo_synthesis(context, result);
   for (int t = 0; t < std::ssize(result.tiles); ++t) {
     TileRecords& gradients = result.record_gradients[t];
     for_each_interpolated(
@@ -392,6 +397,12 @@ void Pass::evaluate(const PassContext& context, PassResult& result,
     loss(context, result, 0, position, curvatures_[0]);
     visit({position, activations(0), gradients(0, context.network.layers.back()), curvatures_[0]});
   }
+}
+
+void Pass::sum_cell_errors(int tile, float* errors) const {
+  std::fill_n(errors, squares_.columns(), 0.0F);
+  for (int depth = 0; depth < kMaxTierMips; ++depth)
+    kernels().add(squares_[tile * kMaxTierMips + depth], squares_.columns(), errors);
 }
 
 void Pass::measure(const PassContext& context, PassResult& result, ActivationRanges& ranges) {

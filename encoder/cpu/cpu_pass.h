@@ -71,6 +71,8 @@ class Pass {
   // Goes forward at each of the result's positions, in their order.
   void evaluate(const PassContext& context, PassResult& result,
                 const std::function<void(const Evaluation&)>& visit);
+  // Gives, as [output][cell], the squared errors of one of those tiles over all the positions.
+  void sum_cell_errors(int tile, float* errors) const;
 
  private:
   // A position's rows: its activations, then the gradients of its units and of its outputs.
@@ -78,6 +80,7 @@ class Pass {
   [[nodiscard]] float* gradients(int slot, const FloatLayer& layer);
 
   void gather(const PassContext& context, PassResult& result);
+  void undo_synthesis(const PassContext& context, const PassResult& result);
   void scatter(const PassContext& context, PassResult& result);
   void round(const PassContext& context, int slot, int first, int rows);
   void synthesise(const PassContext& context, const PassResult& result);

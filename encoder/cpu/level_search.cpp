@@ -3,7 +3,10 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
+#include <bitset>
 #include <cmath>
+#include <numeric>
+#include <set>
 
 #include "encoder/cpu/loss_model.h"
 #include "encoder/cpu/search_windows.h"
@@ -52,10 +55,9 @@ struct LevelSteps {
 class WindowSearch {
  public:
   WindowSearch(const PassContext& context, const LevelSteps& steps, std::span<const int> tile_fields)
-      : tile_fields_(tile_fields),
-        steps_(steps),
+      : steps_(steps),
         kernels_(search_kernels(context.network.shape.synthesis)),
-        model_(context, steps.groups, kWindowSide * kWindowSide),
+        model_(context, tile_fields, steps.groups, kWindowSide * kWindowSide),
         guesses_(kWindowSide * kWindowSide * kTileCells, steps.products.columns()),
         trials_(static_cast<size_t>(guesses_.rows()) * steps.steps.rows()),
         changes_(1, steps.steps.columns()) {}
@@ -66,7 +68,7 @@ class WindowSearch {
     for (const int y : down.tiles) {
       for (const int x : across.tiles) tiles.push_back(tier.first_tile + y * tier.tiles_across + x);
     }
-    model_.fit(tiles, tile_fields_);
+    model_.fit(tiles);
     kernels().multiply({static_cast<int>(tiles.size()) * kTileCells, guesses_.stride(),
                         steps_.products.rows(), model_.summed_curvatures().from(), steps_.products.from(),
                         guesses_.from()});
@@ -80,10 +82,12 @@ class WindowSearch {
         sweep_row(std::span(records_).subspan(first, row), grid.grid().tops, heat, key);
       }
     }
+    undo_damage(static_cast<int>(tiles.size()), grid.grid().tops);
   }
 
  private:
   struct Trial {
+    float first_level = 0;
     float curvature = 0;  // It is a guess until a move is weighed.
     float rest = 0;       // In sweeps.
   };
@@ -92,6 +96,7 @@ class WindowSearch {
     TiledState::Record latents;
     RecordCells cells;
     Trial* trials;  // For each field.
+    std::array<int, kCorners> cell_indices{};
   };
 
   void list_records(const WindowSide& across, const WindowSide& down, TiledState& grid) {
@@ -101,12 +106,13 @@ class WindowSearch {
         Record record{{grid, across.cells[i].in_tier, down.cells[j].in_tier},
                       {{}, {}, steps_.groups},
                       &trials_[records_.size() * steps_.steps.rows()]};
-        std::fill_n(record.trials, record.latents.fields(), Trial{});
+        for (int f = 0; f < record.latents.fields(); ++f) record.trials[f] = {record.latents.level(f)};
         for (int corner = 0; corner < kCorners; ++corner) {
           const int x = across.cells[i - corner % 2].in_window;
           const int y = down.cells[j - corner / 2].in_window;
           const int tile = y / kTileSide * across.tiles.count + x / kTileSide;
           const int cell = tile * kTileCells + y % kTileSide * kTileSide + x % kTileSide;
+          record.cell_indices[corner] = cell;
           record.cells.slopes[corner] = model_.slopes(cell);
           record.cells.curvatures[corner] = model_.curvatures(cell);
           for (int f = 0; f < record.latents.fields(); ++f)
@@ -114,6 +120,27 @@ class WindowSearch {
         }
         records_.push_back(record);
       }
+    }
+  }
+
+  // The model cannot see a kink or a clamp ahead, and at a mask's edge one level can cross it by far. So the
+  // records around such a cell go back, which in turn changes their other cells.
+  void undo_damage(int tiles, std::span<const float> tops) {
+    std::vector<int> changed(tiles);
+    std::iota(changed.begin(), changed.end(), 0);
+    while (!changed.empty()) {
+      std::bitset<kWindowSide * kWindowSide * kTileCells> damaged;
+      for (const int cell : model_.damaged_cells(changed)) damaged.set(cell);
+      std::set<int> touched;
+      for (const Record& record : records_) {
+        if (std::ranges::none_of(record.cell_indices, [&](int cell) { return damaged[cell]; })) continue;
+        for (int f = 0; f < record.latents.fields(); ++f) {
+          if (record.latents.level(f) == record.trials[f].first_level) continue;
+          record.latents.set(f, record.trials[f].first_level, tops[f]);
+          for (const int cell : record.cell_indices) touched.insert(cell / kTileCells);
+        }
+      }
+      changed.assign(touched.begin(), touched.end());
     }
   }
 
@@ -149,7 +176,6 @@ class WindowSearch {
     record.latents.set(field, level, top);
   }
 
-  std::span<const int> tile_fields_;
   const LevelSteps& steps_;
   const SearchKernels& kernels_;
   LossModel model_;

@@ -3,14 +3,21 @@
 #include "encoder/train/perception.h"
 
 namespace weft::encoder {
+namespace {
 
-LossModel::LossModel(const PassContext& context, int groups, int tiles)
+// An output is damaged in a cell if its error grew by this factor, and by this share of all the cell's error.
+constexpr float kDamageGrowth = 2;
+constexpr float kDamageShare = 0.02F;
+
+}  // namespace
+
+LossModel::LossModel(const PassContext& context, std::span<const int> fields, int groups, int tiles)
     : context_(context),
       kernels_(pass_kernels()),
+      fields_(fields),
       features_(context.network.shape.synthesis),
       pairs_(feature_pairs(features_)),
       outputs_(context.set.outputs),
-      groups_(groups),
       pass_(context.network),
       tiles_(context.network),
       open_units_(container::kMaxUnits, kPassCells),
@@ -21,7 +28,8 @@ LossModel::LossModel(const PassContext& context, int groups, int tiles)
       sums_(pairs_, kPassCells),
       slopes_(tiles * kTileCells, groups * features_ * kGroupPositions),
       curvatures_(tiles * kTileCells, groups * pairs_ * kGroupPositions),
-      summed_curvatures_(tiles * kTileCells, pairs_) {
+      summed_curvatures_(tiles * kTileCells, pairs_),
+      errors_(tiles, outputs_ * kTileCells) {
   tiles_.positions = PositionSample({}, groups * kGroupPositions >= container::kPositions);
   const std::vector<FloatLayer>& layers = context.network.layers;
   const FloatLayer& last = layers[layers.size() - 2];
@@ -79,12 +87,44 @@ void LossModel::add_position(const Pass::Evaluation& at) {
     kernels().add(values[features_ + pair], kPassCells, sums_[pair]);
 }
 
-void LossModel::fit(std::span<const uint32_t> tiles, std::span<const int> fields) {
+void LossModel::choose_tiles(std::span<const uint32_t> tiles) {
+  tiles_.tiles = tiles.first(std::min<size_t>(kPassTiles, tiles.size()));
+  tiles_.fields = 0;
+  for (const uint32_t tile : tiles_.tiles) tiles_.fields = std::max(tiles_.fields, fields_[tile]);
+}
+
+std::vector<int> LossModel::damaged_cells(std::span<const int> places) {
+  std::vector<uint32_t> tiles;
+  tiles.reserve(places.size());
+  for (const int place : places) tiles.push_back(fitted_[place]);
+  const OutputValues& weights = context_.weights->outputs;
+  std::vector<int> damaged;
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (i % kPassTiles == 0) {
+      choose_tiles(std::span(tiles).subspan(i));
+      pass_.evaluate(context_, tiles_, [](const Pass::Evaluation& /*at*/) {});
+    }
+    std::array<float, container::kMaxChannels * kTileCells> now{};
+    pass_.sum_cell_errors(static_cast<int>(i % kPassTiles), now.data());
+    const float* before = errors_[places[i]];
+    for (int cell = 0; cell < kTileCells; ++cell) {
+      float all = 0;
+      float worst = 0;
+      for (int o = 0, at = cell; o < outputs_; ++o, at += kTileCells) {
+        all += weights[o] * before[at];
+        worst = std::max(worst, weights[o] * (now[at] - kDamageGrowth * before[at]));
+      }
+      if (worst > kDamageShare * all) damaged.push_back(places[i] * kTileCells + cell);
+    }
+  }
+  return damaged;
+}
+
+void LossModel::fit(std::span<const uint32_t> tiles) {
+  fitted_.assign(tiles.begin(), tiles.end());
   const Kernels& k = kernels();
   for (size_t first = 0; first < tiles.size(); first += kPassTiles) {
-    tiles_.tiles = tiles.subspan(first, std::min<size_t>(kPassTiles, tiles.size() - first));
-    tiles_.fields = 0;
-    for (const uint32_t tile : tiles_.tiles) tiles_.fields = std::max(tiles_.fields, fields[tile]);
+    choose_tiles(tiles.subspan(first));
     const int cell = static_cast<int>(first) * kTileCells;
     const int cells = static_cast<int>(tiles_.tiles.size()) * kTileCells;
     sums_.clear();
@@ -100,6 +140,8 @@ void LossModel::fit(std::span<const uint32_t> tiles, std::span<const int> fields
                   curvatures_.from(cell).from_column(group * curvatures));
     });
     k.transpose(sums_.from(), pairs_, cells, summed_curvatures_.from(cell));
+    for (int t = 0; t < std::ssize(tiles_.tiles); ++t)
+      pass_.sum_cell_errors(t, errors_[static_cast<int>(first) + t]);
   }
 }
 

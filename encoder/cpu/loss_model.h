@@ -10,10 +10,14 @@ namespace weft::encoder {
 class LossModel {
  public:
   // It covers a cell's first `groups` groups of positions, in up to `tiles` tiles.
-  LossModel(const PassContext& context, int groups, int tiles);
+  // `fields` is what fields_by_tile() gives.
+  LossModel(const PassContext& context, std::span<const int> fields, int groups, int tiles);
 
-  // `fields` has, for each of the set's tiles, the most that any of its cells' corners holds.
-  void fit(std::span<const uint32_t> tiles, std::span<const int> fields);
+  void fit(std::span<const uint32_t> tiles);
+
+  // Measures some of the same tiles again, by their places among them. Gives the cells in which an output's
+  // error has since grown far more than a trade between neighbours explains.
+  [[nodiscard]] std::vector<int> damaged_cells(std::span<const int> places);
 
   // Cells count through the tiles that were fitted. RecordCells describes the first two.
   [[nodiscard]] float* slopes(int cell) { return slopes_[cell]; }
@@ -22,15 +26,16 @@ class LossModel {
   [[nodiscard]] const Matrix& summed_curvatures() const { return summed_curvatures_; }
 
  private:
+  void choose_tiles(std::span<const uint32_t> tiles);
   void differentiate(const float* activations);
   void add_position(const Pass::Evaluation& at);
 
   const PassContext& context_;
   const PassKernels& kernels_;
+  std::span<const int> fields_;
   int features_;
   int pairs_;
   int outputs_;
-  int groups_;
   Pass pass_;
   PassResult tiles_;
   Matrix
@@ -44,6 +49,8 @@ class LossModel {
   Matrix sums_;         // [pair]
   // These have a row for each cell.
   Matrix slopes_, curvatures_, summed_curvatures_;
+  std::vector<uint32_t> fitted_;
+  Matrix errors_;  // [tile][output][cell], when fitted.
 };
 
 }  // namespace weft::encoder

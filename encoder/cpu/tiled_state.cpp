@@ -132,11 +132,6 @@ void TiledState::advance(const GridPlan& plan, uint32_t noise_key) {
   os::return_freed_pages();
 }
 
-std::pair<size_t, int> TiledState::find(int x, int y) const {
-  const size_t tile = static_cast<size_t>(y / kTileSide) * grid_.tiles_across() + x / kTileSide;
-  return {places_.of(tile, y % kTileSide * kTileSide + x % kTileSide), places_.held[tile]};
-}
-
 // Calls visit(record in the tile, its index, its fields). The grid's last records are its first.
 template <class Visit>
 void TiledState::for_each_record(TrainingTile tile, int side, const Visit& visit) const {

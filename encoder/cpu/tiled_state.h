@@ -57,7 +57,11 @@ class TiledState {
   };
 
   // A record's index, and how many fields it has.
-  [[nodiscard]] std::pair<size_t, int> find(int x, int y) const;
+  [[nodiscard]] std::pair<size_t, int> find(unsigned x, unsigned y) const {
+    const size_t tile = size_t{y / kTileSide} * grid_.tiles_across() + x / kTileSide;
+    return {places_.of(tile, static_cast<int>(y % kTileSide * kTileSide + x % kTileSide)),
+            places_.held[tile]};
+  }
   template <class Visit>
   void for_each_record(TrainingTile tile, int side, const Visit& visit) const;
   void advance_run(const GridPlan& plan, uint32_t noise_key, size_t first, Matrix& floats);

@@ -37,14 +37,16 @@ HWY_INLINE void multiply_tile(const MatrixProduct& p, int row, int column) {
           p.start.data == nullptr ? hn::Zero(tag) : hn::LoadU(tag, p.start[row + r] + column + v * kStep);
     }
   }
-  const float* left = p.left.data + row * p.left.row_stride;
-  const float* right = p.right.data + column;
-  for (int k = p.depth; k > 0; --k, left += p.left.column_stride, right += p.right.stride) {
-    hn::Vec<D> factors[Vectors];
-    WEFT_UNROLL for (int v = 0; v < Vectors; ++v) factors[v] = hn::LoadU(tag, right + v * kStep);
-    WEFT_UNROLL for (int r = 0; r < Height; ++r) {
-      const auto factor = hn::Set(tag, left[r * p.left.row_stride]);
-      WEFT_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(factor, factors[v], sums[r][v]);
+  for (const int first : p.firsts) {
+    const float* left = p.left.data + row * p.left.row_stride + first * p.left.column_stride;
+    const float* right = p.right[first] + column;
+    for (int k = p.depth; k > 0; --k, left += p.left.column_stride, right += p.right.stride) {
+      hn::Vec<D> factors[Vectors];
+      WEFT_UNROLL for (int v = 0; v < Vectors; ++v) factors[v] = hn::LoadU(tag, right + v * kStep);
+      WEFT_UNROLL for (int r = 0; r < Height; ++r) {
+        const auto factor = hn::Set(tag, left[r * p.left.row_stride]);
+        WEFT_UNROLL for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(factor, factors[v], sums[r][v]);
+      }
     }
   }
   WEFT_UNROLL for (int r = 0; r < Height; ++r) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "encoder/train/training_set.h"
 
@@ -42,6 +43,10 @@ struct MatrixProduct {
   Rows<const float> right;
   Rows<float> out;
   Rows<const float> start{};
+  // The sum takes `depth` columns of `left`, and rows of `right`, from each of these on.
+  std::span<const int> firsts = kFromTheStart;
+
+  static constexpr std::array kFromTheStart{0};
 };
 
 inline constexpr float kTinyVariance = 1e-20F;  // Adam adds it before it divides.

@@ -115,7 +115,7 @@ constexpr Span kOutputWeightsFreeze{0.92F, 0.97F};
 constexpr Span kInnerWeightsFreeze{0.95F, 1};
 
 // With fewer tiles than this, that noise does not average out.
-constexpr size_t kFewestThinTiles = 64;
+constexpr size_t kFewestThinTiles = 256;
 // Nor does it in a run shorter than this, which also gains more from an epoch than from a search.
 constexpr int kShortRunEpochs = 20;
 

@@ -1,3 +1,6 @@
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
 #include <set>
 
 #include "codes/description.h"
@@ -40,8 +43,9 @@ void expect_model_of_loss(const char* shape) {
   weights.mips.fill(1);
   const PassContext context{set, network, states, &weights};
   const std::array<uint32_t, 1> tiles{0};
-  LossModel model(context, 3, 1);
-  model.fit(tiles, std::array{plan.shape.fine.fields()});
+  const std::vector<int> fields = fields_by_tile(set, latents);
+  LossModel model(context, fields, 3, 1);
+  model.fit(tiles);
 
   const int features = plan.shape.synthesis;
   const auto over_cells = [&](const auto& values, int count, int index) {
@@ -76,6 +80,32 @@ void expect_model_of_loss(const char* shape) {
 
 TEST(LevelSearch, ItsModelHasTheLossesSlopesAndCurvatures) {
   for (const char* shape : {"tiled-m", "tiled-l", "tiled-deep", "tiled-xl"}) expect_model_of_loss(shape);
+}
+
+TEST(SlowLevelSearch, GainsAndSparesAMask) {
+  const Material material = generate_material(Generated::leaves, 192, 192);
+  const auto reached = [&](Effort effort) {
+    EncodeOptions options = quick(150, "tiled-s");
+    options.bpp = 8;
+    options.fit.effort = effort;
+    options.fit.device.processor = Processor::gpu;
+    return encode(material, options).quality;
+  };
+  // On a card's schedule, and with the shape and epochs given, these differ only in the search.
+  const MipQuality plain = reached(Effort::standard);
+  const MipQuality searched = reached(Effort::best);
+  EXPECT_GT(searched.psnr, plain.psnr + 0.15);
+  for (size_t m = 0; m < material.maps.size(); ++m)
+    EXPECT_GT(searched.map_psnr[m], plain.map_psnr[m] - 0.3) << material.maps[m].name;
+}
+
+TEST(SlowLevelSearch, AThinnedAndSearchedRunGivesTheSameBytesAtAnyThreadCount) {
+  const Material material = generate_material(Generated::atlas, 272, 256);
+  const auto bytes = [&](int threads) {
+    const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, threads);
+    return tbb::task_arena(threads).execute([&] { return encode(material, quick(20, "tiled-s")).file; });
+  };
+  EXPECT_TRUE(bytes(1) == bytes(5));
 }
 
 TEST(LevelSearch, WindowsShareNoTileAndThreeRoundsReachEveryRecord) {

@@ -50,6 +50,24 @@ TEST(Kernels, ProductsOfEverySizeSumInOneOrder) {
   });
 }
 
+TEST(Kernels, AProductSumsOnlyTheRunsThatItIsGiven) {
+  test::for_each_fused_target([] {
+    constexpr int kSide = 8;
+    const Values left = random_values(kSide * kSide, 1);
+    const Values right = random_values(kSide * kSide, 2);
+    Values got(left.size());
+    const std::array firsts{1, 5};
+    kernels().multiply(
+        {kSide, kSide, 2, {left.data(), kSide, 1}, {right.data(), kSide}, {got.data(), kSide}, {}, firsts});
+    for (int i = 0; i < kSide * kSide; ++i) {
+      float sum = 0;
+      for (const int k : {1, 2, 5, 6})
+        sum = std::fma(left[i / kSide * kSide + k], right[k * kSide + i % kSide], sum);
+      EXPECT_EQ(got[i], sum);
+    }
+  });
+}
+
 TEST(Kernels, TransposesAndSumsTakeAnySize) {
   test::for_each_fused_target([] {
     for (int rows = 1; rows <= 9; ++rows) {

@@ -152,7 +152,10 @@ TEST(Trainer, GivesTheSameBytesAtAnyThreadCountAndVectorWidth) {
   const Material material = generate_material(Generated::stones, 88, 56);
   for (const char* shape : {kFamilies[0], kFamilies[1], "tiled-s"}) {
     EncodeOptions options = quick(8, shape);
-    if (!fixes_size(options)) options.bpp = 24;
+    if (!fixes_size(options)) {
+      options.bpp = 24;
+      options.fit.epochs = 20;  // The fewest that a search follows.
+    }
     std::vector<uint8_t> first;
     for_each_fused_target([&] {
       for (const int threads : {1, 2, 7, 1, 2, 7}) {
