@@ -209,6 +209,7 @@ std::vector<MtlMaterial> parse_mtl(FileBytes bytes, const std::string& file, Not
         refuse(place_in_file(file, line),
                fmt::format("takes it past the limit of {} materials; split it up", kMaxInputFiles));
       materials.emplace_back().name = without_blanks(words.rest().substr(0, words.rest().find(" # ")));
+      materials.back().from_blender = text.starts_with("# Blender");
     } else if (const std::string keyword = map_keyword(word); !keyword.empty()) {
       const std::string where = place_in_file(file, line);
       if (materials.empty())

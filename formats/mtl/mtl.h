@@ -24,7 +24,8 @@ struct MtlMap {
 struct MtlMaterial {
   std::string name;
   std::vector<MtlMap> maps;
-  std::string error;  // Its first faulty statement, with the file and line.
+  std::string error;          // Its first faulty statement, with the file and line.
+  bool from_blender = false;  // The file's first line says so.
 };
 
 // Throws std::runtime_error if the text is no material library at all. `file` is its name in messages.

@@ -51,7 +51,7 @@ class MtlRoles {
       : material_(material), materials_(materials) {
     for (const MtlMap& map : material.maps) {
       files_.push_back(map.environment ? fs::path() : materials.find(map.file_name));
-      if (map.keyword == "kd" && color_.empty()) color_ = files_.back();
+      if (map.keyword == "kd" && !map.environment) color_ = files_.back();
       has_opacity_ = has_opacity_ || map.keyword == "d" || map.keyword == "tr" || map.keyword == "opacity";
     }
   }
@@ -62,6 +62,13 @@ class MtlRoles {
       const MtlMap& map = material_.maps[i];
       // Most exporters repeat the colour as the ambient map.
       if (map.keyword == "ka" && files_[i] == color_) continue;
+      if (map.keyword == "kd" && !map.environment && files_[i] != color_) {
+        // Renderers take the last. A misspelt newmtl between them looks the same.
+        materials_.notes.guess(NoteCode::rival_files, map.where,
+                               fmt::format("skipped: {} has a later map_Kd, {}; remove one", material_.name,
+                                           color_.filename().string()));
+        continue;
+      }
       if (map.environment) {
         materials_.notes.decide(map.where, "skipped: an environment map is no part of the surface");
         continue;
@@ -73,10 +80,30 @@ class MtlRoles {
                           .wrap = {map.wrap, map.wrap},
                           .placement = map.placement});
     }
+    unpack_as_gltf(textures);
     return textures;
   }
 
  private:
+  // A model that was converted from glTF names one image for both, and the format lost their channels.
+  void unpack_as_gltf(std::vector<DeclaredTexture>& textures) {
+    const auto whole_image_for = [&](Role role) {
+      return std::ranges::find(textures, std::array{role, role, role, Role::unused}, &DeclaredTexture::roles);
+    };
+    const auto rough = whole_image_for(Role::roughness);
+    const auto metal = whole_image_for(Role::metalness);
+    if (rough == textures.end() || metal == textures.end() || rough->file != metal->file) return;
+    const std::optional<ImageSurvey> survey = materials_.probe.try_survey(rough->file);
+    if (!survey || survey->grey) return;
+    rough->roles = roles_of_use(rough->file, Role::roughness, 1);
+    metal->roles = roles_of_use(metal->file, Role::metalness, 2);
+    materials_.notes.guess(
+        NoteCode::assumed_role, rough->where,
+        fmt::format(
+            "{} is assumed to have roughness in G and metalness in B, as in glTF; -imfchan overrides this",
+            rough->file.filename().string()));
+  }
+
   std::array<Role, 4> roles_of(const MtlMap& map, const fs::path& file) {
     const auto* slot = std::ranges::find(kMtlSlots, map.keyword, &MtlSlot::keyword);
     if (slot == std::end(kMtlSlots)) {
@@ -102,7 +129,10 @@ class MtlRoles {
     if (slot.borrowed_for == Role::color)
       return color_.empty() && !is_named(slot.role) ? Role::color : slot.role;
     if (is_named(*slot.borrowed_for)) return *slot.borrowed_for;
-    if (slot.borrowed_for != Role::normal || (is_named(Role::height) && !word->everyday)) return slot.role;
+    // Blender writes its roughness and metalness to these slots, whatever the images are called.
+    if (slot.borrowed_for != Role::normal)
+      return material_.from_blender && !is_named(slot.role) ? *slot.borrowed_for : slot.role;
+    if (is_named(Role::height) && !word->everyday) return slot.role;
     const std::optional<ImageSurvey> survey = materials_.probe.try_survey(file);
     return survey && survey->normals ? Role::normal : slot.role;
   }

@@ -87,6 +87,31 @@ TEST_F(MaterialFile, ABorrowedMtlSlotIsKnownByItsFilesNameOrTexels) {
   EXPECT_EQ(summary_of_mtl("map_Pr w_orm.png\nmap_Pm w_orm.png"), "w_orm unused+roughness+metalness 1 2 3");
 }
 
+TEST_F(MaterialFile, BlendersMtlSlotsNeedNoNames) {
+  fill("Image_2.png", {6});
+  fill("w_gloss.png", {7});
+  const auto summary_from_blender = [&](const std::string& statements) {
+    folder.write("m.mtl", "\xef\xbb\xbf# Blender 4.1.0 MTL File: 'None'\nnewmtl wall\n" + statements);
+    return summary_of(load("m.mtl"));
+  };
+  EXPECT_EQ(summary_from_blender("map_Ns maps/grey.png\nmap_refl Image_2.png"),
+            "grey roughness 77; Image_2 metalness 6");
+  EXPECT_EQ(summary_from_blender("map_Ns w_gloss.png"), "w_gloss gloss 7");
+}
+
+TEST_F(MaterialFile, OneImageInColorForRoughnessAndMetalnessIsPackedAsInGltf) {
+  EXPECT_EQ(summary_of_mtl("map_Pr maps/b c.png\nmap_Pm maps/b c.png"),
+            "b c unused+roughness+metalness 50 60 70");
+  EXPECT_EQ(warnings_with("line 2: b c.png is assumed to have roughness in G"), 1);
+  EXPECT_EQ(summary_of_mtl("map_Pr maps/grey.png\nmap_Pm maps/grey.png"),
+            "grey roughness 77; grey_2 metalness 77");
+}
+
+TEST_F(MaterialFile, OfTwoColorMapsInAnMtlTheLastCounts) {
+  EXPECT_EQ(summary_of_mtl("map_Kd maps/a.png\nnewmlt door\nmap_Kd maps/b c.png"), "b c color srgb 50 60 70");
+  EXPECT_EQ(warnings_with("line 2: skipped: wall has a later map_Kd"), 1);
+}
+
 TEST_F(MaterialFile, MtlOptionsAreNoPartOfTheName) {
   for (const char* rest : {"-s 2 2 -o -0.5 +1 0 -mm 0 1 -blendu off -texres 256 maps/b c.png",
                            "-s 1,5 MAPS\\B C.PNG", "\"maps/b c.png\" -bm 2", "maps/b c.png -clamp off # old",
