@@ -64,6 +64,26 @@ void drop_lettered_series(Files& files) {
   }
 }
 
+// Beside button_hover, button_normal is the button at rest, unless it holds normals.
+void drop_widget_states(Files& files, const ImageProbe& probe) {
+  std::set<std::string> widgets;
+  for (const NamedFile& file : files) {
+    const std::string& key = file.name.whole.key;
+    for (const std::string_view state :
+         {"hover", "hovered", "pressed", "disabled", "focus", "focused", "selected"}) {
+      if (key.ends_with(state)) widgets.insert(key.substr(0, key.size() - state.size()));
+    }
+  }
+  for (NamedFile& file : files) {
+    if (file.reading || file.name.readings.empty()) continue;
+    const NameReading& reading = file.name.readings.front();
+    if (!widgets.contains(reading.material.key) || lower_case(file.name.word_of(reading)) != "normal")
+      continue;
+    const std::optional<ImageSurvey> survey = probe.try_survey(file.file);
+    if (survey && !survey->normals) file.name.readings.clear();
+  }
+}
+
 // For each material's key, the roles that files most likely give it.
 class Votes {
  public:
@@ -140,19 +160,21 @@ void adopt_object_space_normals(Files& files) {
   }
 }
 
-// Whether an image with an everyday word, and no plainer map beside it, can be what the word says.
-bool bears_out_its_word(const NamedFile& file, bool has_company, const ImageProbe& probe) {
+// Whether an image with a doubtful word, and no plainer map beside it, can be what the word says. Where its
+// texels cannot tell, the answer is `otherwise`.
+bool bears_out_its_word(const NamedFile& file, bool otherwise, const ImageProbe& probe) {
   const RoleWord& word = file.reading->word;
   const Role role = word.roles[0];
   const bool one_number =
       !word.packed && (role == Role::metalness || role == Role::roughness || role == Role::height);
-  if (!one_number && role != Role::normal) return has_company;
+  if (!one_number && role != Role::normal) return otherwise;
   const std::optional<ImageSurvey> survey = probe.try_survey(file.file);
   return !survey || (one_number && survey->grey) ||
          (survey->normals && (role == Role::normal || role == Role::height));
 }
 
-// "rusty_metal" and "glow_squid" are materials, unless something more says that they are maps.
+// "rusty_metal", "glow_squid" and "height_marker" are materials, unless something more says that they are
+// maps.
 void drop_everyday_readings(Files& files, const ImageProbe& probe) {
   const auto is_everyday = [](const NamedFile& file) {
     return file.reading->word.everyday && !is_unreal_style(file);
@@ -164,8 +186,13 @@ void drop_everyday_readings(Files& files, const ImageProbe& probe) {
     if (file.reading && !is_everyday(file)) plain.emplace(file.reading->material.key, file.reading->weak);
   }
   for (NamedFile& file : files) {
-    if (!file.reading || !is_everyday(file)) continue;
+    if (!file.reading) continue;
     const std::string& key = file.reading->material.key;
+    if (!is_everyday(file)) {
+      const bool doubtful = file.reading->weak && sizes[key] == 1 && file.reading->space.empty();
+      if (doubtful && !bears_out_its_word(file, true, probe)) file.reading.reset();
+      continue;
+    }
     if (plain.contains({key, true}) || (!file.reading->weak && plain.contains({key, false}))) continue;
     if (file.reading->weak || !bears_out_its_word(file, sizes[key] > 1, probe)) file.reading.reset();
   }
@@ -178,6 +205,7 @@ bool is_unreal_style(const NamedFile& file) { return lower_case(file.name.stem).
 void choose_readings(Files& files, const NameHints& hints) {
   for (NamedFile& file : files) read_by_patterns(file, hints.patterns);
   drop_lettered_series(files);
+  drop_widget_states(files, hints.probe);
   vote_on_readings(files);
   drop_everyday_readings(files, hints.probe);
   adopt_object_space_normals(files);

@@ -20,18 +20,18 @@ constexpr NameWords kWords[] = {
     {Role::color,
      " color colour col clr basecolor basecolour basecol basemap albedo alb diffuse diff dif diffusecolor"
      " albedocolor d bc c "},
-    {Role::normal, " normal normals nor norm nrm nrml nml nmap normalmap n ddn local "},
+    {Role::normal, " normal normals nor norm nrm nrml nml nm nmap normalmap n ddn local "},
     {Role::roughness, " roughness rough rgh specularroughness r "},
     {Role::gloss, " gloss glossiness smoothness "},
     {Role::metalness, " metalness metallic metalic metallness metal mtl met m "},
     {Role::occlusion, " ambientocclusion occlusion occ ao mixedao ambocc "},
     {Role::height, " height displacement displace displ disp bump heightmap depth h "},
     {Role::opacity, " opacity alpha transparency alphamask opacitymask cutout "},
-    {Role::emissive, " emissive emission emit emissivecolor emissioncolor glow add e "},
+    {Role::emissive, " emissive emission emit emis emissivecolor emissioncolor illum selfillum glow add e "},
     {Role::specular, " specular spec specularity specularlevel specularcolor reflection refl s "},
     {Role::transmission, " transmission transmissive translucency translucent "},
     {Role::cavity, " cavity "},
-    {Role::mask, " mask detailmask "},
+    {Role::mask, " mask msk detailmask "},
 };
 
 constexpr std::string_view kEverydayWords =

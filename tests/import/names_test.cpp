@@ -79,6 +79,7 @@ constexpr Library kLibraries[] = {
      "roughness+metalness+occlusion metalness+roughness+occlusion"},
     {"Tiles05_*_2K_METALNESS", "COL NRM DISP16 METALNESS", "Tiles05: color normal height metalness"},
     {"wall_*", "d local h s add", "wall: color normal height specular emissive"},
+    {"wall_*", "diff nm illum msk", "wall: color normal emissive mask"},
     {"wall_*", "diff ddn ddna", "wall: color normal normal+normal+normal+gloss"},
     {"wall_*", "albedo depth heightmap", "wall: color height height"},
     {"slab_*", "mer mers",

@@ -107,6 +107,24 @@ class Grouping(TreeCase):
         self.image("rusty_metal.png")
         self.assertEqual(self.audit(), {"rusty_metal": {"rusty_metal.png": "color"}})
 
+    def test_a_picture_is_no_map_for_a_word_at_the_start_of_its_name(self):
+        self.tga("height_marker.tga", (200, 90, 10))
+        self.tga("height_cliff.tga", (90, 90, 90))
+        self.assertEqual(self.audit(), {"height_marker": {"height_marker.tga": "color"}, "cliff": {"height_cliff.tga": "height"}})
+
+    def test_normal_can_be_the_state_of_a_button(self):
+        for name in ("ok", "ok_normal", "ok_hover", "knob", "knob_pressed"):
+            self.tga(name + ".tga", (200, 90, 10))
+        self.tga("knob_normal.tga", (128, 128, 255))
+        self.assertEqual(self.audit(), {**{name: {name + ".tga": "color"} for name in ("ok", "ok_normal", "ok_hover", "knob_pressed")},
+                                        "knob": {"knob.tga": "color", "knob_normal.tga": "normal"}})
+
+    def test_a_picture_that_is_named_as_a_manifest_does_not_stop_the_tree(self):
+        self.images("leaf_albedo.png Ivy.png")
+        write_json(self.assets / "ivy.json", {"textures": [{"fileName": "leaf_albedo.png", "semantics": {"Albedo": "RGB"}}]})
+        self.assertEqual(self.audit(), {"ivy": {"leaf_albedo.png": "color"}})
+        self.assertIn("ivy.json has a material of its name", self.unused["Ivy.png"])
+
     def test_a_tile_with_a_groove_repeats(self):
         write_png(self.assets / "tile_color.png", 64, 64, lambda x, y: [30 if min(x, y) < 3 else 200 + (x * y) % 9] * 3)
         self.assertEqual(json.loads(self.weft("inspect", self.assets, "--json"))["materials"][0]["wrap"], ["repeat", "repeat"])
@@ -161,7 +179,8 @@ class MaterialFiles(TreeCase):
         for place in ("hall.mtl: line 2: .*red.png", "board.mtlx: line 3", "slab.texture_set.json: line 1"):
             self.assertRegex("\n".join(self.failures.values()), place)
         self.assertIn("has an error", self.unused["maps/oak.png"])
-        self.write("hall.mtl", "newmtl\u00a0blue\nmap_Kd maps/blue.png\nbump -bm 2 maps/cloth_ddn.png\n")
+        (self.assets / "maps/blue.png").rename(self.assets / "maps/sky blue.png")
+        self.write("hall.mtl", "newmtl\u00a0blue\nmap_Kd maps/sky blue.png\nbump -bm 2 maps/cloth_ddn.png\n")
         self.assertEqual(self.audit(status=1), {})
 
     def test_one_asset_in_several_formats_is_built_once(self):

@@ -57,9 +57,16 @@ std::set<std::string> mentioned_paths(const fs::path& document, const std::strin
     return paths;
   }
   if (extension_of(document) == "mtl") {
-    // It has no quotes.
+    // It has no quotes, and a name may have spaces.
+    constexpr size_t kMostWordsInName = 8;
+    std::vector<std::string> names;  // That end in the latest word.
     std::istringstream stream(text);
-    for (std::string word; stream >> word;) words.insert(word);
+    for (std::string word; stream >> word;) {
+      if (names.size() == kMostWordsInName) names.erase(names.begin());
+      for (std::string& name : names) name.append(" ").append(word);
+      names.push_back(word);
+      if (has_image_extension(word)) words.insert(names.begin(), names.end());
+    }
   }
   std::erase_if(words, [](const std::string& word) { return word.find('.') == std::string::npos; });
   constexpr std::string_view kPrefixStart = "fileprefix=\"";

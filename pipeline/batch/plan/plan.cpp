@@ -181,15 +181,35 @@ class Planner {
           reading.source->kind == TreeSource::Kind::texture_set) {
         for (const Item& item : reading.described.items)
           taken_names_[item.output.parent_path()].push_back(item.output.stem().string());
+      } else {
+        for (const Item& item : reading.described.items)
+          fixed_outputs_.emplace(lower_case(item.output.native()), reading.source->path);
       }
       add(reading);
     }
+  }
+
+  // A picture beside a manifest often has its name. As a material it would have the same output too.
+  void skip_namesakes(TreeSource& source, Notes& notes) const {
+    if (fixed_outputs_.empty()) return;
+    std::erase_if(source.images, [&](const fs::path& name) {
+      const auto owner =
+          fixed_outputs_.find(lower_case((source.path / name).replace_extension(".weft").native()));
+      if (owner == fixed_outputs_.end()) return false;
+      notes.skip(
+          root_ / source.path / name,
+          fmt::format("taken for a preview, since {} has a material of its name; rename it if it is not",
+                      owner->second.filename().string()),
+          Note::Kind::warning, NoteCode::unused_image);
+      return true;
+    });
   }
 
   Reading reading_of_images(const TreeFolder& folder, Claims::Doubtful doubtful, Notes& notes) {
     const auto source = std::make_shared<TreeSource>(TreeSource{TreeSource::Kind::images, folder.path});
     source->naming = rules_.naming_for(folder.path);
     source->images = claims_.free_images(folder, doubtful, {source->naming, index_.probe()}, notes);
+    skip_namesakes(*source, notes);
     if (const auto taken = taken_names_.find(folder.path);
         taken != taken_names_.end() && !source->images.empty())
       source->taken_names = taken->second;
@@ -251,6 +271,7 @@ class Planner {
   Claims claims_;
   std::vector<TreeFolder> folders_;
   std::map<fs::path, std::vector<std::string>> taken_names_;  // By output folder.
+  std::map<std::string, fs::path> fixed_outputs_;  // In lower case, each with its manifest or model.
   std::set<std::string> used_patterns_;
   Notes notes_;
   Plan plan_;
