@@ -79,6 +79,9 @@ std::string default_name(const container::Model& model, const Options& options, 
   for (const uint32_t word :
        {needs.contents, needs.shape_hash, needs.channel_hash, needs.weight_hash, needs.kept_channels})
     hash.add(word);
+  if (!options.architecture.empty()) {
+    for (const Layout layout : block_layouts(options)) hash.add(layout);
+  }
   std::string name = "weft_" + std::string(model.weight_sets.count > 0 ? model.shape_name : "plain");
   std::replace(name.begin(), name.end(), '-', '_');
   if (options.latents_in_textures) name += "_textures";
@@ -108,7 +111,7 @@ std::vector<Layout> layouts_for(const std::string& architecture) {
 std::string problem_with(const Options& options) {
   if (std::string problem = problem_with_name(options.name); !options.name.empty() && !problem.empty())
     return problem;
-  if (options.latents_in_textures && has_host(language(options.target)))
+  if (options.latents_in_textures && language(options.target).host)
     return "CUDA, HIP and C++ read latents from the buffer only";
   if (options.cooperative_vectors && (options.target != Target::glsl || options.bake))
     return "cooperative vectors are for GLSL, with weights that are not baked";
@@ -145,13 +148,13 @@ Generated generate(const container::Model& model, const Options& options) {
   TensorGraph graph = material_graph(model, options.bake);
   if (options.bake || options.channels) keep_channels(graph, kept_channels(source, options));
   optimise(graph, options.cooperative_vectors ? weft_device::kCooperativeVector : weft_device::kDot4,
-           has_host(chosen) ? WeightStorage::table : WeightStorage::arrays);
+           chosen.host ? WeightStorage::table : WeightStorage::arrays);
 
   const Requirements requirements = requirements_of(graph, model.shape, source, options);
   const std::vector<Layout> layouts = block_layouts(options);
   ir::Module module;
   lower_decoder(module, graph, requirements, chosen);
-  if (has_host(chosen)) lower_rectangle(module, graph, layouts, chosen);
+  if (chosen.host) lower_rectangle(module, graph, layouts, chosen);
   module.end_header();
 
   Generated result;

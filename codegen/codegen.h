@@ -20,7 +20,7 @@ struct Options {
   bool latents_in_textures = false;
   bool cooperative_vectors = false;
   bool tiles = false;
-  std::string name = {};  // Starts every identifier and file name. By default it follows from the code.
+  std::string name = {};  // Starts every identifier and file name. By default it follows from the material.
 };
 
 struct Generated : Printed {

@@ -43,7 +43,7 @@ void add_job_kernels(ir::Module& module, int texture_planes, const Language& lan
 
 void add_entry_points(ir::Module& module, const Requirements& requirements, uint32_t contents,
                       const Language& language) {
-  if (!has_host(language)) return add_job_kernels(module, requirements.texture_planes, language);
+  if (!language.host) return add_job_kernels(module, requirements.texture_planes, language);
   ir::parse(module, fmt::format("const uint $KERNEL_CONTENTS = {}u;", contents));
   module.add_host(embedded::kLoaderHeader);
   module.add_host(embedded::kLoadText);

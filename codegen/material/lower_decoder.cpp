@@ -37,7 +37,7 @@ void define_constants(Code& code, const TensorGraph& graph, const Requirements& 
                                                                   {"HAS_POINTERS", language.pointers},
                                                                   {"HAS_WAVES", language.waves}};
   for (const auto& [name, fact] : facts) code.line("static const bool ${} = {};", name, fact);
-  code.line("using $Code = {};", has_host(language) ? "ushort" : "uint");
+  code.line("using $Code = {};", language.host ? "ushort" : "uint");
 }
 
 void define_bindings(Code& code, int texture_planes, const Language& language) {

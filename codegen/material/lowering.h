@@ -38,9 +38,4 @@ void add_entry_points(ir::Module& module, const Requirements& requirements, uint
 // In place of those, the shader that docs/tile-shaders.md describes.
 void add_tile_shader(ir::Module& module);
 
-// Whether the language is C++ with a host's standard library, so that it loads files and needs no bindings.
-[[nodiscard]] inline bool has_host(const Language& language) {
-  return language.waves || language.target == Target::cpp;
-}
-
 }  // namespace weft::codegen

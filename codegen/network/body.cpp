@@ -108,24 +108,24 @@ Lanes Body::in_form(const Lanes& lanes, bool is_spread) {
 
 void Body::open_lanes(std::string_view variable, int count) {
   // A shader's products index their arrays at run time, unless the weights are literals.
-  const bool helps = has_host_code(options.target) ? options.target != Target::cpp : is_baked();
+  const bool helps = language(options.target).host ? options.target != Target::cpp : is_baked();
   const bool unrolled = helps && count <= kMostUnrolledLanes;
   code.open("{0}for (int {1} = 0; {1} < {2}; ++{1})", unrolled ? "[[unroll]] " : "", variable, count);
 }
 
 void Body::open_loop(std::string_view variable, int count) {
-  const bool rolled = !has_host_code(options.target) && count > 1;
+  const bool rolled = !language(options.target).host && count > 1;
   code.open("{0}for (int {1} = 0; {1} < {2}; ++{1})", rolled ? "[[loop]] " : "", variable, count);
 }
 
 std::string Body::buffer(int id) {
   uses.buffers.insert(id);
-  return (has_host_code(options.target) ? "" : "$") + buffer_name(schedule, id);
+  return (language(options.target).host ? "" : "$") + buffer_name(schedule, id);
 }
 
 std::string Body::batch() {
   uses.batch = true;
-  return has_host_code(options.target) ? "batch" : "$batch";
+  return language(options.target).host ? "batch" : "$batch";
 }
 
 std::string Body::extent(Extent extent) {

@@ -30,7 +30,7 @@ struct VectorProduct {
 bool suits_literals(const Body& body, const split::Dense& layer, int input_width) {
   if (!body.is_baked() || body.options.target == Target::cpp) return false;
   // A shader's compiler may copy a table that is indexed at run time into every thread.
-  if (!has_host_code(body.options.target)) return true;
+  if (!language(body.options.target).host) return true;
   // Code for matrix units has the table anyway.
   return !suits_matrix_unit(layer, input_width, body.options) &&
          weight_count(body.schedule) <= kMostLiteralsOnCard;
@@ -47,7 +47,7 @@ void product_of_literals(Body& body, const VectorProduct& product) {
       const std::string sum = fmt::format("{}[{}{}]", product.sums, product.sum_offset, n);
       std::string terms = layer.biases.empty() ? "0.0f" : float_text(layer.biases[n]);
       for (int k = 0; k < layer.inputs; ++k, ++weight) {
-        terms += fmt::format(" + {} * {}", float_text(halves ? rounded_to_half(*weight) : *weight),
+        terms += fmt::format(" + {} * {}", float_text(halves ? rounded_to_half(layer, *weight) : *weight),
                              body.element(product.input, product.input_offset + std::to_string(k)));
         if ((k + 1) % kTermsInLine != 0 && k + 1 < layer.inputs) continue;
         body.code.line("{} = {};", sum, terms);

@@ -25,7 +25,7 @@ Uses add_function(ir::Module& module, const std::string& name, const split::Sche
             fmt::format("void {}(float inputs[{}], out float outputs[{}]{}) {{\n{}}}", name,
                         std::max(1, joined_width(schedule, split::Buffer::Kind::input, buffers)),
                         joined_width(schedule, split::Buffer::Kind::output, buffers),
-                        body.uses.weights && has_host_code(options.target) ? ", const uint* weights" : "",
+                        body.uses.weights && language(options.target).host ? ", const uint* weights" : "",
                         body.code.text()));
   return body.uses;
 }

@@ -46,7 +46,7 @@ void write_call(Body& body, const WeightStore& weights) {
   body.code.line("float outputs[$OUTPUTS];");
   copy_rows(body, BufferKind::input);
   body.code.line("$evaluate(inputs, outputs{});",
-                 body.uses.weights && has_host_code(body.options.target) ? ", weights" : "");
+                 body.uses.weights && language(body.options.target).host ? ", weights" : "");
   copy_rows(body, BufferKind::output);
 }
 
@@ -109,7 +109,7 @@ std::string buffer_parameter(const split::Schedule& schedule, int buffer) {
 Launch add_kernel(ir::Module& module, const split::Schedule& schedule, int index,
                   const NetworkOptions& options, WeightStore& weights) {
   const std::vector<split::Part>& parts = schedule.kernels[index].parts;
-  const bool hosted = has_host_code(options.target);
+  const bool hosted = language(options.target).host;
   Launch launch{
       schedule.kernels.size() == 1 ? "$kernel" : fmt::format("$kernel{}", index), {}, hosted ? 128 : 64, {}};
   Body body(module, weights, schedule, options);

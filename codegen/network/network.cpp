@@ -15,7 +15,7 @@ constexpr size_t kMostWeightsBakedByDefault = 16384;
 constexpr size_t kMostWeightsInShader = 65536;
 
 WeightPlace place_of_weights(const split::Schedule& schedule, const NetworkOptions& options) {
-  if (network::has_host_code(options.target)) return options.weights.value_or(WeightPlace::baked);
+  if (language(options.target).host) return options.weights.value_or(WeightPlace::baked);
   const size_t count = network::weight_count(schedule);
   if (options.weights == WeightPlace::baked && count > kMostWeightsInShader) {
     throw std::invalid_argument(
@@ -71,7 +71,7 @@ NetworkCode generate_network(const split::Schedule& schedule, const NetworkOptio
     launches.push_back(
         network::add_kernel(modules[file_each ? i : 0], schedule, static_cast<int>(i), options, weights));
   const File weight_file{options.name + ".weights", weights.bytes()};
-  const bool hosted = network::has_host_code(options.target), has_buffer = !weight_file.text.empty();
+  const bool hosted = language(options.target).host, has_buffer = !weight_file.text.empty();
   if (hosted) network::add_host_functions(modules[0], schedule, options.target, launches, has_buffer);
 
   NetworkCode code{{}, has_buffer ? WeightPlace::buffer : WeightPlace::baked, {}};

@@ -1,5 +1,7 @@
 #include "codegen/network/steps.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "codegen/network/dense.h"
@@ -21,6 +23,8 @@ std::string applied(MapFunction function, const std::vector<std::string>& x) {
       return fmt::format("{} < {} ? 1.0f : 0.0f", x[0], x[1]);
     case MapFunction::equal:
       return fmt::format("{} == {} ? 1.0f : 0.0f", x[0], x[1]);
+    case MapFunction::is_nan:
+      return fmt::format("$is_nan({}) ? 1.0f : 0.0f", x[0]);
     case MapFunction::select:
       return fmt::format("{} != 0.0f ? {} : {}", x[0], x[1], x[2]);
     case MapFunction::min:
@@ -33,7 +37,7 @@ std::string applied(MapFunction function, const std::vector<std::string>& x) {
       return fmt::format("{}({})", name_of(function), x[0]);
     default:
       // One of the IR's elementary functions.
-      return fmt::format("${}({})", name_of(function), x[0]);
+      return fmt::format("${}({})", name_of(function), fmt::join(x, ", "));
   }
 }
 

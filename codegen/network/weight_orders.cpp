@@ -10,11 +10,11 @@
 namespace weft::codegen::network {
 namespace {
 
-uint16_t half_bits_of_weight(float weight) {
+uint16_t half_bits_of_weight(const split::Dense& layer, float weight) {
   const Imath::half rounded(weight);
   if (rounded.isInfinity() && std::isfinite(weight)) {
-    throw std::invalid_argument(
-        fmt::format("a weight of {} is too large for 16 bits; use --precision f32", weight));
+    throw std::invalid_argument(fmt::format(
+        "{}: a weight of {} is too large for 16 bits; use --precision f32", layer.origin, weight));
   }
   return rounded.bits();
 }
@@ -29,7 +29,7 @@ std::vector<uint32_t> reordered(const split::Dense& layer, bool halves, size_t s
       for (int k = 0; k < layer.inputs; ++k, ++weight) {
         const size_t at = matrix * size + place(n, k);
         if (halves) {
-          words[at / 2] |= uint32_t{half_bits_of_weight(*weight)} << (at % 2 * 16);
+          words[at / 2] |= uint32_t{half_bits_of_weight(layer, *weight)} << (at % 2 * 16);
         } else {
           words[at] = std::bit_cast<uint32_t>(*weight);
         }
@@ -41,7 +41,9 @@ std::vector<uint32_t> reordered(const split::Dense& layer, bool halves, size_t s
 
 }  // namespace
 
-float rounded_to_half(float weight) { return imath_half_to_float(half_bits_of_weight(weight)); }
+float rounded_to_half(const split::Dense& layer, float weight) {
+  return imath_half_to_float(half_bits_of_weight(layer, weight));
+}
 
 int panel_width(int outputs) { return rounded_up(groups_of(outputs, groups_of(outputs, 16)), 4); }
 

@@ -15,7 +15,7 @@ inline constexpr int kTileSide = 16;
 [[nodiscard]] constexpr int rounded_up(int count, int size) { return groups_of(count, size) * size; }
 
 // Throws std::invalid_argument if it is too large for a half.
-[[nodiscard]] float rounded_to_half(float weight);
+[[nodiscard]] float rounded_to_half(const split::Dense& layer, float weight);
 
 // A thread works on one panel of outputs at a time. Its width is a multiple of 4, and at most 16.
 [[nodiscard]] int panel_width(int outputs);

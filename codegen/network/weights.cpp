@@ -18,8 +18,6 @@ std::string after(size_t first, const std::string& index) {
 
 }  // namespace
 
-bool has_host_code(Target target) { return language(target).waves || target == Target::cpp; }
-
 bool is_declared(const ir::Module& module, const std::string& name) {
   return std::any_of(module.declarations.begin(), module.declarations.end(),
                      [&](const ir::Declaration& declaration) { return declaration.name == name; });
@@ -44,7 +42,7 @@ WeightStore::WeightStore(Target target, WeightPlace place, std::string prefix, i
 const StoredWords* WeightStore::find(const ir::Module& module, const void* owner) const {
   const auto found = stored_.find(owner);
   if (found == stored_.end()) return nullptr;
-  const bool is_parameter = !is_baked() && has_host_code(target_);
+  const bool is_parameter = !is_baked() && language(target_).host;
   return is_parameter || is_declared(module, found->second.memory) ? &found->second : nullptr;
 }
 
@@ -59,7 +57,7 @@ const StoredWords& WeightStore::store(ir::Module& module, const void* owner, Uni
     return stored;
   }
   if (is_new) {
-    stored = {has_host_code(target_) ? "weights" : prefix_ + "weights", buffer_.size(), false};
+    stored = {language(target_).host ? "weights" : prefix_ + "weights", buffer_.size(), false};
     buffer_.insert(buffer_.end(), words.begin(), words.end());
     buffer_.resize((buffer_.size() + kRunAlignment - 1) / kRunAlignment * kRunAlignment);
   }

@@ -10,9 +10,6 @@
 
 namespace weft::codegen::network {
 
-// Whether kernels take their memory as parameters from a host function, and not from bindings.
-[[nodiscard]] bool has_host_code(Target target);
-
 [[nodiscard]] bool is_declared(const ir::Module& module, const std::string& name);
 
 // Writes the expressions that read one run of words. Each index is an int.

@@ -1,4 +1,5 @@
 // Arithmetic, elementary functions, comparisons and activations.
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -14,14 +15,7 @@ using Operand = const TensorOrNumber&;
 
 Tensor abs(Operand x) { return map(MapFunction::abs, {x}); }
 Tensor floor(Operand x) { return map(MapFunction::floor, {x}); }
-Tensor round(Operand x) { return map(MapFunction::round, {x}); }
-Tensor sqrt(Operand x) { return map(MapFunction::sqrt, {x}); }
-Tensor exp(Operand x) { return map(MapFunction::exp, {x}); }
-Tensor log(Operand x) { return map(MapFunction::log, {x}); }
-Tensor sin(Operand x) { return map(MapFunction::sin, {x}); }
-Tensor cos(Operand x) { return map(MapFunction::cos, {x}); }
 Tensor tanh(Operand x) { return map(MapFunction::tanh, {x}); }
-Tensor atan(Operand x) { return map(MapFunction::atan, {x}); }
 Tensor min(Operand a, Operand b) { return map(MapFunction::min, {a, b}); }
 Tensor max(Operand a, Operand b) { return map(MapFunction::max, {a, b}); }
 Tensor less(Operand a, Operand b) { return map(MapFunction::less, {a, b}); }
@@ -32,42 +26,37 @@ Tensor negate(Tensor x) { return x * -1.0; }
 Tensor clamp(Tensor x, Operand low, Operand high) { return min(max(x, low), high); }
 Tensor sign(Tensor x) { return less(0.0, x) - less(x, 0.0); }
 Tensor truncate(Tensor x) { return sign(x) * floor(abs(x)); }
-Tensor sigmoid(Tensor x) { return 1.0 / (1.0 + exp(negate(x))); }
 // The exponent is never positive, so it cannot overflow.
-Tensor softplus(Tensor x) { return max(x, 0.0) + log(1.0 + exp(negate(abs(x)))); }
-Tensor elu(Tensor x, double alpha, double scale = 1) {
-  return max(x, 0.0) + alpha * (exp(scale == 1 ? min(x, 0.0) : min(x, 0.0) / scale) - 1.0);
+Tensor softplus(Tensor x) {
+  return max(x, 0.0) + map(MapFunction::log1p, {map(MapFunction::exp, {negate(abs(x))})});
 }
-Tensor asin(Tensor x) { return 2.0 * atan(x / (1.0 + sqrt((1.0 - x) * (1.0 + x)))); }
+Tensor elu(Tensor x, double alpha, double scale = 1) {
+  return max(x, 0.0) + alpha * map(MapFunction::expm1, {scale == 1 ? min(x, 0.0) : min(x, 0.0) / scale});
+}
 
-// No shading language has it. The polynomial is a minimax fit, with an error below 6e-8.
-Tensor erf(Tensor x) {
-  const Tensor near = clamp(x, -4.0, 4.0);
-  const Tensor square = near * near;
-  Tensor sum = square * 1.58969387e-07;
-  for (const double term : {-5.9858416e-06, 8.97134489e-05, -0.000625721685, -0.000184381463, 0.102765481})
-    sum = (sum + term) * square;
-  return tanh((sum + 1.12837971) * near);
+// The rule of an operator that is one of the graph's own functions.
+template <MapFunction kFunction>
+Tensor just(Call& c) {
+  return map(kFunction, {c[0]});
 }
 
 Tensor gelu(Call& c) {
   const Tensor x = c[0];
-  if (c.choice("approximate", {"none", "tanh"}) == 0) return 0.5 * x * (1.0 + erf(x * std::sqrt(0.5)));
+  if (c.choice("approximate", {"none", "tanh"}) == 0)
+    return 0.5 * x * (1.0 + map(MapFunction::erf, {x * std::sqrt(0.5)}));
   return 0.5 * x * (1.0 + tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
 }
 
-// A shader's pow is undefined for a negative base, and slow for a small whole exponent.
+// A root or a few products are quicker and more exact than the general function.
 Tensor power(Tensor x, Tensor y) {
   const double known = y.values() != nullptr && y.values()->size() == 1 ? y.values()->front() : NAN;
-  if (known == 0.5) return broadcast(sqrt(x), y.shape());
+  if (known == 0.5) return broadcast(map(MapFunction::sqrt, {x}), y.shape());
   if (known != 0 && std::abs(known) <= 8 && known == std::floor(known)) {
     Tensor product = x;
     for (int i = 1; i < std::abs(known); ++i) product = product * x;
     return broadcast(known < 0 ? 1.0 / product : product, y.shape());
   }
-  const Tensor size =
-      select(equal(x, 0.0), select(less(y, 0.0), HUGE_VAL, equal(y, 0.0)), exp(y * log(abs(x))));
-  return select(less(x, 0.0), 1.0 - 2.0 * equal(y - 2.0 * floor(y * 0.5), 1.0), 1.0) * size;
+  return map(MapFunction::pow, {x, y});
 }
 
 // Before opset 7, `axis` says where the second input's axes start among the first's.
@@ -114,6 +103,12 @@ Tensor truth(Call& c, Tensor value) {
   return value;
 }
 
+Tensor is_infinite(Call& c) {
+  const Tensor above = c.flag("detect_positive", true) ? less(double{FLT_MAX}, c[0]) : c.scalar(0);
+  const Tensor below = c.flag("detect_negative", true) ? less(c[0], -double{FLT_MAX}) : c.scalar(0);
+  return truth(c, broadcast(above + below, c[0].shape()));
+}
+
 OperatorTable table() {
   return {
       {"Add", [](Call& c) { return c[0] + second(c); }},
@@ -136,28 +131,28 @@ OperatorTable table() {
       {"Min", [](Call& c) { return combine(MapFunction::min, c); }},
       {"Max", [](Call& c) { return combine(MapFunction::max, c); }},
       {"Clip", clip},
-      {"Abs", [](Call& c) { return abs(c[0]); }},
+      {"Abs", just<MapFunction::abs>},
       {"Sign", [](Call& c) { return sign(c[0]); }},
-      {"Floor", [](Call& c) { return floor(c[0]); }},
+      {"Floor", just<MapFunction::floor>},
       {"Ceil", [](Call& c) { return negate(floor(negate(c[0]))); }},
-      {"Round", [](Call& c) { return round(c[0]); }},
+      {"Round", just<MapFunction::round>},
 
-      {"Sqrt", [](Call& c) { return sqrt(c[0]); }},
-      {"Exp", [](Call& c) { return exp(c[0]); }},
-      {"Log", [](Call& c) { return log(c[0]); }},
-      {"Erf", [](Call& c) { return erf(c[0]); }},
-      {"Sin", [](Call& c) { return sin(c[0]); }},
-      {"Cos", [](Call& c) { return cos(c[0]); }},
-      {"Tan", [](Call& c) { return sin(c[0]) / cos(c[0]); }},
-      {"Asin", [](Call& c) { return asin(c[0]); }},
-      {"Acos", [](Call& c) { return std::numbers::pi / 2 - asin(c[0]); }},
-      {"Atan", [](Call& c) { return atan(c[0]); }},
-      {"Sinh", [](Call& c) { return 0.5 * (exp(c[0]) - exp(negate(c[0]))); }},
-      {"Cosh", [](Call& c) { return 0.5 * (exp(c[0]) + exp(negate(c[0]))); }},
-      {"Tanh", [](Call& c) { return tanh(c[0]); }},
-      {"Asinh", [](Call& c) { return sign(c[0]) * log(abs(c[0]) + sqrt(c[0] * c[0] + 1.0)); }},
-      {"Acosh", [](Call& c) { return log(c[0] + sqrt((c[0] - 1.0) * (c[0] + 1.0))); }},
-      {"Atanh", [](Call& c) { return 0.5 * log((1.0 + c[0]) / (1.0 - c[0])); }},
+      {"Sqrt", just<MapFunction::sqrt>},
+      {"Exp", just<MapFunction::exp>},
+      {"Log", just<MapFunction::log>},
+      {"Erf", just<MapFunction::erf>},
+      {"Sin", just<MapFunction::sin>},
+      {"Cos", just<MapFunction::cos>},
+      {"Tan", just<MapFunction::tan>},
+      {"Asin", just<MapFunction::asin>},
+      {"Acos", just<MapFunction::acos>},
+      {"Atan", just<MapFunction::atan>},
+      {"Sinh", just<MapFunction::sinh>},
+      {"Cosh", just<MapFunction::cosh>},
+      {"Tanh", just<MapFunction::tanh>},
+      {"Asinh", just<MapFunction::asinh>},
+      {"Acosh", just<MapFunction::acosh>},
+      {"Atanh", just<MapFunction::atanh>},
 
       {"Relu", [](Call& c) { return max(c[0], 0.0); }},
       {"LeakyRelu", [](Call& c) { return select(less(c[0], 0.0), c[0] * c.real("alpha", 0.01), c[0]); }},
@@ -172,11 +167,11 @@ OperatorTable table() {
       {"Selu",
        [](Call& c) { return c.real("gamma", 1.0507009874) * elu(c[0], c.real("alpha", 1.6732632424)); }},
       {"Gelu", gelu},
-      {"Sigmoid", [](Call& c) { return sigmoid(c[0]); }},
+      {"Sigmoid", just<MapFunction::sigmoid>},
       {"HardSigmoid",
        [](Call& c) { return clamp(c[0] * c.real("alpha", 0.2) + c.real("beta", 0.5), 0.0, 1.0); }},
       {"HardSwish", [](Call& c) { return c[0] * clamp(c[0] * (1.0 / 6) + 0.5, 0.0, 1.0); }},
-      {"Swish", [](Call& c) { return c[0] * sigmoid(c[0] * c.real("alpha", 1)); }},
+      {"Swish", [](Call& c) { return c[0] * map(MapFunction::sigmoid, {c[0] * c.real("alpha", 1)}); }},
       {"Softplus", [](Call& c) { return softplus(c[0]); }},
       {"Softsign", [](Call& c) { return c[0] / (1.0 + abs(c[0])); }},
       {"Mish", [](Call& c) { return c[0] * tanh(softplus(c[0])); }},
@@ -190,7 +185,8 @@ OperatorTable table() {
       {"Equal", [](Call& c) { return truth(c, equal(c[0], second(c))); }},
       {"LessOrEqual", [](Call& c) { return truth(c, less(c[0], c[1]) + equal(c[0], c[1])); }},
       {"GreaterOrEqual", [](Call& c) { return truth(c, less(c[1], c[0]) + equal(c[0], c[1])); }},
-      {"IsNaN", [](Call& c) { return truth(c, 1.0 - equal(c[0], c[0])); }},
+      {"IsNaN", [](Call& c) { return truth(c, just<MapFunction::is_nan>(c)); }},
+      {"IsInf", is_infinite},
       {"Not", [](Call& c) { return 1.0 - c[0]; }},
       {"And", [](Call& c) { return min(c[0], second(c)); }},
       {"Or", [](Call& c) { return max(c[0], second(c)); }},

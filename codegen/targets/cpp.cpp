@@ -50,7 +50,7 @@ void dispatch(unsigned width, unsigned height, unsigned groups_x, unsigned group
 #endif
 )";
 
-constexpr std::string_view kCppLibrary = R"cpp(
+constexpr std::string_view kCppLibrary = R"ir(
   extern float $op_abs_float(float a) = "std::fabs({0})";
   extern float $op_floor(float a) = "std::floor({0})";
   extern float $op_ceil(float a) = "std::ceil({0})";
@@ -61,10 +61,8 @@ constexpr std::string_view kCppLibrary = R"cpp(
   extern float $op_as_float(uint a) = "weft_cpp::bits_as<float>({0})";
   extern uint $op_as_uint(float a) = "weft_cpp::bits_as<unsigned>({0})";
   extern uint $op_load1(const uchar* bytes, uint offset) = "weft_cpp::load<unsigned>({0} + {1})";
-  extern uint2 $op_load2(const uchar* bytes, uint offset) = "weft_cpp::load<WeftVector2<unsigned>>({0} + "
-                                                            "{1})";
-  extern uint4 $op_load4(const uchar* bytes, uint offset) = "weft_cpp::load<WeftVector4<unsigned>>({0} + "
-                                                            "{1})";
+  extern uint2 $op_load2(const uchar* bytes, uint offset) = "weft_cpp::load<WeftVector2<unsigned>>({0} + {1})";
+  extern uint4 $op_load4(const uchar* bytes, uint offset) = "weft_cpp::load<WeftVector4<unsigned>>({0} + {1})";
   extern void $op_store1(uchar* bytes, uint offset, uint value) = "weft_cpp::store({0} + {1}, {2})";
   extern void $op_store2(uchar* bytes, uint offset, uint2 value) = "weft_cpp::store({0} + {1}, {2})";
   extern void $op_store4(uchar* bytes, uint offset, uint4 value) = "weft_cpp::store({0} + {1}, {2})";
@@ -97,7 +95,7 @@ constexpr std::string_view kCppLibrary = R"cpp(
 
   static uint $op_pack_halves(float low, float high) { return $op_half_bits(low) | $op_half_bits(high) << 16; }
   static float2 $op_unpack_halves(uint a) { return float2($op_half_value(a), $op_half_value(a >> 16)); }
-)cpp";
+)ir";
 
 class CppPrinter : public CppFamilyPrinter {
  public:

@@ -10,13 +10,13 @@ namespace weft::codegen {
 
 std::span<const Language> languages() {
   static constexpr std::array kLanguages{
-      Language{Target::cuda, "cuda", ".cuh", ".cu", true, true, ir::cuda_printer},
-      Language{Target::hip, "hip", ".hip.h", ".hip", true, true, ir::cuda_printer},
-      Language{Target::glsl, "glsl", ".glsl", ".comp", false, false, ir::glsl_printer},
-      Language{Target::hlsl, "hlsl", ".hlsli", ".hlsl", false, false, ir::hlsl_printer},
-      Language{Target::metal, "metal", ".metal.h", ".metal", true, false, ir::metal_printer},
-      Language{Target::wgsl, "wgsl", ".wgsl", ".comp.wgsl", false, false, ir::wgsl_printer},
-      Language{Target::cpp, "cpp", ".hpp", ".cpp", true, false, ir::cpp_printer}};
+      Language{Target::cuda, "cuda", ".cuh", ".cu", true, true, true, ir::cuda_printer},
+      Language{Target::hip, "hip", ".hip.h", ".hip", true, true, true, ir::cuda_printer},
+      Language{Target::glsl, "glsl", ".glsl", ".comp", false, false, false, ir::glsl_printer},
+      Language{Target::hlsl, "hlsl", ".hlsli", ".hlsl", false, false, false, ir::hlsl_printer},
+      Language{Target::metal, "metal", ".metal.h", ".metal", true, false, false, ir::metal_printer},
+      Language{Target::wgsl, "wgsl", ".wgsl", ".comp.wgsl", false, false, false, ir::wgsl_printer},
+      Language{Target::cpp, "cpp", ".hpp", ".cpp", true, false, true, ir::cpp_printer}};
   return kLanguages;
 }
 

@@ -22,6 +22,8 @@ struct Language {
   std::string_view source_extension;
   bool pointers = false;  // It has pointers, and no buffers outside functions.
   bool waves = false;     // It has gpu/warp.h.
+  // It has a host's standard library, so it loads files, and kernels take parameters and need no bindings.
+  bool host = false;
   std::unique_ptr<ir::Printer> (*printer)(const Language& language, const std::string& name) = nullptr;
 };
 

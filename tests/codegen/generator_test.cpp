@@ -114,6 +114,17 @@ TEST(Text, IsUnchangedByNames) {
   }
 }
 
+// A build includes files by these names, so no change to the generator may move them.
+TEST(DefaultNames, FollowWhatTheCodeServesAndNotItsText) {
+  const TestFile file = fixture("mixed");
+  const auto name = [&](const codegen::Options& options) { return generate(file.model, options).name; };
+  for (const Target target : kAllTargets)
+    EXPECT_EQ(name({.target = target, .bake = true}), "weft_cell_xs_f3c1_fab7bcd2");
+  EXPECT_NE(name({.channels = std::vector{0}}), name({.channels = std::vector{1}}));
+  EXPECT_NE(name({.target = Target::hip, .architecture = "gfx1100", .bake = true}),
+            name({.target = Target::hip, .architecture = "gfx942", .bake = true}));
+}
+
 TEST(Options, ThatCannotWorkAreRefused) {
   for (const char* name : {"1st", "a__b", "a_", "_a", "gl", "gl_x", "a b", "a/b", "\xC3\xA9"})
     EXPECT_NE(codegen::problem_with({.name = name}), "") << name;

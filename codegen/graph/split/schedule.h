@@ -80,6 +80,7 @@ struct Dense {
   int matrices = 1;
   std::vector<float> weights;
   std::vector<float> biases;  // Or empty.
+  std::string origin;         // That of its node.
 };
 
 // result[b][m][n] = the sum over k of first[b][m][k] * second[b][k][n].

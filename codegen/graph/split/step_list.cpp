@@ -114,7 +114,7 @@ struct StepRules {
     const int k = lanes_in(0).back();
     const int n = recipe.lanes.back();
     if (recipe.is_dense) {
-      Dense dense{k, n, 1, std::vector<float>(values_of(1).size()), {}};
+      Dense dense{k, n, 1, std::vector<float>(values_of(1).size()), {}, node.origin};
       const std::vector<double>& weights = values_of(1);
       for (int i = 0; i < k * n; ++i) dense.weights[i] = static_cast<float>(weights[i % k * n + i / k]);
       if (node.inputs.size() == 3) dense.biases.assign(values_of(2).begin(), values_of(2).end());
@@ -138,7 +138,7 @@ struct StepRules {
     }
     const std::vector<double>& filters = values_of(1);
     const auto taps = static_cast<int>(recipe.turns.factor);
-    Dense dense{list.steps[pixel].width, width(), taps, std::vector<float>(filters.size()), {}};
+    Dense dense{list.steps[pixel].width, width(), taps, std::vector<float>(filters.size()), {}, node.origin};
     const int matrix = dense.inputs * dense.outputs;
     for (int i = 0; i < matrix * taps; ++i)
       dense.weights[i] = static_cast<float>(filters[i % matrix * taps + i / matrix]);

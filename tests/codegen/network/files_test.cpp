@@ -84,8 +84,9 @@ TEST(NetworkFiles, OptionsThatCannotWorkAreRefused) {
   TensorGraph graph;
   add_output(matmul(add_input(graph, "in", {codegen::kBatch, 2}), constant(graph, {2, 2}, {1, 70000, 2, 3})),
              "out");
+  for (codegen::Node& node : graph.nodes) node.origin = "the layer";
   EXPECT_EQ(refusal(graph, {.precision = Precision::f16}),
-            "a weight of 70000 is too large for 16 bits; use --precision f32");
+            "the layer: a weight of 70000 is too large for 16 bits; use --precision f32");
   EXPECT_EQ(refusal(graph, {.cooperative_vectors = true}), "--cooperative-vectors is only for --target glsl");
   EXPECT_EQ(refusal(graph, {.target = Target::glsl, .cooperative_vectors = true}),
             "--cooperative-vectors needs --precision f16");

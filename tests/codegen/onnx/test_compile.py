@@ -109,6 +109,15 @@ class Compile(CommandTest):
         error = self.report("compile", "net.onnx", "--target", "cpp", "-o", "out", status=1)["error"]
         self.assertRegex(error, r'the node that makes "product" \(Gemm\): tensor "w": net.onnx.data: it is cut short')
 
+    def test_functions_keep_their_digits_near_zero_and_far_from_it(self):
+        functions = {"Sinh": np.sinh, "Asinh": np.arcsinh, "Atanh": np.arctanh, "Acos": np.arccos, "Acosh": np.arccosh,
+                     "Softplus": lambda x: np.logaddexp(0, x), "Elu": lambda x: np.where(x < 0, np.expm1(x), x)}
+        self.compile(model([node(op, ["x"], [op]) for op in functions], {"x": ["batch", 1]}, outputs=functions))
+        x = np.float32([[1e-7], [-1e-6], [0.999999], [-30], [1e30]])
+        with np.errstate(all="ignore"):
+            expected = np.hstack([function(x.astype(float)) for function in functions.values()])
+        np.testing.assert_allclose(self.evaluate(x), expected, rtol=2e-5)
+
     def test_open_sizes_need_dim_and_the_split_is_shown(self):
         network = model([node("Conv", ["x", "w"], ["h"]), node("Conv", ["h", "w"], ["y"])],
                         {"x": [None, 2, "height", None]}, {"w": floats(2, 2, 3, 3)})
@@ -171,6 +180,9 @@ class Compile(CommandTest):
         for _ in range(2):
             files = self.compile(layer(), "--name", "brdf", "--weights", "buffer", "--precision", "f16", target="glsl")["files"]
         self.assertEqual(sorted(map(os.path.basename, files)), ["brdf.comp", "brdf.glsl", "brdf.json", "brdf.weights"])
+        (self.root / "out/other.weights").write_text("a checkpoint")
+        self.assertIn("--replace", self.compile(layer(), "--name", "other", "--weights", "buffer", status=1)["error"])
+        self.assertEqual((self.root / "out/other.weights").read_text(), "a checkpoint")
         (self.root / "out/net.cpp").write_text("// mine\n")
         self.assertIn("--replace", self.compile(layer(), status=1)["error"])
         self.assertNotIn("net.hpp", self.names("out"))
