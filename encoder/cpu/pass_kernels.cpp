@@ -265,7 +265,7 @@ void loss(const TileLoss& arguments) {
       hn::StoreU(hn::Mul(gradient, weight), d, value);
       if (tile.curvatures == nullptr) continue;
       // The further a value has overshot, the further it can move at no cost.
-      const auto slack = hn::Div(hn::Sub(miss, error), overshoot);
+      const auto slack = hn::Div(hn::Sub(miss, error), hn::Set(d, kFreeOvershoot * tile.scaling->scale));
       hn::StoreU(hn::Div(hn::Mul(curvature, weight), hn::MulAdd(slack, slack, hn::Set(d, 1))), d,
                  tile.curvatures + o * kPassCells + cell);
     }

@@ -17,6 +17,10 @@ inline constexpr float kUnitCeiling = 1;
 // Between the two highest values that a rounded unit takes.
 inline constexpr float kSaturated = 0.999F * kUnitCeiling;
 
+// In codes. A value this far past its range's end has half the curvature. With less, the search wears masks
+// down.
+inline constexpr float kFreeOvershoot = 8 * 257;
+
 // out = weights * in, where `in` has `depth` rows.
 struct LayerProduct {
   int rows;

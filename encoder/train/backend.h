@@ -52,6 +52,7 @@ class Backend {
 using BackendFactory =
     std::function<std::unique_ptr<Backend>(const TrainingSet&, Parameters&, const Schedule&, uint32_t seed)>;
 
+// It takes a tiled grid's levels out of the parameters, until download().
 [[nodiscard]] std::unique_ptr<Backend> make_cpu_backend(const TrainingSet& set, Parameters& parameters,
                                                         const Schedule& schedule, uint32_t seed);
 

@@ -160,7 +160,7 @@ TEST(PassKernels, TheLossForgivesOvershootAtTheEndsOfARangeAndWeighsSpecks) {
       const float speck = flat ? clamped(miss + (1 - code) * (257 * 0.3F)) : 0;
       EXPECT_EQ(gradients[value], std::fma(speck, 5.0F, weighted) * (2 * weights[i / kTileCells]));
       EXPECT_EQ(squares[i], std::fma(weighted, error, 1.0F));
-      const float slack = (miss - error) / (257 * 0.3F);
+      const float slack = (miss - error) / (8 * 257 * 0.3F);
       const float share = flat ? 6 : static_cast<float>(importance[i]) * (1.0F / 255);
       EXPECT_EQ(curvatures[value], share * (2 * weights[i / kTileCells]) / std::fma(slack, slack, 1.0F));
     }

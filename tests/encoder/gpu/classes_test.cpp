@@ -52,6 +52,7 @@ TEST(GpuClasses, ErrorsAndLatentsFollowTheCpusAcrossAChangeOfClasses) {
   Parameters on_cpu{FloatNetwork(plan.shape, set.outputs, 1), initial_latents(set, plan.shape, 1)};
   deal_classes(set, 0, on_cpu);
   Parameters on_card = on_cpu;
+  const std::vector<float> start = held_levels(on_cpu.latents[0].fine);
   const std::unique_ptr<Backend> cpu = make_cpu_backend(set, on_cpu, schedule, 0);
   GpuBackend card(test_card("sm_90"), set, on_card, schedule, 0);
 
@@ -64,7 +65,6 @@ TEST(GpuClasses, ErrorsAndLatentsFollowTheCpusAcrossAChangeOfClasses) {
                                   cpu->run_epoch(epoch, weights, ignore_progress).of_tiles),
               0.002);
   };
-  const std::vector<float> start = held_levels(on_cpu.latents[0].fine);
   for (const float rate : {0.0F, 0.5F, 0.5F}) run(rate);
   cpu->download();
   EXPECT_GT(relative_difference(held_levels(on_cpu.latents[0].fine), start), 0.1);
