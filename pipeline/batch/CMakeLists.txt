@@ -12,7 +12,7 @@ weft_embed_text(weft_batch kIndexScript ../compare/page/dom.js ${parts})
 # The cache's encoder version is a hash, so nobody has to raise it.
 include(cache/encoder_tools.cmake)
 weft_linked_targets(encoder_rooms weft_pipeline)
-list(REMOVE_ITEM encoder_rooms weft_codegen weft_platform)
+list(REMOVE_ITEM encoder_rooms weft_codegen weft_onnx weft_platform)
 weft_describe_tools(version_tools ${encoder_rooms})
 
 set(folders ${PROJECT_SOURCE_DIR}/pipeline/compress ${PROJECT_SOURCE_DIR}/pipeline/blocks)
