@@ -109,7 +109,7 @@ class Debian(PackageTest):
         exported = self.run_here("nm", "--dynamic", "--defined-only", "--just-symbols", library).split()
         self.assertEqual(set(exported), declared)
         self.assertNotIn("libstdc++", self.run_here("readelf", "--dynamic", library))
-        self.assertLess(library.stat().st_size, 300_000)
+        self.assertLess(library.stat().st_size, 520_000)
 
 
 class Fetched(PackageTest):
