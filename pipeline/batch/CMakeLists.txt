@@ -23,6 +23,7 @@ endforeach()
 # An editor's backup and swap files are left out.
 list(TRANSFORM folders APPEND "/[^.#]*[^~]" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE version_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+list(FILTER version_sources EXCLUDE REGEX "^formats/onnx/")
 list(APPEND version_sources pipeline/batch/builder.cpp)
 file(GLOB_RECURSE watched CONFIGURE_DEPENDS ${patterns} "${PROJECT_SOURCE_DIR}/pipeline/[^.#]*[^~]")
 

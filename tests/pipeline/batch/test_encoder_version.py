@@ -40,7 +40,7 @@ class EncoderVersion(unittest.TestCase):
         before = self.version()
         for pattern in ("cli/**/*", "cmake/*", "codegen/**/*", "docs/*", "platform/*", "pipeline/compare/**/*", "**/CMakeLists.txt",
                         "pipeline/decompress/*", "pipeline/inspect/*", "pipeline/batch/page/*", "pipeline/batch/farm/*",
-                        "pipeline/compress/depfile.*"):
+                        "pipeline/compress/depfile.*", "formats/onnx/*"):
             for path in self.files(pattern):
                 path.write_bytes(path.read_bytes() + b"\nint changed;\n")
         for path in self.files("encoder/**/*.cpp"):
