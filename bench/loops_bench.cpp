@@ -2,6 +2,9 @@
 // operands in the cache. The sizes are those of a tiled shape with 9 channels and 10 planes.
 #include <fmt/core.h>
 
+#include <functional>
+#include <stdexcept>
+
 #include "bench/program.h"
 #include "encoder/cpu/search_kernels.h"
 #include "encoder/math/matrix.h"

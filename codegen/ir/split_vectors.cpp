@@ -33,6 +33,7 @@ std::string component_of(const Node& node, char component) {
 // All of a function that does the node's work, but for its result and name.
 std::string split_function(const Node& node) {
   std::vector<std::string> parameters;
+  parameters.reserve(node.operands.size());
   for (const Expression& operand : node.operands)
     parameters.push_back(
         fmt::format("{} {:c}", describe(operand->type), static_cast<char>('a' + parameters.size())));

@@ -114,8 +114,8 @@ class Importer {
             "this operator is not supported; `weft compile --help` lists those that are");
   }
 
-  void define(const std::string& name, Value value) {
-    require(values_.try_emplace(name, std::move(value)).second, onnx::quote(name) + " is defined twice");
+  void define(const std::string& name, const Value& value) {
+    require(values_.try_emplace(name, value).second, onnx::quote(name) + " is defined twice");
   }
 
   const Value& value_of(const std::string& name) {
