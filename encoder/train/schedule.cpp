@@ -172,6 +172,8 @@ Schedule::Schedule(Effort effort, size_t tiles, Processor processor, int fine_by
       recipe(&recipe_for(processor, tiled, tiles)) {
   if (tiled) search = rounds_for(effort, processor);
   epochs = recipe_epochs(*recipe, effort, tiles, fine_bytes);
+  // A small material's few tiles teach the weights less in a thinned epoch, and its run is short anyway.
+  if (recipe == &kThinRecipe && effort == Effort::standard && tiles < kCostlyTiles / 2) epochs += epochs / 2;
   steps_per_epoch = static_cast<int>((tiles + tiles_per_step - 1) / tiles_per_step);
   epochs = std::clamp(epochs * kEnoughSteps / steps_per_epoch, epochs, 8 * epochs);
 }
