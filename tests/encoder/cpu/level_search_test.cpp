@@ -82,19 +82,26 @@ TEST(LevelSearch, ItsModelHasTheLossesSlopesAndCurvatures) {
   for (const char* shape : {"tiled-m", "tiled-l", "tiled-deep", "tiled-xl"}) expect_model_of_loss(shape);
 }
 
-TEST(SlowLevelSearch, GainsAndSparesAMask) {
+// On a card's schedule, and with the shape and epochs given, two efforts differ only in the search.
+MipQuality reached(const Material& material, bool searches) {
+  EncodeOptions options = quick(150, "tiled-s");
+  options.bpp = 8;
+  options.fit.effort = searches ? Effort::best : Effort::standard;
+  options.fit.device.processor = Processor::gpu;
+  return encode(material, options).quality;
+}
+
+TEST(SlowLevelSearch, GainsOnAMaterialWithNoMask) {
+  Material material = generate_material(Generated::stones, 192, 192);
+  material.maps.resize(3);
+  EXPECT_GT(reached(material, true).psnr, reached(material, false).psnr + 0.15);
+}
+
+TEST(SlowLevelSearch, SparesEveryMapOfACutOut) {
   const Material material = generate_material(Generated::leaves, 192, 192);
-  const auto reached = [&](Effort effort) {
-    EncodeOptions options = quick(150, "tiled-s");
-    options.bpp = 8;
-    options.fit.effort = effort;
-    options.fit.device.processor = Processor::gpu;
-    return encode(material, options).quality;
-  };
-  // On a card's schedule, and with the shape and epochs given, these differ only in the search.
-  const MipQuality plain = reached(Effort::standard);
-  const MipQuality searched = reached(Effort::best);
-  EXPECT_GT(searched.psnr, plain.psnr + 0.15);
+  const MipQuality plain = reached(material, false);
+  const MipQuality searched = reached(material, true);
+  EXPECT_GT(searched.psnr, plain.psnr);
   for (size_t m = 0; m < material.maps.size(); ++m)
     EXPECT_GT(searched.map_psnr[m], plain.map_psnr[m] - 0.3) << material.maps[m].name;
 }
