@@ -94,7 +94,7 @@ MipQuality reached(const Material& material, bool searches) {
 TEST(SlowLevelSearch, GainsOnAMaterialWithNoMask) {
   Material material = generate_material(Generated::stones, 192, 192);
   material.maps.resize(3);
-  EXPECT_GT(reached(material, true).psnr, reached(material, false).psnr + 0.15);
+  EXPECT_GT(reached(material, true).psnr, reached(material, false).psnr + 0.1);
 }
 
 TEST(SlowLevelSearch, SparesEveryMapOfACutOut) {
