@@ -215,7 +215,7 @@ class RealSlurm(BatchCase):
         self.assertRegex(self.errors, r"job \d+,\d+,\d+, of 3 tasks")
 
     def test_ctrl_c_cancels_the_jobs(self):
-        self.material("slow")
+        self.material("slow", side=128)  # A tiny one is stored as it is, at once.
         self.environment.update(SCANCEL_PARTITION="night", SCANCEL_STATE="PENDING", SCANCEL_NAME="other", SBATCH_WAIT="1")
         process = self.start_batch("--slurm", "--sbatch=--job-name=slow", quick=("--epochs", 100000))
         self.running_task(process)
